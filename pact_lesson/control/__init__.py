@@ -1,0 +1,1 @@
+"""What attendees take home. Standard library only; time comes from the running loop."""
