@@ -1,0 +1,1 @@
+"""A virtual clock, simulated services, and the Run that records what a strategy did."""

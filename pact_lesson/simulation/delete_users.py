@@ -1,0 +1,146 @@
+"""The talk's service: an accounts API with a quota on deletions."""
+
+import asyncio
+import math
+from collections.abc import Collection
+from dataclasses import KW_ONLY, dataclass
+from functools import cached_property, partial
+from random import Random
+
+from ..control.arguments import Task, not_negative, whole
+from .errors import QuotaExceeded, ServiceError, UserNotFound
+from .quota import WINDOWS
+from .run import Load
+from .scenario import Draws, Latency, Report, Scenario, check_failing, sampler
+
+STALL = 30.0  # seconds that a stalled reply takes
+
+
+@dataclass(frozen=True, repr=False)
+class DeleteUsers(Scenario):
+    """Users numbered from 0, and `delete_user`, which allows `quota` calls a second."""
+
+    users: int = 100
+    _: KW_ONLY
+    quota: int = 10
+    window: str = "sliding"  # or "fixed", or "token-bucket"
+    latency: Latency = (0.05, 0.4)  # from a call's arrival to its reply
+    transit: float = 0.0  # a call takes from 0 to this long to arrive
+    failing: Collection[int] = ()  # users who can't be deleted
+    rival: float = 0.0  # calls a second that somebody else makes on the same quota
+    retry_after: bool = False  # whether a refusal says when to come back
+    stalls: float = 0.0  # the share of accepted calls whose reply takes 30 s
+
+    verb = "deleted"
+    handle = "api"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "users", whole("users", self.users, least=0))
+        whole("quota", self.quota)
+        if self.window not in WINDOWS:
+            raise ValueError(f"window must be one of {', '.join(WINDOWS)}, not {self.window!r}")
+        sampler("latency", self.latency)
+        not_negative("transit", self.transit)
+        not_negative("rival", self.rival)
+        if not_negative("stalls", self.stalls) > 1:
+            raise ValueError(f"stalls is a share, from 0 to 1, not {self.stalls!r}")
+        check_failing(self.failing, self.users, "users")
+
+    @property
+    def remaining(self) -> list[int]:
+        """The users who still exist."""
+        return sorted(self._server.users)
+
+    async def delete_user(self, user: int) -> int:
+        """Delete a user, and return their number."""
+        if not isinstance(user, int) or user not in range(self.users):
+            raise UserNotFound(f"USER_NOT_FOUND : There is no user {user!r}.")
+        with self.recorder.call(user):
+            await self._server.request(user)
+        return user
+
+    def tasks(self) -> list[Task[int]]:
+        return [partial(self.delete_user, user) for user in range(self.users)]
+
+    def report(self, duration: float) -> Report:
+        server = self._server
+        kind = "" if self.window == "sliding" else f" ({self.window})"
+        shared = Load.of_calls(server.arrivals + server.rival_calls, None) if self.rival else None
+        load = Load.of_calls(
+            server.arrivals, self.quota, limit_label=f"quota{kind}", everyone=shared
+        )
+        facts = {"remaining": self.remaining, "rival_refused": server.rival_refused}
+        return Report(self.users, self.users - len(server.users), load, facts)
+
+    @cached_property
+    def _server(self) -> "_Server":
+        return _Server(self)
+
+
+class _Server:
+    def __init__(self, settings: DeleteUsers) -> None:
+        count, seed = settings.users, settings.seed
+        self.users = set(range(count))
+        self.arrivals: list[float] = []
+        self.rival_calls: list[float] = []
+        self.rival_refused = 0
+        self._settings = settings
+        self._failing = set(settings.failing)
+        self._latency = Draws(sampler("latency", settings.latency), count, f"users {seed}")
+        self._transit = Draws(Random.random, count if settings.transit else 0, f"transit {seed}")
+        self._stall = Draws(Random.random, count if settings.stalls else 0, f"stall {seed}")
+        self._rival_dice = Random(f"rival {seed}")
+        self._clock: object = self  # no clock yet
+
+    async def request(self, user: int) -> None:
+        loop, settings = asyncio.get_running_loop(), self._settings
+        clock = getattr(loop, "clock_id", None)
+        if clock is not self._clock:  # times from another clock mean nothing on this one
+            self._clock, self._quota = clock, WINDOWS[settings.window](settings.quota)
+            self._rival_next = loop.time() + self._rival_gap()
+        # The server works from timers of its own: a call that has left can't be cancelled.
+        reply: asyncio.Future[ServiceError | None] = loop.create_future()
+        if settings.transit:
+            loop.call_later(settings.transit * self._transit.next(user), self._arrive, user, reply)
+        else:
+            self._arrive(user, reply)
+        if error := await reply:
+            raise error
+
+    def _arrive(self, user: int, reply: asyncio.Future[ServiceError | None]) -> None:
+        loop, settings = reply.get_loop(), self._settings
+        now = loop.time()
+        self._serve_rival(now)
+        self.arrivals.append(now)
+        delay = self._latency.next(user)
+        error: ServiceError | None = None
+        if wait := self._quota.admit(now):
+            # Whole seconds, as in HTTP's Retry-After.
+            error = QuotaExceeded(retry_after=math.ceil(wait) if settings.retry_after else None)
+        elif user in self._failing:
+            error = ServiceError(f"INTERNAL_ERROR : User {user} could not be deleted.")
+        elif user not in self.users:
+            error = UserNotFound(f"USER_NOT_FOUND : There is no user {user}.")
+        else:
+            self.users.remove(user)
+        if settings.stalls and not wait and self._stall.next(user) < settings.stalls:
+            delay = STALL
+        loop.call_later(delay, _answer, reply, error)
+
+    def _serve_rival(self, now: float) -> None:
+        """Catch up on the rival's calls, so that no background task is needed."""
+        while self._rival_next <= now:
+            if self._quota.admit(self._rival_next):
+                self.rival_refused += 1
+            else:
+                self.rival_calls.append(self._rival_next)
+            self._rival_next += self._rival_gap()
+
+    def _rival_gap(self) -> float:
+        rival = self._settings.rival
+        return 2 * self._rival_dice.random() / rival if rival else math.inf
+
+
+def _answer(reply: asyncio.Future[ServiceError | None], error: ServiceError | None) -> None:
+    if not reply.cancelled():
+        reply.set_result(error)

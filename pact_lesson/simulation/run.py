@@ -1,0 +1,167 @@
+"""The record of one strategy against one service."""
+
+from collections import Counter
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+Status = Literal["succeeded", "refused", "failed", "cancelled"]
+TOLERANCE = 1e-6  # seconds; without it, float error alone gets calls refused
+
+
+class Span(NamedTuple):
+    """One call of the task at position `task`. A task that was retried has several."""
+
+    task: int
+    start: float
+    end: float
+    status: Status
+
+
+@dataclass(frozen=True)
+class Load:
+    """The quantity that the service limits: it goes up by one at each rise, down at each fall."""
+
+    label: str
+    limit: float | None
+    rises: tuple[float, ...]
+    falls: tuple[float, ...]
+    limit_label: str = "limit"
+    everyone: "Load | None" = None  # with other clients' calls added, if the limit is shared
+
+    @classmethod
+    def of_calls(cls, times: list[float], limit: float | None, **more: Any) -> "Load":
+        falls = tuple(time + 1 - TOLERANCE for time in times)
+        return cls("calls in the\nlast second", limit, tuple(times), falls, **more)
+
+    @classmethod
+    def of_spans(cls, spans: tuple[Span, ...], label: str = "tasks\nrunning") -> "Load":
+        return cls(label, None, tuple(s.start for s in spans), tuple(s.end for s in spans))
+
+    @cached_property
+    def peak(self) -> int:
+        falls, gone, peak = sorted(self.falls), 0, 0
+        for come, time in enumerate(sorted(self.rises), start=1):
+            while gone < len(falls) and falls[gone] <= time:
+                gone += 1
+            peak = max(peak, come - gone)
+        return peak
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """What happened, in seconds from the start. In a notebook it shows as a line and a picture."""
+
+    name: str
+    total: int  # tasks in the job
+    spans: tuple[Span, ...]  # in the order they started
+    duration: float  # until the strategy returned or raised; work may have gone on
+    results: Any
+    error: BaseException | None
+    done: int  # by the service's count, which a cancelled call can add to
+    verb: str
+    load: Load
+    concurrency: int | None = None
+    left_running: int = 0  # asyncio tasks still alive when the strategy ended
+    taken: tuple[float, ...] = ()  # when each task left the list, if they left it one by one
+    facts: dict[str, Any] = field(default_factory=dict)  # the scenario's own measurements
+    remarks: tuple[str, ...] = ()  # the same, in words
+
+    @cached_property
+    def counts(self) -> Counter[Status]:
+        """How many calls ended in each way."""
+        return Counter(span.status for span in self.spans)
+
+    @cached_property
+    def statuses(self) -> tuple[str, ...]:
+        """How each task's last call ended, or "never started"."""
+        last = {span.task: span.status for span in self.spans}
+        return tuple(last.get(task, "never started") for task in range(self.total))
+
+    @property
+    def refused(self) -> int:
+        return self.counts["refused"]
+
+    @property
+    def failed(self) -> int:
+        return self.counts["failed"]
+
+    @property
+    def cancelled(self) -> int:
+        return self.counts["cancelled"]
+
+    @property
+    def never_started(self) -> int:
+        return self.statuses.count("never started")
+
+    @property
+    def retries(self) -> int:
+        return len(self.spans) - (self.total - self.never_started)
+
+    @cached_property
+    def end(self) -> float:
+        """When the last thing happened."""
+        return max(self.duration, max((span.end for span in self.spans), default=0))
+
+    @cached_property
+    def outlived(self) -> int:
+        """Calls that ended after the strategy had."""
+        return sum(span.end > self.duration + TOLERANCE for span in self.spans)
+
+    @property
+    def complete(self) -> bool:
+        """The whole job was done, and the strategy saw it through."""
+        return self.done == self.total and self.error is None and not self.outlived
+
+    @property
+    def idle(self) -> float | None:
+        """The share of the workers' time spent without a call, if `concurrency` was given."""
+        if not self.concurrency or not self.end:
+            return None
+        busy = sum(span.end - span.start for span in self.spans)
+        return max(0, 1 - busy / (self.concurrency * self.end))
+
+    @property
+    def headline(self) -> str:
+        score, time = f"{self.done:,} of {self.total:,} {self.verb}", seconds(self.duration)
+        if self.error is not None:
+            return f"gave up after {time}, {score}"
+        if self.outlived:
+            return f"returned early, after {time}, {score}"
+        return f"{score} in {time}"
+
+    @property
+    def summary(self) -> str:
+        parts = [self.headline, f"{self.refused:,} refused", f"{self.failed:,} failed"]
+        others = {
+            "cancelled": self.cancelled,
+            "never started": self.never_started,
+            "retried": self.retries,
+            "ran on afterwards": self.outlived,
+        }
+        parts += [f"{count:,} {label}" for label, count in others.items() if count]
+        if self.error is not None:
+            parts.append(f"raised {type(self.error).__name__}")
+        return f"{self.name}: " + ", ".join([*parts, *self.remarks])
+
+    def __repr__(self) -> str:
+        return self.summary
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Run) and self._contents() == other._contents()
+
+    def _contents(self) -> list[object]:
+        # Exceptions are equal only to themselves, so these two go by how they read.
+        return [
+            repr(getattr(self, f.name)) if f.name in ("results", "error") else getattr(self, f.name)
+            for f in fields(self)
+        ]
+
+    def _ipython_display_(self) -> None:
+        from ..views.sheet import show_run  # only a notebook gets here, and pays for matplotlib
+
+        show_run(self)
+
+
+def seconds(time: float) -> str:
+    return f"{time:.2f} s" if time < 9.995 else f"{time:,.1f} s"

@@ -1,0 +1,125 @@
+"""What every simulated service has in common."""
+
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Collection
+from dataclasses import dataclass, fields
+from functools import cached_property
+from random import Random
+from typing import Any, ClassVar, NamedTuple
+
+from ..control.arguments import Task, not_negative, positive, whole
+from .recorder import Recorder
+from .run import Load
+
+Latency = float | tuple[float, float] | Callable[[Random], float]
+
+
+class Report(NamedTuple):
+    """The service's side of a Run."""
+
+    total: int
+    done: int
+    load: Load
+    facts: dict[str, Any]
+    remarks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Scenario(ABC):
+    """Frozen settings, and the service they describe. A copy starts with fresh state."""
+
+    seed: int = 0
+
+    verb: ClassVar[str] = "done"
+    # A strategy whose first parameter has this name is handed the service, not its tasks.
+    handle: ClassVar[str] = "service"
+
+    @cached_property
+    def recorder(self) -> Recorder:
+        return Recorder()
+
+    @abstractmethod
+    def tasks(self) -> list[Task[Any]]:
+        """The whole job, one task for each row of the timeline."""
+
+    @abstractmethod
+    def report(self, duration: float) -> Report: ...
+
+    async def around(self, job: Callable[[], Awaitable[Any]]) -> Any:
+        """The steps before and after the tasks, for a strategy that knows only tasks."""
+        return await job()
+
+    def __repr__(self) -> str:
+        changed = [f for f in fields(self) if getattr(self, f.name) != f.default]
+        settings = ", ".join(f"{f.name}={getattr(self, f.name)!r}" for f in changed)
+        return f"{type(self).__name__}({settings})"
+
+
+@dataclass(frozen=True)
+class LogNormal:
+    """Reply times with a long tail, as real services have."""
+
+    median: float = 0.2
+    sigma: float = 0.6
+
+    def __post_init__(self) -> None:
+        positive("median", self.median)
+        not_negative("sigma", self.sigma)
+
+    def __call__(self, dice: Random) -> float:
+        return self.median * dice.lognormvariate(0, self.sigma)
+
+
+def sampler(name: str, latency: Latency) -> Callable[[Random], float]:
+    """Check a setting given as seconds, `(shortest, longest)` or a function of a Random."""
+    if callable(latency):
+        return latency
+    ends = latency if isinstance(latency, tuple | list) else (latency, latency)
+    if len(ends) != 2 or not_negative(name, ends[0]) > not_negative(name, ends[1]):
+        raise ValueError(f"{name} must be seconds or (shortest, longest), not {latency!r}")
+    low, high = ends
+    return lambda dice: low + (high - low) * dice.random()
+
+
+class Draws:
+    """Seeded values by task, so that every strategy meets the same slow and quick replies."""
+
+    def __init__(self, draw: Callable[[Random], float], count: int, seed: int | str) -> None:
+        self._draw = draw
+        self._dice = Random(seed)
+        self._first = {task: draw(self._dice) for task in range(count)}
+
+    def next(self, task: int) -> float:
+        first = self._first.pop(task, None)
+        return self._draw(self._dice) if first is None else first
+
+
+class OpenCalls:
+    """Counts the calls that a service has open, and remembers when."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._rises: list[float] = []
+        self._falls: list[float] = []
+
+    async def hold(self, seconds: float) -> None:
+        now = asyncio.get_running_loop().time
+        self.count += 1
+        self._rises.append(now())
+        try:
+            await asyncio.sleep(seconds)
+        finally:
+            self.count -= 1
+            self._falls.append(now())
+
+    def load(self, label: str, limit: int) -> Load:
+        return Load(label, limit, tuple(self._rises), tuple(self._falls))
+
+
+def check_failing(failing: Collection[int], count: int, noun: str) -> None:
+    if not isinstance(failing, Collection) or isinstance(failing, str):
+        raise TypeError(f"failing must list {noun} by number, such as (3, 7), not {failing!r}")
+    for item in failing:
+        if whole("each of failing", item, least=0) >= count:
+            raise ValueError(f"failing names {item}, but the {noun} are numbered 0 to {count - 1}")

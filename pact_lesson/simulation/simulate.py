@@ -1,0 +1,145 @@
+"""Strategy + scenario -> Run."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from statistics import fmean
+from typing import Any
+
+from ..control.arguments import whole
+from .clock import VirtualLoop
+from .delete_users import DeleteUsers
+from .errors import ServiceError
+from .recorder import Recorder, TaskList
+from .run import Run, seconds
+from .scenario import Scenario
+from .strategy import Strategy, call, concurrency, describe, parameters
+
+DEFAULT = DeleteUsers()
+PATIENCE = 3  # real seconds in which no task starts, or succeeds, for the first time
+QUIET = 60  # virtual seconds without a call, after which leftover work is cancelled
+
+
+def simulate(strategy: Strategy, scenario: Scenario = DEFAULT, **options: Any) -> Run:
+    """Run `strategy(tasks, **options)` on the virtual clock, against a fresh copy of `scenario`.
+
+    A strategy whose first parameter is called `api`, `db` or `file` gets that service itself.
+    The service's errors end up in `Run.error`; a bug in the strategy raises.
+    """
+    check_scenario(scenario)
+    drives = [parameter.name for parameter in parameters(strategy)[:1]] == [scenario.handle]
+    run = observe(strategy, scenario, options, drives, PATIENCE)
+    if run.error is not None and not from_service(run.error):
+        raise run.error
+    return run
+
+
+def observe(
+    strategy: Strategy, scenario: Scenario, options: dict[str, Any], drives: bool, patience: float
+) -> Run:
+    """Like `simulate`, but a bug, too, goes to `Run.error`, beside what happened up to it."""
+    service, loop = replace(scenario), VirtualLoop(scenario.seed)
+    recorder = service.recorder
+    tasks = TaskList([] if drives else service.tasks(), loop.time)
+    loop.set_exception_handler(_log_bugs)
+    results: Any = None
+    error: Exception | None = None
+    duration, left_running = 0.0, 0
+
+    async def main() -> None:
+        nonlocal results, error, duration, left_running
+        try:
+            if drives:
+                results = await call(strategy, service, options)
+            else:
+                results = await service.around(lambda: call(strategy, tasks, options))
+        except Exception as failure:
+            error = failure
+        duration = loop.time()
+        others = asyncio.all_tasks() - {asyncio.current_task()}
+        left_running = sum(not task.cancelling() for task in others)
+
+    def progress() -> int:
+        return len(recorder.started) + len(recorder.succeeded)
+
+    try:
+        with loop.running(patience, progress, "in which no new task started or succeeded."):
+            loop.finish(main())
+            if error is None or from_service(error):
+                _let_leftovers_run(loop, recorder)
+    except Exception as stuck:
+        error, duration = stuck, loop.time()
+    except asyncio.CancelledError as cancellation:
+        # Left as it is, this would read as a cancellation of whoever called us.
+        error = RuntimeError("The strategy let a CancelledError out, though nobody cancelled it")
+        error.__cause__, duration = cancellation, loop.time()
+
+    return Run(
+        name=describe(strategy, options),
+        spans=recorder.spans(),
+        duration=duration,
+        results=results,
+        error=error,
+        verb=service.verb,
+        concurrency=concurrency(strategy, options),
+        left_running=left_running,
+        taken=tasks.taken(),
+        **service.report(duration)._asdict(),
+    )
+
+
+def check_scenario(scenario: object) -> None:
+    if not isinstance(scenario, Scenario):
+        raise TypeError(
+            f"scenario must be a scenario, such as DeleteUsers(), not {scenario!r}. "
+            "A strategy's options go by name: concurrency=10."
+        )
+
+
+def from_service(error: BaseException | None) -> bool:
+    """Whether the service is to blame, for an error or for not answering in time."""
+    if isinstance(error, BaseExceptionGroup):
+        return all(map(from_service, error.exceptions))
+    if isinstance(error, ServiceError | TimeoutError):
+        return True
+    return error is not None and from_service(error.__cause__)
+
+
+def _let_leftovers_run(loop: VirtualLoop, recorder: Recorder) -> None:
+    seen = None
+    while recorder.open or seen != len(recorder.calls):
+        seen = len(recorder.calls)
+        if not loop.spin(lambda: False, QUIET):
+            return
+
+
+def _log_bugs(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    if not from_service(context.get("exception")):  # those are in the picture already
+        loop.default_exception_handler(context)
+
+
+@dataclass(frozen=True)
+class Seeds:
+    """One strategy on many seeds."""
+
+    runs: tuple[Run, ...]
+
+    @property
+    def complete(self) -> int:
+        return sum(run.complete for run in self.runs)
+
+    def __repr__(self) -> str:
+        score = f"complete on {self.complete} of {len(self.runs)} seeds"
+        refused = f"{fmean(run.refused for run in self.runs):.1f} refused"
+        if self.complete < len(self.runs):  # a time would flatter the runs that gave up
+            return f"{score}, on average {refused}"
+        time = seconds(fmean(run.duration for run in self.runs))
+        return f"{score}, on average {time} and {refused}"
+
+
+def across_seeds(
+    strategy: Strategy, scenario: Scenario = DEFAULT, *, seeds: int = 20, **options: Any
+) -> Seeds:
+    """`simulate` on each of the seeds from 0, to tell a sound strategy from a lucky one."""
+    check_scenario(scenario)
+    scenarios = (replace(scenario, seed=seed) for seed in range(whole("seeds", seeds)))
+    return Seeds(tuple(simulate(strategy, each, **options) for each in scenarios))

@@ -1,0 +1,45 @@
+"""Calling somebody's strategy function, and naming the call."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
+from typing import Any
+
+Strategy = Callable[..., Awaitable[Any]]
+
+
+def name_of(strategy: Strategy) -> str:
+    if isinstance(strategy, partial):
+        return name_of(strategy.func)
+    return getattr(strategy, "__name__", type(strategy).__name__)
+
+
+def settings(strategy: Strategy, options: Mapping[str, Any]) -> dict[str, Any]:
+    return {**(strategy.keywords if isinstance(strategy, partial) else {}), **options}
+
+
+def describe(strategy: Strategy, options: Mapping[str, Any]) -> str:
+    given = ", ".join(f"{key}={value!r}" for key, value in settings(strategy, options).items())
+    return f"{name_of(strategy)}({given})" if given else name_of(strategy)
+
+
+def parameters(strategy: Strategy) -> list[inspect.Parameter]:
+    if not callable(strategy):
+        raise TypeError(
+            "The strategy must be a function, with its options beside it, as in "
+            f"simulate(pact, concurrency=10), not {strategy!r}"
+        )
+    return list(inspect.signature(strategy).parameters.values())
+
+
+def concurrency(strategy: Strategy, options: Mapping[str, Any]) -> int | None:
+    defaults = {parameter.name: parameter.default for parameter in parameters(strategy)}
+    value = {**defaults, **options}.get("concurrency")
+    return value if isinstance(value, int) else None
+
+
+async def call(strategy: Strategy, first: object, options: Mapping[str, Any]) -> Any:
+    work = strategy(first, **options)
+    if not inspect.isawaitable(work):
+        raise TypeError(f"{name_of(strategy)} gave nothing to await: define it with `async def`")
+    return await work
