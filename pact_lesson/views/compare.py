@@ -1,0 +1,64 @@
+"""Several runs side by side, with a table."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from IPython.display import display
+
+from ..simulation.run import TOLERANCE, Run, seconds
+from .picture import Picture
+from .sheet import check_runs, draw
+
+
+@dataclass(frozen=True, repr=False)
+class Scoreboard:
+    """In a notebook it shows as its `table` and its `figure`."""
+
+    runs: tuple[Run, ...]
+
+    @cached_property
+    def figure(self) -> Picture:
+        return draw(self.runs)
+
+    @property
+    def table(self) -> str:
+        best = min((run.duration for run in self.runs if run.complete), default=0)
+        rows = [["strategy", "time", self.runs[0].verb, "refused", "failed", ""]]
+        for run in self.runs:
+            # Only a finished job has a time to compare. The others say when they stopped.
+            time, verdict = "-", f"incomplete, ended at {seconds(run.duration)}"
+            if run.complete:
+                time = seconds(run.duration)
+                fastest = run.duration <= best + TOLERANCE and len(self.runs) > 1
+                verdict = "fastest" if fastest else ""
+            elif run.error is not None:
+                verdict = f"gave up at {seconds(run.duration)}"
+            elif run.outlived:
+                verdict = f"returned early, at {seconds(run.duration)}"
+            score = f"{run.done:,} of {run.total:,}"
+            rows.append([run.name, time, score, f"{run.refused:,}", f"{run.failed:,}", verdict])
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        return "\n".join(
+            "  ".join(map("{:{}{}}".format, row, "<>>>><", widths)).rstrip() for row in rows
+        )
+
+    def __repr__(self) -> str:
+        return self.table
+
+    def _ipython_display_(self) -> None:
+        print(self.table)
+        display(self.figure)
+
+
+def compare(*runs: Run | Iterable[Run] | Mapping[str, Run], **named: Run) -> Scoreboard:
+    """Put runs on the same axes: `compare(a, b)`, `compare([a, b])` or `compare({"name": a})`."""
+    found: list[Run] = []
+    for group in (*runs, named) if named else runs:
+        if isinstance(group, Mapping):
+            check_runs([*group.values()])
+            found += [replace(run, name=str(name)) for name, run in group.items()]
+        else:
+            found += group if isinstance(group, Iterable) else [group]
+    check_runs(found)
+    return Scoreboard(tuple(found))

@@ -1,0 +1,134 @@
+"""The instructor's console: two strategies side by side, with every dial."""
+
+import html
+from typing import Any
+
+import ipywidgets as widgets
+
+from ..control.pool import pool
+from ..control.rate import Rate
+from ..control.talk import pact
+from ..simulation.run import Run
+from ..simulation.simulate import simulate
+from .compare import compare
+from .controls import adjust, control_for, read, row
+from .panel import Scale
+from .screen import Screen
+from .sheet import fit
+from .stories import PRESETS, STORIES, STRATEGIES, USERS
+
+FRAMES = 100
+SIDES = ("left", "right")
+
+
+def console() -> "Console":
+    """One widget from which to give the whole talk."""
+    return Console()
+
+
+class Console(Screen):
+    """`.controls` and `.presets` hold the widgets by name; `.code` reproduces the screen."""
+
+    def __init__(self) -> None:
+        start = STORIES[USERS].start
+        dials = ("concurrency", "interval", "quota", "latency", "transit", "failures")
+        self.controls: dict[str, Any] = {name: control_for(name, start[name]) for name in dials}
+        self.controls["quota"].max = self.controls["concurrency"].max = 150
+        self.controls["failures"].min = 0
+        sliders = row(self.controls.values())
+        narrow = {"style": {"description_width": "initial"}, "layout": {"width": "auto"}}
+        self.story = widgets.Dropdown(options=list(STORIES), description="story", **narrow)
+        menus = [self.story]
+        for side in SIDES:
+            menu = widgets.Dropdown(options=list(STRATEGIES), description=side, **narrow)
+            switch = widgets.Checkbox(description="fail fast", indent=False, **narrow)
+            self.controls.update({side: menu, f"{side}_fails_fast": switch})
+            menus += [menu, switch]
+        self.presets = {name: widgets.Button(description=name, **narrow) for name in PRESETS}
+        self.lock = widgets.Checkbox(description="lock axes", indent=False, **narrow)
+        self.play = widgets.Play(FRAMES, max=FRAMES, interval=80, show_repeat=False)
+        self.position = widgets.IntSlider(FRAMES, max=FRAMES, description="replay", readout=False)
+        widgets.jslink((self.play, "value"), (self.position, "value"))
+        self.code = ""
+        self._code_box = widgets.HTML()
+        self._locked: Scale | None = None
+        self._loading = False
+        buttons = row(self.presets.values())
+        buttons.layout.grid_gap = "0"
+        replay = row([self.play, self.position, self.lock])
+        super().__init__([buttons, row(menus), sliders, replay], self._code_box)
+
+        for control in self.controls.values():
+            control.observe(lambda _: self._load({}), "value")
+        for button in self.presets.values():
+            button.on_click(lambda button: self._open(*PRESETS[button.description]))
+        self.story.observe(lambda change: self._open(change.new, {}), "value")
+        self.lock.observe(self._lock, "value")
+        self.position.observe(lambda _: self._replay(), "value")
+        self._open(USERS, {})
+
+    def _open(self, story: str, changes: dict[str, Any]) -> None:
+        self._load({**STORIES[story].start, **changes}, story)
+
+    def _load(self, values: dict[str, Any], story: str | None = None) -> None:
+        """Set many controls, and draw once."""
+        if self._loading:
+            return
+        self._loading = True
+        try:
+            self.story.value = story or self.story.value
+            if self.runs and self.runs[0].total != STORIES[self.story.value].total:
+                self.lock.value = False  # another story's axes would not fit
+            for name, value in values.items():
+                self.controls[name].value = value
+            for name in ("transit", "failures"):
+                self.controls[name].disabled = name not in STORIES[self.story.value].sliders
+            self.play.playing = False
+            self.play.value = self.position.value = FRAMES
+        finally:
+            self._loading = False
+        self.present(self._simulate, self._locked)
+
+    def _simulate(self) -> tuple[Run, ...]:
+        story = STORIES[self.story.value]
+        values = {name: read(control) for name, control in self.controls.items()}
+        # Spread over the job, with the first in the third batch of ten.
+        failures = tuple(
+            sorted((22 + 29 * n) % 100 * story.total // 100 for n in range(values["failures"]))
+        )
+        settings = {**values, "failures": failures}
+        scenario = adjust(
+            story.scenario, {to: settings[name] for name, to in story.sliders.items()}
+        )
+        calls = [
+            STRATEGIES[values[side]].format(
+                **values,
+                scenario=scenario,
+                total=story.total,
+                fail_fast=values[f"{side}_fails_fast"],
+            )
+            for side in SIDES
+        ]
+        labels = [f"{side}: {values[side]}" for side in SIDES]
+        entries = (
+            f"{label!r}: simulate({call})" for label, call in zip(labels, calls, strict=True)
+        )
+        self.code = "compare({" + ", ".join(entries) + "})"
+        self._code_box.value = (
+            f'<pre style="white-space:pre-wrap;line-height:1.35;user-select:all;margin:0">'
+            f"{html.escape(self.code)}</pre>"
+        )
+        names = {
+            thing.__name__: thing for thing in (compare, simulate, pact, pool, Rate, type(scenario))
+        }
+        runs: tuple[Run, ...] = eval(self.code, names).runs  # our own text, filled with numbers
+        return runs
+
+    def _lock(self, _: object) -> None:
+        self._locked = fit(self.runs) if self.lock.value and self.runs else None
+        self._replay()
+
+    def _replay(self) -> None:
+        if (runs := self.runs) and not self._loading:
+            now = max(run.end for run in runs) * (self.position.value / FRAMES)
+            self.present(lambda: runs, self._locked, now)

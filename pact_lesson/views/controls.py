@@ -1,0 +1,69 @@
+"""Which slider, switch or menu stands for a setting."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+import ipywidgets as widgets
+
+from ..simulation.quota import WINDOWS
+from ..simulation.scenario import Scenario
+
+RANGES: dict[str, tuple[float, float, float]] = {  # least, most, step
+    "concurrency": (1, 50, 1),
+    "interval": (0, 3, 0.05),
+    "quota": (1, 50, 1),
+    "latency": (0.005, 1, 0.005),
+    "transit": (0, 0.3, 0.01),
+    "rival": (0, 10, 0.5),
+    "attempts": (1, 20, 1),
+    "backoff": (0, 2, 0.05),
+    "stalls": (0, 0.5, 0.01),
+    "line_length": (20, 200, 5),
+}
+
+
+def control_for(name: str, value: object, annotation: object = None) -> widgets.Widget | None:
+    """A control that starts at `value`, or None for a value that isn't a number or a switch."""
+    label = {"description": name.replace("_", " "), "style": {"description_width": "initial"}}
+    if isinstance(value, widgets.ValueWidget):
+        value.description = value.description or label["description"]
+        return value
+    if isinstance(value, bool):
+        return widgets.Checkbox(value, indent=False, layout={"width": "auto"}, **label)
+    if name == "window" and value in WINDOWS:
+        return widgets.Dropdown(options=list(WINDOWS), value=value, **label)
+    if not isinstance(value, Real) or not math.isfinite(value):
+        return None
+    start = float(value)
+    if isinstance(value, int) and annotation not in (float, "float"):
+        guess: tuple[float, float, float] = (min(start, 1), max(10, 4 * abs(start)), 1)
+    else:
+        size = abs(start) or 1
+        guess = (0, 4 * size, 10.0 ** (math.floor(math.log10(size)) - 1))
+    least, most, step = RANGES.get(name, guess)
+    # The range stretches to fit, because a slider would silently change a value outside it.
+    ends = {"min": min(least, start), "max": most if start <= most else 2 * start, "step": step}
+    if step == 1 and isinstance(value, int):
+        return widgets.IntSlider(value, **ends, **label)
+    return widgets.FloatSlider(start, readout_format=".3g", **ends, **label)
+
+
+def adjust(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:
+    """The scenario with these settings. One number for `latency` is the mean of a spread."""
+    settings = dict(settings)
+    if isinstance(mean := settings.get("latency"), float | int):
+        # The default spread, 50 to 400 ms, scaled.
+        settings["latency"] = (round(mean * 2 / 9, 5), round(mean * 16 / 9, 5))
+    return replace(scenario, **settings)
+
+
+def row(controls: Iterable[widgets.Widget]) -> widgets.Widget:
+    return widgets.HBox(list(controls), layout={"flex_flow": "row wrap", "grid_gap": "0 12px"})
+
+
+def read(control: widgets.Widget) -> Any:
+    # The browser's steps come back as 0.30000000000000004.
+    return round(control.value, 9) if isinstance(control.value, float) else control.value

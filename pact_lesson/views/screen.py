@@ -1,0 +1,98 @@
+"""The part of a widget that shows results, fast enough to follow a slider."""
+
+import base64
+import html
+import threading
+import traceback
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as widgets
+
+from ..simulation.run import Run
+from .compare import Scoreboard
+from .panel import Scale
+from .shapes import shapes
+from .sheet import Layout, Sheet, fit, lay_out
+
+PACKAGE = str(Path(__file__).parents[1])
+_drawing = threading.RLock()  # cells and sliders run on different threads, and share the sheets
+
+
+class Screen(widgets.VBox):  # type: ignore[misc]
+    """Controls over a summary and a picture. `.runs` and `.summary` are what it now shows.
+
+    It redraws inside the slider's callback. The browser holds back further values until that
+    returns and then sends only the latest, so stale ones are dropped before they get here.
+    """
+
+    def __init__(self, controls: Sequence[widgets.Widget], *footer: widgets.Widget) -> None:
+        self.runs: Sequence[Run] = ()
+        self.summary = ""
+        self.text = widgets.HTML()
+        # An Image swaps its picture in place; an Output would blank first, and flicker.
+        self.image = widgets.Image(format="png", layout={"align_self": "flex-start"})
+        super().__init__([*controls, self.image, self.text, *footer])
+
+    def present(
+        self,
+        simulate: Callable[[], Sequence[Run]],
+        scale: Scale | None = None,
+        now: float | None = None,
+    ) -> None:
+        try:
+            self.runs = runs = simulate()
+        except Exception as error:
+            self.runs = ()
+            self.image.layout.display = "none"  # the last picture is not of these settings
+            self._say(_explain(error), "var(--jp-error-color1, red)")
+            return
+        with self.image.hold_sync():
+            self.image.value, self.image.tooltip = render(runs, scale or fit(runs), now)
+        self.image.layout.display = None
+        self._say(runs[0].summary if len(runs) == 1 else Scoreboard(tuple(runs)).table, "inherit")
+
+    def _say(self, text: str, colour: str) -> None:
+        self.summary = text
+        style = f"color:{colour};line-height:1.35;white-space:pre-wrap;margin:0"
+        # MathJax leaves <pre> alone, so a $ in a name or a message stays a $.
+        self.text.value = f'<pre style="{style}">{html.escape(text)}</pre>'
+
+    def __repr__(self) -> str:
+        return self.summary
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        bundle: dict[str, Any] = super()._repr_mimebundle_(**options)
+        bundle["text/plain"] = self.summary
+        if self.runs:  # for whoever reads the notebook without running it
+            bundle["image/png"] = base64.b64encode(self.image.value).decode()
+        return bundle
+
+
+def render(runs: Sequence[Run], scale: Scale, now: float | None = None) -> tuple[bytes, str]:
+    """A PNG and its alt text. Axes and legend are most of the work, so they are kept as pixels."""
+    drawn = [shapes(run) for run in runs]
+    with _drawing:
+        sheet, background = _blank(lay_out(runs, drawn, scale))
+        sheet.show_runs(runs, drawn, now)
+        sheet.agg.restore_region(background)
+        for panel in sheet.panels:
+            for artist in panel.moving:
+                sheet.draw_artist(artist)
+        return sheet.png(level=1), sheet.alt
+
+
+@lru_cache(maxsize=12)
+def _blank(layout: Layout) -> tuple[Sheet, Any]:
+    sheet = Sheet(layout)
+    sheet.agg.draw()
+    return sheet, sheet.agg.copy_from_bbox(sheet.bbox)
+
+
+def _explain(error: Exception) -> str:
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if not frame.filename.startswith(PACKAGE)]
+    where = [f"{frame.name}, line {frame.lineno}: {frame.line}\n" for frame in theirs[-4:]]
+    return "".join(where + traceback.format_exception_only(error)).rstrip()

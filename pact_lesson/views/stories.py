@@ -1,0 +1,80 @@
+"""What the instructor's console offers: the stories, their strategies, and the talk's moments.
+
+A strategy is kept as source text. The console runs the very line that it shows, so the two
+can't disagree.
+"""
+
+from typing import Any, NamedTuple
+
+from ..simulation.delete_users import DeleteUsers
+from ..simulation.insert_rows import InsertRows
+from ..simulation.process_file import ProcessFile
+from ..simulation.scenario import Scenario
+
+
+class Story(NamedTuple):
+    scenario: Scenario
+    total: int
+    sliders: dict[str, str]  # which setting of the scenario each slider moves
+    start: dict[str, Any]
+
+
+STRATEGIES = {
+    "all at once": "pact, {scenario}, concurrency={total}, fail_fast={fail_fast}",
+    "series": "pact, {scenario}, fail_fast={fail_fast}",
+    "batches": "pact, {scenario}, concurrency={concurrency}, fail_fast={fail_fast}",
+    "batches and a wait (pact)": (
+        "pact, {scenario}, concurrency={concurrency}, interval={interval}, fail_fast={fail_fast}"
+    ),
+    "pool": "pool, {scenario}, concurrency={concurrency}, fail_fast={fail_fast}",
+    "pool and Rate": (
+        "pool, {scenario}, concurrency={concurrency}, rate=Rate({quota}), fail_fast={fail_fast}"
+    ),
+    "pool and Rate, transit known": (
+        "pool, {scenario}, concurrency={concurrency}, rate=Rate({quota}, transit={transit}), "
+        "fail_fast={fail_fast}"
+    ),
+}
+ALL, SERIES, BATCHES, PACT, POOL, RATE, TRANSIT = STRATEGIES
+
+START = {
+    "interval": 1.0,
+    "transit": 0.0,
+    "failures": 0,
+    "left_fails_fast": False,
+    "right_fails_fast": False,
+}
+STORIES = {
+    "Deleting users": Story(
+        DeleteUsers(),
+        100,
+        {"quota": "quota", "latency": "latency", "transit": "transit", "failures": "failing"},
+        {**START, "left": SERIES, "right": PACT, "concurrency": 10, "quota": 10, "latency": 0.225},
+    ),
+    "Inserting rows": Story(
+        InsertRows(500),
+        500,
+        {"quota": "max_open", "latency": "latency", "failures": "failing"},
+        {**START, "left": BATCHES, "right": POOL, "concurrency": 25, "quota": 100, "latency": 0.02},
+    ),
+    "The transactions file": Story(
+        ProcessFile(300),
+        300,
+        {"quota": "max_open", "latency": "latency"},
+        {**START, "left": ALL, "right": POOL, "concurrency": 50, "quota": 50, "latency": 0.14},
+    ),
+}
+USERS, ROWS, FILE = STORIES
+
+PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
+    "All at once": (USERS, {"left": ALL, "right": ALL, "left_fails_fast": True}),
+    "Series": (USERS, {"left": ALL, "right": SERIES}),
+    "A faster server": (USERS, {"left": SERIES, "right": PACT, "latency": 0.045}),
+    "Batches": (USERS, {"left": SERIES, "right": BATCHES}),
+    "Throttled": (USERS, {"left": BATCHES, "right": PACT}),
+    "Errors": (USERS, {"left": PACT, "right": PACT, "failures": 3, "left_fails_fast": True}),
+    "Closing call": (USERS, {"left": SERIES, "right": PACT, "concurrency": 5}),
+    "Past batches": (USERS, {"left": PACT, "right": RATE, "transit": 0.05}),
+    "Idle workers": (ROWS, {}),
+    "Too many open": (FILE, {}),
+}
