@@ -1,0 +1,5 @@
+"""Checks an attendee's function by what it does, and says what is wrong with it."""
+
+from .check import Verdict, check
+
+__all__ = ["Verdict", "check"]

@@ -1,0 +1,34 @@
+"""What an exercise is made of."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..simulation.run import Run
+from ..simulation.scenario import Scenario
+from ..simulation.strategy import Strategy
+
+
+@dataclass(frozen=True)
+class Case:
+    story: str  # completes "With ..."
+    scenario: Scenario
+    options: dict[str, Any] = field(default_factory=dict)  # in the order of the parameters
+    needs: str | None = None  # skipped for a function that has no parameter of this name
+
+
+class Finding(NamedTuple):
+    cause: str  # the kind of mistake, in a few fixed words
+    text: str
+
+
+# Given the attendee's run, the reference's run and the case, says what is wrong or nothing.
+Rule = Callable[[Run, Run, Case], Finding | None]
+
+
+@dataclass(frozen=True)
+class Exercise:
+    reference: Strategy
+    cases: tuple[Case, ...]
+    rules: tuple[Rule, ...]  # causes before their effects: the first finding is reported
+    first_argument: Callable[[Any], object] = lambda service: service.tasks()
