@@ -1,0 +1,92 @@
+"""The `pact-lesson` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from .control.arguments import not_negative, whole
+from .control.talk import pact
+from .simulation.delete_users import DeleteUsers
+from .simulation.simulate import simulate
+from .workshop import copy_notebooks, open_lab
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}\n")
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    argv = sys.argv[1:] if argv is None else argv
+    if argv and argv[0] == "demo":
+        demo(argv[1:])
+    else:
+        workshop(argv)
+
+
+def workshop(argv: Sequence[str]) -> None:
+    parser = Parser(
+        prog="pact-lesson",
+        description="Copy the notebooks that are missing into a folder, and open JupyterLab there.",
+        epilog="Other options go to JupyterLab, such as --no-browser or --port 8890. "
+        "`pact-lesson demo` runs the talk's strategies without a browser.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--dir", type=Path, default="pact-workshop", help="default: %(default)s")
+    options, passed = parser.parse_known_args(argv)
+    if passed and not passed[0].startswith("-"):
+        parser.error(f"unknown command {passed[0]!r}. Use `demo`, or --dir to name a folder.")
+    folder = options.dir.expanduser()
+    try:
+        copied, different = copy_notebooks(folder)
+    except OSError as error:
+        parser.error(f"can't put the notebooks in {folder}: {error.strerror}")
+    print(f"Notebooks are in {folder} ({len(copied)} newly copied).")
+    if different:
+        print(f"Kept your own {', '.join(different)}.")
+        print("For a fresh copy of one, rename or delete it and run pact-lesson again.")
+    open_lab(folder, passed)
+
+
+def demo(argv: Sequence[str]) -> None:
+    parser = Parser(
+        prog="pact-lesson demo",
+        description="Run the talk's strategies against the simulated API, and draw them.",
+        formatter_class=argparse.ArgumentDefaultsHelpFormatter,
+    )
+    parser.add_argument("--concurrency", type=int, default=10, metavar="N", help="batch size")
+    parser.add_argument("--interval", type=float, default=1, metavar="S", help="between batches")
+    parser.add_argument("--users", type=int, default=100, metavar="N", help="users to delete")
+    parser.add_argument("--out", type=Path, default="timeline.png", help="the picture")
+    options = parser.parse_args(argv)
+    try:
+        size = whole("--concurrency", options.concurrency)
+        interval = not_negative("--interval", options.interval)
+        api = DeleteUsers(whole("--users", options.users))
+    except ValueError as error:
+        parser.error(str(error))
+    if options.out.suffix.lower() not in (".png", ".svg", ".pdf"):
+        parser.error(f"--out must end in .png, .svg or .pdf, not {options.out.name!r}")
+
+    from .views import compare  # slow to import, so after the checks
+
+    steps = {
+        "all at once": (api.users, 0),
+        "series": (1, 0),
+        f"batches of {size}": (size, 0),
+        f"batches of {size}, {interval:g} s apart": (size, interval),
+    }
+    board = compare(
+        {
+            name: simulate(pact, api, concurrency=concurrency, interval=wait, fail_fast=False)
+            for name, (concurrency, wait) in steps.items()
+        }
+    )
+    try:
+        board.figure.savefig(options.out.expanduser())
+    except OSError as error:
+        parser.error(f"can't write {options.out}: {error.strerror}")
+    print(board.table)
+    print(f"Wrote {options.out}")
