@@ -64,6 +64,8 @@ def demo(argv: Sequence[str]) -> None:
     try:
         size = whole("--concurrency", options.concurrency)
         interval = not_negative("--interval", options.interval)
+        if interval > 86_400:
+            raise ValueError(f"--interval must be at most a day, 86400, not {interval:g}")
         api = DeleteUsers(whole("--users", options.users))
     except ValueError as error:
         parser.error(str(error))

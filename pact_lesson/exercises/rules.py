@@ -143,7 +143,7 @@ def idle_worker(run: Run, expected: Run, case: Case) -> Finding | None:
 
 
 def wait_at_end(run: Run, expected: Run, case: Case) -> Finding | None:
-    extra = run.duration - max((span.end for span in run.spans), default=0)
+    extra = run.duration - run.working[1]
     if extra <= SLACK:
         return None
     text = f"your function waited {extra:.2f} s after its last call, with nothing left to run."

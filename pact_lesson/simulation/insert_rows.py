@@ -10,7 +10,7 @@ from ..control.arguments import Task, whole
 from .errors import Refused, ServiceError
 from .scenario import Draws, Latency, OpenCalls, Report, Scenario, check_failing, sampler
 
-STEP = 0.05  # seconds to connect, to create the table, or to disconnect
+STEP = 0.01  # seconds to connect, to create the table, or to disconnect
 
 
 @dataclass

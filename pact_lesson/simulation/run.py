@@ -99,9 +99,14 @@ class Run:
         return len(self.spans) - (self.total - self.never_started)
 
     @cached_property
+    def working(self) -> tuple[float, float]:
+        """When the first call started, and when the last one ended."""
+        return (self.spans[0].start, max(s.end for s in self.spans)) if self.spans else (0, 0)
+
+    @property
     def end(self) -> float:
         """When the last thing happened."""
-        return max(self.duration, max((span.end for span in self.spans), default=0))
+        return max(self.duration, self.working[1])
 
     @cached_property
     def outlived(self) -> int:
@@ -115,11 +120,12 @@ class Run:
 
     @property
     def idle(self) -> float | None:
-        """The share of the workers' time spent without a call, if `concurrency` was given."""
-        if not self.concurrency or not self.end:
+        """The share of `working` that the workers spent without a call, given `concurrency`."""
+        first, last = self.working
+        if not self.concurrency or first == last:
             return None
         busy = sum(span.end - span.start for span in self.spans)
-        return max(0, 1 - busy / (self.concurrency * self.end))
+        return max(0, 1 - busy / (self.concurrency * (last - first)))
 
     @property
     def headline(self) -> str:

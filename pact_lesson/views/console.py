@@ -44,7 +44,9 @@ class Console(Screen):
             switch = widgets.Checkbox(description="fail fast", indent=False, **narrow)
             self.controls.update({side: menu, f"{side}_fails_fast": switch})
             menus += [menu, switch]
-        self.presets = {name: widgets.Button(description=name, **narrow) for name in PRESETS}
+        self.presets = {
+            name: widgets.Button(description=name, layout={"width": "auto"}) for name in PRESETS
+        }
         self.lock = widgets.Checkbox(description="lock axes", indent=False, **narrow)
         self.play = widgets.Play(FRAMES, max=FRAMES, interval=80, show_repeat=False)
         self.position = widgets.IntSlider(FRAMES, max=FRAMES, description="replay", readout=False)

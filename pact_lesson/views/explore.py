@@ -56,7 +56,10 @@ class Explorer(Screen):
         made = {n: control_for(n, value, annotations.get(n)) for n, value in self._values.items()}
         self.controls = {name: control for name, control in made.items() if control}
         self.new_seed = widgets.Button(description="new seed", tooltip="Other reply times")
-        super().__init__([row([*self.controls.values(), self.new_seed])])
+        dials = row([*self.controls.values(), self.new_seed])
+        super().__init__([dials])
+        if len(self._strategies) > 2:  # a tall picture would push the table off the screen
+            self.children = (dials, self.text, self.image)
         for control in self.controls.values():
             control.observe(self._redraw, "value")
         self.new_seed.on_click(self._next_seed)

@@ -97,8 +97,9 @@ class Panel:
         self._draw_tasks(run, shapes)
         self._draw_load(run.load)
         if self._workers and run.concurrency:
-            x, y = steps(Load.of_spans(run.spans), self.scale.until)
-            self._area(self._workers, [0, 0, run.end, run.end], [0, 1, 1, 0], "idle workers")
+            x, y = steps(Load.of_spans(run.spans), self.scale.until, average=True)
+            first, last = run.working
+            self._area(self._workers, [first, first, last, last], [0, 1, 1, 0], "idle workers")
             self._area(self._workers, x, y / run.concurrency, "busy")
         note = f"peak {run.load.peak:,}"
         if run.idle is not None:

@@ -5,11 +5,13 @@ import html
 import threading
 import traceback
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
+from traitlets import Unicode
 
 from ..simulation.run import Run
 from .compare import Scoreboard
@@ -19,6 +21,12 @@ from .sheet import Layout, Sheet, fit, lay_out
 
 PACKAGE = str(Path(__file__).parents[1])
 _drawing = threading.RLock()  # cells and sliders run on different threads, and share the sheets
+
+
+class TitledImage(widgets.Image):  # type: ignore[misc]
+    """An Image has no alt text, so its tooltip stands in."""
+
+    description = Unicode().tag(sync=True)  # without one, a tooltip crashes the browser's view
 
 
 class Screen(widgets.VBox):  # type: ignore[misc]
@@ -33,7 +41,7 @@ class Screen(widgets.VBox):  # type: ignore[misc]
         self.summary = ""
         self.text = widgets.HTML()
         # An Image swaps its picture in place; an Output would blank first, and flicker.
-        self.image = widgets.Image(format="png", layout={"align_self": "flex-start"})
+        self.image = TitledImage(format="png", layout={"align_self": "flex-start"})
         super().__init__([*controls, self.image, self.text, *footer])
 
     def present(
@@ -49,8 +57,10 @@ class Screen(widgets.VBox):  # type: ignore[misc]
             self.image.layout.display = "none"  # the last picture is not of these settings
             self._say(_explain(error), "var(--jp-error-color1, red)")
             return
+        # Text is the slowest thing to draw, and the sliders show a lone run's settings already.
+        shown = [replace(runs[0], name=runs[0].name.partition("(")[0])] if len(runs) == 1 else runs
         with self.image.hold_sync():
-            self.image.value, self.image.tooltip = render(runs, scale or fit(runs), now)
+            self.image.value, self.image.tooltip = render(shown, scale or fit(shown), now)
         self.image.layout.display = None
         self._say(runs[0].summary if len(runs) == 1 else Scoreboard(tuple(runs)).table, "inherit")
 
@@ -75,7 +85,8 @@ def render(runs: Sequence[Run], scale: Scale, now: float | None = None) -> tuple
     """A PNG and its alt text. Axes and legend are most of the work, so they are kept as pixels."""
     drawn = [shapes(run) for run in runs]
     with _drawing:
-        sheet, background = _blank(lay_out(runs, drawn, scale))
+        # Refusals come and go as a slider moves. A legend that followed them would jump.
+        sheet, background = _blank(lay_out(runs, drawn, scale, always="refused"))
         sheet.show_runs(runs, drawn, now)
         sheet.agg.restore_region(background)
         for panel in sheet.panels:

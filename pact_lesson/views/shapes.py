@@ -11,7 +11,7 @@ from ..simulation.run import Load, Run, Status
 
 Floats = NDArray[np.float64]
 BANDS = 200  # rows beyond this many share a band
-COLUMNS = 800
+COLUMNS = 400
 STATUSES = get_args(Status)
 RECTANGLE = [Path.MOVETO, Path.LINETO, Path.LINETO, Path.LINETO, Path.CLOSEPOLY]
 
@@ -72,8 +72,11 @@ def thin(marks: Floats, rows: int, until: float, down: int) -> Floats:
     return marks[:, np.unique(cell, return_index=True)[1]]
 
 
-def steps(load: Load, until: float) -> tuple[Floats, Floats]:
-    """The outline of a load over time, from (0, 0) to (until, 0). Peaks are never lost."""
+def steps(load: Load, until: float, average: bool = False) -> tuple[Floats, Floats]:
+    """The outline of a load over time, from (0, 0) to (until, 0).
+
+    With more changes than the screen can show, each column shows its peak, or its average.
+    """
     times = np.array(load.falls + load.rises)
     change = np.repeat([-1.0, 1.0], [len(load.falls), len(load.rises)])
     order = np.argsort(times, kind="stable")  # at equal times, falls come first
@@ -81,9 +84,13 @@ def steps(load: Load, until: float) -> tuple[Floats, Floats]:
     settled = np.append(np.diff(times) > 0, True) & (times <= until)
     times, level = times[settled], level[settled]
     if len(times) > 2 * COLUMNS:
-        first = np.unique(times * COLUMNS // until, return_index=True)[1]
-        last = np.append(first[1:] - 1, -1)
-        # Each column shows its peak, then the level at which it leaves off.
-        times = np.column_stack([times[first], times[last]]).ravel()
-        level = np.column_stack([np.maximum.reduceat(level, first), level[last]]).ravel()
+        edges = np.linspace(0, until, COLUMNS + 1)
+        if average:
+            times = np.append(times, until)
+            area = np.append(0, np.cumsum(level * np.diff(times)))
+            columns = np.diff(np.interp(edges, times, area)) / np.diff(edges)
+        else:
+            columns = level[np.searchsorted(times, edges[:-1], "right") - 1]
+            np.maximum.at(columns, np.searchsorted(edges[:-1], times, "right") - 1, level)
+        times, level = edges[:-1], columns
     return np.repeat(np.append(times, until), 2), np.concatenate([[0], np.repeat(level, 2), [0]])

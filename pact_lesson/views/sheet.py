@@ -97,14 +97,16 @@ def fit(runs: Sequence[Run]) -> Scale:
     return Scale(until, max(run.total for run in runs), _round_up(max(*loads, 1) * 1.1))
 
 
-def lay_out(runs: Sequence[Run], drawn: list[Shapes], scale: Scale) -> Layout:
+def lay_out(runs: Sequence[Run], drawn: list[Shapes], scale: Scale, always: str = "") -> Layout:
     seen = {name for found in drawn for name in (*found.bars, *found.marks)}
     extras = {
         "idle workers": any(run.concurrency for run in runs),
         "strategy ended": any(run.error is not None or run.outlived for run in runs),
         "everyone's calls": any(run.load.everyone for run in runs),
     }
-    legend = [name for name in ORDER if name in seen] + [name for name in extras if extras[name]]
+    legend = [name for name in ORDER if name in seen or name == always] + [
+        name for name in extras if extras[name]
+    ]
     size = {1: (10, 5.6), 2: (11, 5.2)}.get(len(runs), (11, LEGEND + 3.6 * _grid(len(runs))[1]))
     return Layout(scale, tuple(map(Labels.of, runs)), tuple(legend), size)
 

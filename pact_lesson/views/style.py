@@ -7,7 +7,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 BLUE, VERMILION, PURPLE, ORANGE, GREEN = "#0072B2", "#D55E00", "#CC79A7", "#E69F00", "#009E73"
-INK, GREY, PALE = "#1a1a1a", "#666666", "#c8c8c8"
+INK, GREY, PALE = "#1a1a1a", "#4d4d4d", "#c8c8c8"
 
 BARS: dict[str, dict[str, Any]] = {
     "never started": {"facecolor": "#ebebeb", "edgecolor": "#bdbdbd", "hatch": "/", "lw": 0},
