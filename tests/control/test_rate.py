@@ -1,0 +1,149 @@
+import asyncio
+import time
+from functools import partial
+from random import Random
+
+import pytest
+from helpers import Jobs, now, virtual
+
+from pact_lesson import DeleteUsers, Rate, Retry, ServiceError, pact, pool, run_virtual, simulate
+
+
+@virtual
+async def test_there_is_no_burst_on_top_of_a_refill():
+    jobs = Jobs([0] * 5)
+    await pool(jobs.tasks, 5, rate=Rate(2, per=10))
+    assert jobs.starts == [0, 0, 10, 10, 20]
+
+
+@pytest.mark.parametrize(
+    ("transit", "duration", "timeout", "second_start"),
+    [
+        (None, 3, None, 4),  # after the reply
+        (0.5, 3, None, 1.5),  # after the transit time, though the call is still open
+        (0.5, 0.2, None, 1.2),  # after the reply, if that comes sooner
+        (None, 9, 0.2, 1.2),  # after we gave up
+        (0.5, 9, 0.2, 1.5),  # we gave up, but the call may still be on its way
+    ],
+)
+@virtual
+async def test_when_a_slot_comes_back(transit, duration, timeout, second_start):
+    jobs = Jobs([duration, 0])
+    await pool(jobs.tasks, 2, rate=Rate(1, transit=transit), timeout=timeout, fail_fast=False)
+    assert jobs.starts == [0, second_start]
+
+
+@virtual
+async def test_waiters_are_served_in_order_and_may_leave_the_queue():
+    rate, served = Rate(1), []
+
+    async def call(name):
+        async with rate.slot():
+            served.append((name, now()))
+
+    callers = [asyncio.create_task(call(name)) for name in "abcd"]
+    await asyncio.sleep(0.5)
+    callers[1].cancel()
+    await asyncio.sleep(0.5)
+    await call("latecomer")
+    assert served == [("a", 0), ("c", 1), ("d", 2), ("latecomer", 3)]
+
+
+@virtual
+async def test_pools_share_one_rate():
+    rate, jobs = Rate(3), Jobs([0] * 9)
+    await asyncio.gather(pool(jobs.tasks[:5], 5, rate=rate), pool(jobs.tasks[5:], 5, rate=rate))
+    assert jobs.starts == [0, 0, 0, 1, 1, 1, 2, 2, 2]
+
+
+def test_the_window_holds_across_real_loops_and_is_fresh_in_a_simulation():
+    rate = Rate(1, per=0.2)
+
+    async def call(clock):
+        async with rate.slot():
+            return clock()
+
+    first = asyncio.run(call(time.monotonic))
+    assert [run_virtual(call(now)) for _ in range(2)] == [0, 0]
+    assert asyncio.run(call(time.monotonic)) >= first + 0.2
+
+
+@virtual
+async def test_asking_again_inside_a_slot_is_an_immediate_error():
+    rate = Rate(10)
+
+    async def call():
+        async with rate.slot():
+            return now()
+
+    async def later():
+        await asyncio.sleep(1)
+        return await call()
+
+    async with rate.slot():
+        for nested in (call, lambda: asyncio.create_task(call())):
+            with pytest.raises(RuntimeError, match="inside a slot"):
+                await nested()
+        async with Rate(1).slot():
+            outliving = asyncio.create_task(later())
+    with pytest.raises(RuntimeError, match="inside a slot"):
+        await pool([call], 1, rate=rate)
+    assert now() == 0
+    assert await outliving == 1
+
+
+@virtual
+async def test_a_slot_cannot_be_kept_and_entered_again():
+    slot = Rate(5).slot()
+    async with slot:
+        pass
+    with pytest.raises(RuntimeError, match="one call"):
+        async with slot:
+            pass
+
+
+@pytest.mark.parametrize("wrong", [{"calls": 0}, {"calls": 1.5}, {"per": 0}, {"transit": -1}])
+def test_a_bad_setting_is_named(wrong):
+    with pytest.raises(ValueError, match=next(iter(wrong))):
+        Rate(**{"calls": 1, **wrong})
+
+
+def any_service(dice):
+    return DeleteUsers(
+        60,
+        quota=dice.randint(1, 12),
+        window=dice.choice(["sliding", "sliding", "fixed", "token-bucket"]),
+        latency=(0, dice.choice([0, 0.01, 0.4, 3])),
+        transit=dice.choice([0, 0.05, 0.2, 2]),
+        failing=dice.sample(range(60), 5),
+        seed=dice.randrange(1000),
+    )
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_service_never_sees_the_rate_passed(seed):
+    dice = Random(seed)
+    api, size = any_service(dice), dice.randint(1, 30)
+    rate = Rate(api.quota, transit=dice.choice([None, api.transit]))
+    retry = Retry(ServiceError, attempts=3, backoff=dice.choice([0, 0.3]))
+    run = simulate(pool, api, concurrency=size, rate=rate, retry=retry, fail_fast=False)
+    assert run.load.peak <= api.quota
+    assert (run.refused, run.done, run.left_running, run.outlived) == (0, 55, 0, 0)
+    assert sorted(span.task for span in run.spans) == sorted([*range(60), *api.failing * 2])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_calls_that_time_out_are_safe_too_when_transit_is_known(seed):
+    api = any_service(Random(seed))
+    rate = Rate(api.quota, transit=api.transit)
+    run = simulate(pool, api, concurrency=20, rate=rate, timeout=0.1, fail_fast=False)
+    assert run.load.peak <= api.quota
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_rate_is_never_slower_than_pact(seed):
+    dice = Random(seed)
+    api = any_service(dice)
+    run = partial(simulate, scenario=api, fail_fast=False)
+    pooled = run(pool, concurrency=api.quota + dice.randint(0, 9), rate=Rate(api.quota))
+    assert pooled.duration <= run(pact, concurrency=api.quota, interval=1).duration + 1e-6

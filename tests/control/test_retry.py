@@ -1,0 +1,121 @@
+import asyncio
+from itertools import pairwise
+
+import pytest
+from helpers import Boom, Jobs, now, virtual
+
+from pact_lesson import Rate, Retry, pool, run_virtual
+
+
+def flaky(starts, *errors, duration=0):
+    """A task that raises each of `errors` in turn, and then works."""
+    errors = list(errors)
+
+    async def task():
+        starts.append(now())
+        await asyncio.sleep(duration)
+        if errors:
+            raise errors.pop(0)
+        return "ok"
+
+    return task
+
+
+def come_back_in(seconds):
+    error = Boom()
+    error.retry_after = seconds
+    return error
+
+
+@virtual
+async def test_retries_count_against_the_rate():
+    starts = []
+    tasks = [flaky(starts, Boom()) for _ in range(4)]
+    assert await pool(tasks, 4, rate=Rate(2), retry=Retry(Boom, backoff=0)) == ["ok"] * 4
+    assert starts == [0, 0, 1, 1, 2, 2, 3, 3]
+
+
+@virtual
+async def test_only_the_named_errors_are_retried_and_only_so_often():
+    starts, errors, other = [], [Boom(n) for n in range(5)], KeyError()
+    tasks = [flaky(starts, *errors), flaky(starts, other)]
+    assert await pool(tasks, 1, retry=Retry(Boom), fail_fast=False) == [errors[2], other]
+    assert len(starts) == 4
+    assert now() == starts[2]  # no wait after the last attempt
+
+
+def test_backoff_doubles_with_jitter_that_repeats_in_a_simulation():
+    def waits():
+        starts = []
+        run_virtual(
+            pool([flaky(starts, *[Boom()] * 9)], 1, retry=Retry(Boom, attempts=10, backoff=1))
+        )
+        return [later - earlier for earlier, later in pairwise(starts)]
+
+    ratios = [wait / min(2**n, 60) for n, wait in enumerate(waits())]
+    assert all(0.5 <= ratio <= 1.5 for ratio in ratios)
+    assert len({round(ratio, 3) for ratio in ratios}) == 9
+    assert waits() == waits()
+
+
+@virtual
+async def test_a_timeout_is_for_each_attempt_and_leaves_out_the_queue():
+    assert await pool(Jobs([1] * 3).tasks, 3, rate=Rate(1, per=10), timeout=2) == [0, 1, 2]
+    began, jobs = now(), Jobs([9])
+    with pytest.raises(TimeoutError):
+        await pool(jobs.tasks, 1, timeout=2, retry=Retry(TimeoutError, backoff=0))
+    assert [start - began for start in jobs.starts] == [0, 2, 4]
+
+
+@pytest.mark.parametrize("retry", [None, Retry(Boom, backoff=0)])
+@pytest.mark.parametrize("rate", [None, Rate(2), Rate(2, transit=0.1)])
+@virtual
+async def test_retry_after_holds_back_every_worker(retry, rate):
+    starts = []
+    tasks = [flaky(starts, come_back_in(5), duration=0.5)]
+    tasks += [flaky(starts, duration=1) for _ in range(9)]
+    await pool(tasks, 4, rate=rate, retry=retry, fail_fast=False)
+    assert min(start for start in starts if start > 0) == 5.5
+    assert len(starts) == (11 if retry else 10)
+    if rate:
+        assert all(third - first >= 1 for first, third in zip(starts, starts[2:], strict=False))
+
+
+@virtual
+async def test_a_paused_pool_leaves_a_shared_rate_to_the_others():
+    rate, jobs = Rate(1), Jobs([0])
+    tasks = [flaky([], come_back_in(50)), flaky([])]
+    paused = asyncio.create_task(pool(tasks, 2, rate=rate, fail_fast=False))
+    await asyncio.sleep(0.5)
+    await pool(jobs.tasks, 1, rate=rate)
+    await paused
+    assert jobs.starts == [1]
+
+
+@pytest.mark.parametrize("nonsense", [None, "5", -1, float("inf"), float("nan"), True])
+@virtual
+async def test_a_retry_after_that_is_no_time_is_ignored(nonsense):
+    await pool([flaky([], come_back_in(nonsense)), flaky([])], 1, fail_fast=False)
+    assert now() == 0
+
+
+@virtual
+async def test_a_task_that_turns_its_cancellation_into_an_error_is_not_retried():
+    starts = []
+
+    async def stubborn():
+        starts.append(now())
+        try:
+            await asyncio.sleep(9)
+        except asyncio.CancelledError:
+            raise Boom from None
+
+    with pytest.raises(KeyError):
+        await pool([stubborn, flaky([], KeyError(), duration=1)], 2, retry=Retry(Boom))
+    assert (starts, now()) == ([0], 1)
+
+
+@pytest.mark.parametrize("on", [Boom(), (), [Boom], KeyboardInterrupt, asyncio.CancelledError])
+def test_on_must_name_ordinary_exceptions(on):
+    with pytest.raises(TypeError, match="on must be"):
+        Retry(on)

@@ -1,0 +1,109 @@
+import io
+
+import numpy as np
+import pytest
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from PIL import Image
+
+from pact_lesson import (
+    DeleteUsers,
+    InsertRows,
+    Limit,
+    QuotaExceeded,
+    Rate,
+    Retry,
+    pact,
+    pool,
+    simulate,
+)
+from pact_lesson.simulation.run import Load
+from pact_lesson.views import bracket, compare, timeline
+from pact_lesson.views.shapes import shapes, steps
+from pact_lesson.views.style import BARS
+
+
+def legend(figure):
+    return [text.get_text() for text in figure.legends[0].get_texts()]
+
+
+def shows(figure, status):
+    """Whether the tasks' panel has pixels of that outcome's colour."""
+    file = io.BytesIO()
+    figure.savefig(file)
+    pixels = np.asarray(Image.open(file).convert("RGB"))[60:290] / 255
+    return (np.abs(pixels - to_rgb(BARS[status]["color"])).sum(axis=2) < 0.1).any()
+
+
+def test_every_outcome_is_told_apart():
+    figure = timeline(simulate(pact, DeleteUsers(20, failing=[1]), concurrency=10))
+    assert isinstance(figure, Figure)
+    assert legend(figure)[:4] == ["succeeded", "failed", "cancelled", "never started"]
+    assert all(shows(figure, status) for status in ("succeeded", "failed", "cancelled"))
+    assert not shows(figure, "refused")
+
+
+def test_one_failure_in_a_hundred_thousand_can_be_seen():
+    figure = timeline(simulate(pool, InsertRows(failing=[54_321]), concurrency=25, fail_fast=False))
+    assert shows(figure, "failed")
+    assert shows(figure, "succeeded")
+
+
+@pytest.mark.parametrize("users", [0, 1, 5])
+def test_tiny_and_instant_runs_draw(users):
+    figure = timeline(simulate(pact, DeleteUsers(users, latency=0)))
+    assert f"{users} of {users} deleted" in figure._repr_mimebundle_()[0]["text/html"]
+
+
+def test_waits_run_from_being_taken_and_between_attempts():
+    api = DeleteUsers(4, quota=1, latency=0.5)
+    run = simulate(pool, api, concurrency=1, rate=Rate(1))
+    assert shapes(run).bars["waiting"].T.round(3).tolist()[:2] == [[1, 0.5, 1.5], [2, 2, 3]]
+    run = simulate(pact, api, concurrency=1, interval=1)
+    assert "waiting" not in shapes(run).bars
+    run = simulate(pool, api, concurrency=2, retry=Retry(QuotaExceeded, attempts=9, backoff=1))
+    assert shapes(run).marks["retry"].shape[1] == run.retries > 0
+    assert {"waiting", "retry", "idle workers"} <= set(legend(timeline(run)))
+
+
+def test_a_crowded_load_keeps_its_peak_or_its_average():
+    rises = (*np.arange(0, 100, 0.01), *[50.001] * 7)
+    load = Load("", None, rises, tuple(time + 0.005 for time in rises))
+    assert steps(load, 100)[1].max() == load.peak == 8
+    assert np.median(steps(load, 100, average=True)[1]) == pytest.approx(0.5)
+
+
+def test_a_run_that_gave_up_is_never_the_fastest():
+    board = compare(
+        quitter=simulate(pact, concurrency=100),
+        lossy=simulate(pact, concurrency=10, fail_fast=False),
+        slow=simulate(pact),
+        quick=simulate(pact, concurrency=10, interval=1),
+    )
+    rows = {line.split()[0]: line for line in board.table.splitlines()}
+    assert [name for name in rows if "fastest" in rows[name]] == ["quick"]
+    assert "gave up" in rows["quitter"]
+    assert rows["lossy"].split()[1:6] == ["-", "40", "of", "100", "60"]
+    assert len({axes.get_xlim() for axes in board.figure.axes}) == 1
+
+
+def test_a_name_stays_text():
+    name = r"$\oops{$ <b>"
+    bundle, _ = compare({name: simulate(pact)}).figure._repr_mimebundle_()
+    assert "&lt;b&gt;" in bundle["text/html"]
+
+
+def test_what_is_not_a_run_is_refused():
+    for wrong in (lambda: timeline(pact), lambda: compare(pact), lambda: compare(a=1)):
+        with pytest.raises(TypeError, match="simulate"):
+            wrong()
+
+
+def test_the_bracket_shrinks_and_the_cost_adds_up():
+    figure = bracket(Limit(6.5, [(11, False), (6.5, True), (8.75, False)]), 2, 20, [1, 2, 3])
+    assert [(b.get_x(), b.get_width()) for b in figure.axes[0].patches] == [
+        (2, 18),
+        (2, 9),
+        (6.5, 4.5),
+    ]
+    assert "3 probes that cost 6 s" in figure.alt

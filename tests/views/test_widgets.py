@@ -1,0 +1,127 @@
+import gc
+
+import ipywidgets
+import pytest
+from helpers import cells
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+
+from pact_lesson import DeleteUsers, InsertRows, Rate, Run, pact, pool, series, simulate
+from pact_lesson.views import console, explore
+from pact_lesson.views.stories import PRESETS, STORIES, STRATEGIES
+
+
+def values(widget):
+    return {name: control.value for name, control in widget.controls.items()}
+
+
+def test_it_opens_at_the_talks_requirements_with_the_controls_that_apply():
+    assert values(explore(pact)) == {"concurrency": 10, "interval": 1, "fail_fast": False}
+    assert values(explore(series)) == {}
+    assert values(explore(pool, rate=Rate(10), timeout=2.0)).keys() == {
+        "concurrency",
+        "timeout",
+        "fail_fast",
+    }
+
+
+def test_a_move_shows_that_run_and_moving_back_shows_the_same_picture():
+    widget = explore(pact)
+    first = widget.image.value
+    widget.controls["concurrency"].value = 20
+    assert widget.runs == [simulate(pact, concurrency=20, interval=1.0, fail_fast=False)]
+    assert "50 refused" in widget.text.value
+    assert widget.image.value != first
+    widget.controls["concurrency"].value = 10
+    assert widget.image.value == first
+    widget.new_seed.click()
+    assert widget.image.value != first
+
+
+def test_starting_values_are_never_clamped():
+    widget = explore(pool, InsertRows(50), concurrency=500, max_open=7)
+    assert (values(widget)["concurrency"], widget.runs[0].load.limit) == (500, 7)
+    own = ipywidgets.IntSlider(3, min=3, max=4)
+    assert explore(pact, concurrency=own).controls["concurrency"] is own
+
+
+def test_a_scenarios_settings_get_controls_too():
+    widget = explore({"talk": pact, "series": series}, latency=0.225, window="sliding")
+    assert widget.runs[1].spans == simulate(series).spans
+    widget.controls["latency"].value = 0.02
+    assert [run.complete for run in widget.runs] == [True, False]
+
+
+def test_an_error_shows_as_text_and_the_next_move_recovers():
+    async def mine(tasks, size=2):
+        if size == 3:
+            raise ValueError("<script>")
+
+    widget = explore(mine)
+    widget.controls["size"].value = 3
+    assert 'raise ValueError("<script>")' in widget.summary
+    assert "<script>" not in widget.text.value
+    assert widget.image.layout.display == "none"
+    widget.controls["size"].value = 4
+    assert widget.image.layout.display is None
+
+
+def test_a_misspelt_or_missing_setting_is_named():
+    async def needy(tasks, size):
+        pass
+
+    with pytest.raises(TypeError, match="concurency"):
+        explore(pact, concurency=3)
+    with pytest.raises(TypeError, match="starting value for size"):
+        explore(needy)
+
+
+def test_a_thousand_moves_leave_nothing_behind():
+    widget = explore(pact, DeleteUsers(12))
+
+    def census(moves):
+        for move in range(moves):
+            widget.controls["concurrency"].value = 1 + move % 50
+        gc.collect()
+        things = gc.get_objects()
+        kinds = (Figure, Artist, Run, ipywidgets.Widget)
+        return [sum(issubclass(type(thing), kind) for thing in things) for kind in kinds], len(
+            things
+        )
+
+    (before, objects_before), (after, objects_after) = census(100), census(1000)
+    assert after == before
+    assert objects_after - objects_before < 1000
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_the_consoles_line_reproduces_each_preset_in_its_notebook(preset):
+    widget, names = console(), {}
+    widget.presets[preset].click()
+    exec(cells("instructor")[0], names)
+    assert eval(widget.code, names).runs == widget.runs
+    assert widget.runs[0].summary != widget.runs[1].summary
+
+
+@pytest.mark.parametrize("story", STORIES)
+def test_every_strategy_runs_in_every_story(story):
+    widget = console()
+    widget.story.value = story
+    for strategy in STRATEGIES:
+        widget.controls["left"].value = strategy
+        assert widget.runs[0].name == f"left: {strategy}"
+        assert widget.runs[0].total == STORIES[story].total
+
+
+def test_the_console_replays_and_locks_its_axes():
+    widget = console()
+    whole = widget.image.value
+    widget.position.value = 50
+    assert widget.image.value != whole
+    widget.position.value = 100
+    assert widget.image.value == whole
+    widget.lock.value = True
+    widget.controls["latency"].value = 0.05
+    locked = widget.image.value
+    widget.lock.value = False
+    assert widget.image.value != locked
