@@ -1,0 +1,18 @@
+"""Measure everything in docs/performance.md: `python benchmarks/run.py [PART...]`."""
+
+import importlib
+import os
+import platform
+import sys
+
+PARTS = ("quota", "overhead", "scale", "sliders", "real")
+
+if __name__ == "__main__":
+    parts = sys.argv[1:] or PARTS
+    if unknown := set(parts) - set(PARTS):
+        sys.exit(f"No such part: {', '.join(unknown)}. There are: {', '.join(PARTS)}.")
+    print(f"Python {platform.python_version()}, {platform.machine()}, {os.cpu_count()} cores")
+    targets = [target for part in parts for target in importlib.import_module(part).measure()]
+    missed = [name for name, met in targets if not met]
+    print(f"\n{len(targets) - len(missed)} of {len(targets)} targets met")
+    sys.exit("Missed: " + "; ".join(missed) if missed else 0)
