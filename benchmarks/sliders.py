@@ -34,7 +34,8 @@ def draw(concurrency=10):
 # Timed in the page: from the key's event to the load of a new image.
 STOPWATCH = """() => { window.timed = new Promise(resolve => {
     let pressed;
-    document.addEventListener("keydown", e => { pressed = e.timeStamp }, {capture: true, once: true});
+    const once = {capture: true, once: true};
+    document.addEventListener("keydown", e => { pressed = e.timeStamp }, once);
     document.addEventListener("load", function loaded(e) {
         if (e.target.tagName !== "IMG" || !pressed) return;
         document.removeEventListener("load", loaded, true);

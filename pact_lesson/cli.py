@@ -35,6 +35,7 @@ def workshop(argv: Sequence[str]) -> None:
         allow_abbrev=False,
     )
     parser.add_argument("--dir", type=Path, default="pact-workshop", help="default: %(default)s")
+    parser.add_argument("--copy-only", action="store_true", help="don't start JupyterLab")
     options, passed = parser.parse_known_args(argv)
     if passed and not passed[0].startswith("-"):
         parser.error(f"unknown command {passed[0]!r}. Use `demo`, or --dir to name a folder.")
@@ -47,7 +48,8 @@ def workshop(argv: Sequence[str]) -> None:
     if different:
         print(f"Kept your own {', '.join(different)}.")
         print("For a fresh copy of one, rename or delete it and run pact-lesson again.")
-    open_lab(folder, passed)
+    if not options.copy_only:
+        open_lab(folder, passed)
 
 
 def demo(argv: Sequence[str]) -> None:

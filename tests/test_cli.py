@@ -38,6 +38,12 @@ def test_an_edited_notebook_is_kept_and_a_missing_one_replaced(tmp_path, capsys)
     assert "fresh copy" in said
 
 
+def test_copy_only_starts_nothing(tmp_path, opened):
+    cli.main(["--copy-only"])
+    assert (tmp_path / "pact-workshop" / NOTEBOOKS[0].name).exists()
+    assert opened == []
+
+
 def test_jupyter_stays_on_loopback_unless_told_otherwise(tmp_path):
     assert "--ServerApp.ip=127.0.0.1" in lab_arguments(tmp_path, [])
     assert [a for a in lab_arguments(tmp_path, ["--ip=::1"]) if "ip=" in a] == ["--ip=::1"]

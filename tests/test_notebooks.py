@@ -1,4 +1,4 @@
-"""What nbval can't see: that the cells agree with the package, and that the files are fit to ship."""
+"""What nbval can't see: that cells agree with the package, and the files are fit to ship."""
 
 import ast
 import asyncio

@@ -26,7 +26,7 @@ def wait_for_text(lab, text):
 
 def picture(lab):
     """The pixels that the widget shows now."""
-    return lab.page.locator("img.widget-image").evaluate(
+    return lab.page.locator("img.widget-image").first.evaluate(
         """async image => {
             await image.decode();
             const canvas = document.createElement("canvas");

@@ -1,0 +1,14 @@
+name: pact-lesson
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.13
+  - jupyterlab
+  - nest-asyncio2
+  - matplotlib-base
+  - ipywidgets
+  - nbval
+  - pip
+  - pip:
+      - -e .[test]

@@ -1,0 +1,26 @@
+import re
+
+import pytest
+from helpers import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(r"```python\n(.*?)```(?:\n\n```text\n(.*?)```)?", re.S)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/reference.md", "docs/simulating.md"])
+def test_the_examples_print_what_the_page_says(page, capsys):
+    examples, names = EXAMPLE.findall((ROOT / page).read_text(encoding="utf-8")), {}
+    assert examples
+    for source, printed in examples:
+        exec(source, names)
+        assert capsys.readouterr().out == printed
+
+
+def test_every_local_link_leads_somewhere():
+    links = [
+        page.parent / link
+        for page in PAGES
+        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
+    ]
+    assert links
+    assert [link for link in links if not link.exists()] == []
