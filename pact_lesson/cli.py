@@ -1,6 +1,7 @@
 """The `pact-lesson` command."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -38,8 +39,8 @@ def workshop(argv: Sequence[str]) -> None:
     parser.add_argument("--copy-only", action="store_true", help="don't start JupyterLab")
     options, passed = parser.parse_known_args(argv)
     if passed and not passed[0].startswith("-"):
-        parser.error(f"unknown command {passed[0]!r}. Use `demo`, or --dir to name a folder.")
-    folder = options.dir.expanduser()
+        parser.error(f"unknown command {passed[0]!r}. `demo` goes first; --dir names a folder.")
+    folder = Path(os.path.expanduser(options.dir))
     try:
         copied, different = copy_notebooks(folder)
     except OSError as error:
@@ -89,7 +90,7 @@ def demo(argv: Sequence[str]) -> None:
         }
     )
     try:
-        board.figure.savefig(options.out.expanduser())
+        board.figure.savefig(os.path.expanduser(options.out))
     except OSError as error:
         parser.error(f"can't write {options.out}: {error.strerror}")
     print(board.table)

@@ -1,10 +1,11 @@
 """One task's way through a pool: the pause, the rate, the timeout, and round again."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 
 from .arguments import T, Task, positive
+from .crew import NeverCalled
 from .rate import Rate
 from .retry import Retry, retry_after
 
@@ -25,10 +26,20 @@ class Attempts:
         self.plain = rate is None and retry is None and timeout is None
 
     async def run(self, task: Task[T], stopped: Callable[[], bool]) -> T:
-        retry, failures = self._retry, 0
+        retry, failures, called = self._retry, 0, False
+
+        def call() -> Awaitable[T]:
+            nonlocal called
+            called = True
+            return task()
+
         while True:
             try:
-                return await self._once(task, stopped)
+                return await self._once(call, stopped)
+            except asyncio.CancelledError:
+                if called:
+                    raise
+                raise NeverCalled from None
             except Exception as error:
                 failures += 1
                 if not retry or not isinstance(error, retry.on):
@@ -53,9 +64,17 @@ class Attempts:
             async with self._rate.slot() if self._rate else nullcontext() as slot:
                 # Much can happen while we queue for a slot, so look again.
                 if now() >= self._paused_until and not stopped():
-                    async with asyncio.timeout(self._timeout):
-                        return await task()
+                    return await self._in_time(task)
                 if slot:
                     slot.unused()
             if stopped():
                 raise asyncio.CancelledError
+
+    async def _in_time(self, task: Task[T]) -> T:
+        try:
+            async with asyncio.timeout(self._timeout) as limit:
+                return await task()
+        except TimeoutError as error:
+            if limit.expired():
+                raise TimeoutError(f"No reply within {self._timeout} s") from error
+            raise

@@ -5,6 +5,10 @@ from collections.abc import Awaitable, Callable
 from typing import Self
 
 
+class NeverCalled(asyncio.CancelledError):
+    """A task was cancelled while it queued, so it can't have had any effect."""
+
+
 class Crew:
     """Workers that stop together and never outlive their `async with` block.
 
@@ -20,7 +24,7 @@ class Crew:
         # on the spot, a turn of the loop before that caller could tell anyone.
         self.over: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._workers: set[asyncio.Task[None]] = set()
-        self._owner = asyncio.current_task()
+        self.owner = asyncio.current_task()
         self._told_to_stop = False
         self._culprit: int | None = None
         self._cancelled = 0
@@ -38,12 +42,14 @@ class Crew:
             worker = asyncio.current_task()
             assert worker is not None
             # A loop that shuts down cancels workers and owner alike, in any order.
-            shutdown = worker.cancelling() and self._owner and self._owner.cancelling()
+            shutdown = worker.cancelling() and self.owner and self.owner.cancelling()
             if self.over.done() or shutdown:
-                self._cancelled += 1
+                self._cancelled += not isinstance(error, NeverCalled)
                 raise error
             worker.uncancel()
             error = _stray(f"Task {index}", error)
+        if isinstance(error, TypeError) and "await" in str(error):
+            error.add_note("A task has to return an awaitable. Run a blocking one in a thread.")
         if self.over.done():
             self._late_errors.append(error)
         elif self.fail_fast:
@@ -52,7 +58,11 @@ class Crew:
         return error
 
     def stop(self, error: BaseException | None = None) -> None:
-        if self.error is None:
+        if not isinstance(error, Exception | None):
+            self.error = error  # Ctrl-C outranks any failure
+        elif error is not None and (self._told_to_stop or self.error is not None):
+            self._late_errors.append(error)
+        elif error is not None:
             self.error = error
         if not self.over.done():
             self.over.set_result(None)
@@ -74,14 +84,13 @@ class Crew:
                 f"Task {self._culprit} failed (counting from 0). Of the others, "
                 f"{self.finished} finished and {self._cancelled} were cancelled."
             )
-        for late in self._late_errors:
-            error.add_note(f"While stopping, another task raised {late!r}")
+        self._note_late_errors(error)
         raise error
 
     async def __aenter__(self) -> Self:
         return self
 
-    async def __aexit__(self, *_: object) -> None:
+    async def __aexit__(self, kind: object, leaving: BaseException | None, _: object) -> None:
         self.stop()
         interruption = None
         while self._workers:
@@ -89,10 +98,23 @@ class Crew:
                 await self.join()
             except asyncio.CancelledError as error:
                 interruption = error  # it has to wait: nothing may outlive the block
-        if self.error is not None and not isinstance(self.error, Exception):
+        if self.interrupted:
             self.raise_error()  # Ctrl-C gets through even if nobody asks for errors
+        if raised := interruption or leaving:
+            self._note_late_errors(raised)
         if interruption:
             raise interruption
+        if self._late_errors and self.error is None:  # the work was fine, but its cleanup wasn't
+            self.error = self._late_errors.pop(0)
+            self.raise_error()
+
+    @property
+    def interrupted(self) -> bool:
+        return not isinstance(self.error, Exception | None)
+
+    def _note_late_errors(self, error: BaseException) -> None:
+        while self._late_errors:
+            error.add_note(f"Also raised, while stopping: {self._late_errors.pop(0)!r}")
 
     async def _watch(self, work: Callable[..., Awaitable[None]], *args: object) -> None:
         try:

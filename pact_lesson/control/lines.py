@@ -72,6 +72,8 @@ async def _decode(chunks: AsyncIterable[bytes], encoding: str) -> AsyncGenerator
 
     try:
         async for chunk in chunks:
+            if isinstance(chunk, str):
+                raise TypeError("lines needs chunks of bytes, not str: read in binary mode")
             for start in range(0, len(chunk), PIECE):
                 for text in filter(None, decode(chunk[start : start + PIECE])):
                     yield text

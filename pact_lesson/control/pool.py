@@ -117,8 +117,11 @@ class _Outcomes(Generic[T]):
             await self._news.wait()
         if not self._unread:
             await self._crew.join()  # a task may yet finish while it is being cancelled
-        if not self._unread:
-            self._crew.raise_error()
+        if not self._unread or self._crew.interrupted:
+            try:
+                self._crew.raise_error()
+            except StopAsyncIteration as error:  # `async for` would take it for success
+                raise RuntimeError("A task raised StopAsyncIteration") from error
             raise StopAsyncIteration
         self._room.release()
         return self._unread.popleft()

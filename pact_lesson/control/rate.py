@@ -3,7 +3,8 @@
 import asyncio
 import heapq
 import itertools
-from collections import deque
+import threading
+from collections import OrderedDict
 from contextvars import ContextVar
 from weakref import WeakKeyDictionary
 
@@ -31,9 +32,7 @@ class Rate:
     def _window(self) -> "_Window":
         # All real loops read one clock, so they share a window. Each simulation has its own.
         clock = getattr(asyncio.get_running_loop(), "clock_id", asyncio)
-        if clock not in self._windows:
-            self._windows[clock] = _Window(self.calls)
-        return self._windows[clock]
+        return self._windows.get(clock) or self._windows.setdefault(clock, _Window(self.calls))
 
     def __repr__(self) -> str:
         per = "" if self.per == 1 else f", per={self.per}"
@@ -43,6 +42,7 @@ class Rate:
 
 # Child tasks inherit context variables, so they know which slots they were started in.
 _entered: ContextVar[tuple["Slot", ...]] = ContextVar("entered_slots", default=())
+_joining = threading.RLock()
 
 
 class Slot:
@@ -65,7 +65,12 @@ class Slot:
         if self._spent:
             raise RuntimeError("A slot is for one call. Call rate.slot() again for the next.")
         self._spent = True
-        self._ticket = await window.take()
+        window.join(self)
+        try:
+            self._ticket = await window.take()
+        except BaseException:
+            window.leave(self)
+            raise
         self._window = window
         _entered.set((*around, self))
         if rate.transit is not None:
@@ -75,10 +80,10 @@ class Slot:
     async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         window, self._window = self._window, None
         assert window is not None
-        # A call that we gave up on may still be on its way, until its transit time is over.
-        no_reply = isinstance(error, asyncio.CancelledError | TimeoutError | ConnectionError)
-        if self._rate.transit is None or not no_reply:
+        # An error may be the client's own timeout, with the call still on its way.
+        if error is None or self._rate.transit is None:
             window.give_back(self._ticket, after=self._rate.per)
+        window.leave(self)
 
     def unused(self) -> None:
         """Say that no call was made, so that the slot is free again at once."""
@@ -94,26 +99,43 @@ class _Window:
         self._tickets = itertools.count()
         self._out: set[int] = set()
         self._due: list[tuple[float, int]] = []  # a heap; a ticket's earliest entry frees it
-        self._queue: deque[asyncio.Event] = deque()
+        self._queue: OrderedDict[asyncio.Event, None] = OrderedDict()  # anyone can leave cheaply
+        self._users: dict[Slot, asyncio.AbstractEventLoop] = {}
+
+    def join(self, slot: Slot) -> None:
+        """Refuse a second thread, which could never be woken from ours."""
+        loop = asyncio.get_running_loop()
+        with _joining:
+            other = next(reversed(self._users.values()), loop)
+            if other is not loop and other.is_running():
+                raise RuntimeError(
+                    "This Rate is in use on another thread's event loop. Make the calls from "
+                    "one loop, or give each thread a Rate with its share of the limit."
+                )
+            self._users[slot] = loop
+
+    def leave(self, slot: Slot) -> None:
+        with _joining:
+            del self._users[slot]
 
     async def take(self) -> int:
         loop = asyncio.get_running_loop()
         me = asyncio.Event()
-        self._queue.append(me)
+        self._queue[me] = None
         alarm = None
         try:
             # Only the first in the queue watches the clock, so nobody can overtake.
-            while self._queue[0] is not me or not self._has_room(loop.time()):
+            while self._first() is not me or not self._has_room(loop.time()):
                 if alarm:
                     alarm.cancel()
-                if self._queue[0] is me and self._due:
+                if self._first() is me and self._due:
                     alarm = loop.call_at(self._due[0][0], me.set)
                 me.clear()
                 await me.wait()
         finally:
             if alarm:
                 alarm.cancel()
-            self._queue.remove(me)
+            del self._queue[me]
             self._wake_first()
         ticket = next(self._tickets)
         self._out.add(ticket)
@@ -130,6 +152,9 @@ class _Window:
             self._out.discard(heapq.heappop(self._due)[1])
         return len(self._out) < self._size
 
+    def _first(self) -> asyncio.Event | None:
+        return next(iter(self._queue), None)
+
     def _wake_first(self) -> None:
-        if self._queue:
-            self._queue[0].set()
+        if first := self._first():
+            first.set()

@@ -21,7 +21,7 @@ class Workers(Generic[T]):
         self, tasks: Tasks[T], concurrency: int, attempts: Attempts, fail_fast: bool
     ) -> None:
         self.count = whole("concurrency", concurrency)
-        self._source = tasks
+        self._source: object = tasks
         self._attempts = attempts
         self._fail_fast = fail_fast
         self._jobs: Iterator[tuple[int, Task[T]]] = iter(())
@@ -31,7 +31,8 @@ class Workers(Generic[T]):
         if isinstance(tasks, AsyncIterable):
             self._feed = Feed(tasks, self.count)
         else:
-            self._jobs = enumerate(tasks)
+            self._source = items = iter(tasks)
+            self._jobs = enumerate(items)
             if isinstance(tasks, Sized):
                 self.count = min(self.count, max(len(tasks), 1))
 
@@ -40,21 +41,29 @@ class Workers(Generic[T]):
         self, deliver: Deliver[T], room: asyncio.Semaphore | None = None
     ) -> AsyncIterator[Crew]:
         """Work while the block lasts. A worker needs a unit of `room` to take a task."""
+        crew = Crew(self._fail_fast)
         try:
-            async with Crew(self._fail_fast) as crew:
+            async with crew:
                 if self._feed:
                     crew.start(self._read, crew, self._feed)
                 for _ in range(self.count):
                     crew.start(self._work, crew, deliver, room)
                 yield crew
         finally:
-            await close(self._source)
+            try:
+                await close(self._source)
+            except Exception as error:
+                if crew.error is None:
+                    raise
+                crew.error.add_note(f"Closing the source also raised {error!r}")
 
     async def _work(self, crew: Crew, deliver: Deliver[T], room: asyncio.Semaphore | None) -> None:
         attempts, feed, jobs, stopped = self._attempts, self._feed, self._jobs, crew.over.done
         while not stopped():
             if room:
                 await room.acquire()
+                if crew.owner and crew.owner.cancelling():
+                    await asyncio.sleep(0)  # let the reader act on it before we start more
             try:
                 job = await feed.next() if feed else next(jobs, None)
             except Exception as error:
@@ -82,7 +91,7 @@ class Workers(Generic[T]):
             self._source_broke(crew, error)
 
     def _source_broke(self, crew: Crew, error: Exception) -> None:
-        if crew.fail_fast:
+        if crew.fail_fast or crew.over.done():
             crew.stop(error)
         elif crew.error is None:
             crew.error = error  # raised once the tasks already taken have ended

@@ -16,7 +16,7 @@ def application(api: DeleteUsers) -> web.Application:
     async def delete(user: str, refusal: int, missing: int, failure: int) -> web.Response:
         try:
             if not user.isdecimal():
-                raise UserNotFound(f"USER_NOT_FOUND : There is no user {user!r}.")
+                raise UserNotFound.of(user)
             await api.delete_user(int(user))
         except QuotaExceeded as error:
             headers = {"Retry-After": str(error.retry_after)} if error.retry_after else None

@@ -171,12 +171,13 @@ class VirtualLoop(asyncio.BaseEventLoop):
     def run_until_complete(self, future: object) -> NoReturn:
         raise RuntimeError("asyncio.run() can't be called inside a simulation: use await")
 
-    def _refuse_real_wait(self, *_: object) -> asyncio.Future[Any]:
+    def _refuse_real_wait(self, *_: object, **__: object) -> asyncio.Future[Any]:
         # A thread's answer would land at a random virtual time, so don't start it at all.
         self.abort(Deadlock(f"Deadlock at {self.time():g} s. {REAL_WAITS}"))
         return self.create_future()
 
     run_in_executor = sock_connect = _refuse_real_wait  # type: ignore[assignment]
+    _make_subprocess_transport = _refuse_real_wait
 
     def _write_to_self(self) -> None:
         """There is no selector to wake."""

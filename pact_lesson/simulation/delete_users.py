@@ -35,6 +35,7 @@ class DeleteUsers(Scenario):
     handle = "api"
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         object.__setattr__(self, "users", whole("users", self.users, least=0))
         whole("quota", self.quota)
         if self.window not in WINDOWS:
@@ -54,7 +55,7 @@ class DeleteUsers(Scenario):
     async def delete_user(self, user: int) -> int:
         """Delete a user, and return their number."""
         if not isinstance(user, int) or user not in range(self.users):
-            raise UserNotFound(f"USER_NOT_FOUND : There is no user {user!r}.")
+            raise UserNotFound.of(user)
         with self.recorder.call(user):
             await self._server.request(user)
         return user
@@ -120,7 +121,7 @@ class _Server:
         elif user in self._failing:
             error = ServiceError(f"INTERNAL_ERROR : User {user} could not be deleted.")
         elif user not in self.users:
-            error = UserNotFound(f"USER_NOT_FOUND : There is no user {user}.")
+            error = UserNotFound.of(user)
         else:
             self.users.remove(user)
         if settings.stalls and not wait and self._stall.next(user) < settings.stalls:

@@ -22,6 +22,10 @@ class QuotaExceeded(Refused):
 class UserNotFound(ServiceError):
     """There is no such user, perhaps because an earlier call deleted them."""
 
+    @classmethod
+    def of(cls, user: object) -> "UserNotFound":
+        return cls(f"USER_NOT_FOUND : There is no user {user!r}.")
+
 
 class Deadlock(RuntimeError):
     """Everything is waiting, and nothing on the virtual clock will end the wait."""

@@ -37,11 +37,13 @@ class InsertRows(Scenario):
     max_open: int = 100
     latency: Latency = (0.002, 0.04)
     failing: Collection[int] = ()
+    table_fails: bool = False
 
     verb = "inserted"
     handle = "db"
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         object.__setattr__(self, "rows", whole("rows", self.rows, least=0))
         whole("comfortable", self.comfortable)
         whole("max_open", self.max_open)
@@ -55,6 +57,8 @@ class InsertRows(Scenario):
     async def create_table(self) -> None:
         self._need_connection()
         await asyncio.sleep(STEP)
+        if self.table_fails:
+            raise ServiceError("PERMISSION_DENIED : The table can't be created.")
         self._state.table = True
 
     async def insert(self, row: int) -> int:

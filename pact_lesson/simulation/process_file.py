@@ -18,6 +18,7 @@ class _State:
     latency: Draws
     held: int = 0  # bytes downloaded whose lines have not been dealt with
     most_held: int = 0
+    freed: set[str] = field(default_factory=set)
     last_row: int = 0
     open: OpenCalls = field(default_factory=OpenCalls)
 
@@ -39,6 +40,7 @@ class ProcessFile(Scenario):
     handle = "file"
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         for name, least in {
             "lines": 0,
             "line_length": 20,
@@ -79,7 +81,9 @@ class ProcessFile(Scenario):
                 for call in range(self.calls_per_line):
                     await self._request(row * self.calls_per_line + call)
         finally:
-            state.held -= len(line) + 1
+            if line not in state.freed:  # once, however often it is retried
+                state.freed.add(line)
+                state.held -= len(line) + 1
         return int(line.split(",")[1])
 
     def tasks(self) -> list[Task[int]]:

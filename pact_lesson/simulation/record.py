@@ -63,7 +63,7 @@ async def record(
         tasks = list(tasks)  # to know how many were never started
         check_tasks(tasks)
         total = len(tasks)
-        wrapped = TaskList((partial(recorded, *job) for job in enumerate(tasks)), recorder.now)
+        wrapped = TaskList((partial(recorded, *job) for job in enumerate(tasks)), recorder)
 
     results, failure = None, None
     try:
@@ -106,7 +106,7 @@ def _as_test(refused: Refusal) -> Callable[[BaseException], bool]:
     def test(error: BaseException) -> bool:
         try:
             return refused(error)
-        except AttributeError:  # `error.status == 429`, asked of a dropped connection
+        except Exception:  # `error.status == 429`, asked of a dropped connection
             return False
 
     return test

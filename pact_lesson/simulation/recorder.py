@@ -65,18 +65,19 @@ class Call:
 class TaskList(list[Task[Any]]):
     """A list that notes when each task is taken from it, which is when its wait begins."""
 
-    def __init__(self, tasks: Iterable[Task[Any]], now: Callable[[], float]) -> None:
+    def __init__(self, tasks: Iterable[Task[Any]], recorder: Recorder) -> None:
         super().__init__(tasks)
-        self._now = now
+        self._recorder = recorder
+        self._gradual = False
         self._times: list[float] = []
 
     def __iter__(self) -> Iterator[Task[Any]]:
         self._times = times = []  # the last pass counts: an earlier one only checks the tasks
         for task in super().__iter__():
-            times.append(self._now())
+            times.append(self._recorder.now())
+            self._gradual = bool(self._recorder.calls)
             yield task
 
     def taken(self) -> tuple[float, ...]:
-        """Empty if all were taken at once, since that says nothing about any one of them."""
-        times = self._times
-        return tuple(times) if times and times[-1] > times[0] else ()
+        """Empty if all were taken before the first call, which says nothing about any one."""
+        return tuple(self._times) if self._gradual else ()

@@ -116,7 +116,8 @@ class Run:
     @property
     def complete(self) -> bool:
         """The whole job was done, and the strategy saw it through."""
-        return self.done == self.total and self.error is None and not self.outlived
+        unseen = self.outlived or "cancelled" in self.statuses
+        return self.done == self.total and self.error is None and not unseen
 
     @property
     def idle(self) -> float | None:

@@ -35,6 +35,9 @@ class Scenario(ABC):
     # A strategy whose first parameter has this name is handed the service, not its tasks.
     handle: ClassVar[str] = "service"
 
+    def __post_init__(self) -> None:
+        whole("seed", self.seed, least=0)
+
     @cached_property
     def recorder(self) -> Recorder:
         return Recorder()

@@ -39,7 +39,7 @@ def observe(
     """Like `simulate`, but a bug, too, goes to `Run.error`, beside what happened up to it."""
     service, loop = replace(scenario), VirtualLoop(scenario.seed)
     recorder = service.recorder
-    tasks = TaskList([] if drives else service.tasks(), loop.time)
+    tasks = TaskList([] if drives else service.tasks(), recorder)
     loop.set_exception_handler(_log_bugs)
     results: Any = None
     error: Exception | None = None

@@ -41,5 +41,7 @@ def concurrency(strategy: Strategy, options: Mapping[str, Any]) -> int | None:
 async def call(strategy: Strategy, first: object, options: Mapping[str, Any]) -> Any:
     work = strategy(first, **options)
     if not inspect.isawaitable(work):
-        raise TypeError(f"{name_of(strategy)} gave nothing to await: define it with `async def`")
+        raise TypeError(
+            f"{name_of(strategy)} gave nothing to await: wrap it in, or define it with, `async def`"
+        )
     return await work

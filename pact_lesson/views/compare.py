@@ -36,6 +36,8 @@ class Scoreboard:
                 verdict = f"gave up at {seconds(run.duration)}"
             elif run.outlived:
                 verdict = f"returned early, at {seconds(run.duration)}"
+            elif run.done == run.total:
+                verdict = f"unconfirmed: {run.cancelled:,} calls were cancelled"
             score = f"{run.done:,} of {run.total:,}"
             rows.append([run.name, time, score, f"{run.refused:,}", f"{run.failed:,}", verdict])
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

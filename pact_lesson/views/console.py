@@ -33,7 +33,6 @@ class Console(Screen):
         start = STORIES[USERS].start
         dials = ("concurrency", "interval", "quota", "latency", "transit", "failures")
         self.controls: dict[str, Any] = {name: control_for(name, start[name]) for name in dials}
-        self.controls["quota"].max = self.controls["concurrency"].max = 150
         self.controls["failures"].min = 0
         sliders = row(self.controls.values())
         narrow = {"style": {"description_width": "initial"}, "layout": {"width": "auto"}}
@@ -81,6 +80,8 @@ class Console(Screen):
             self.story.value = story or self.story.value
             if self.runs and self.runs[0].total != STORIES[self.story.value].total:
                 self.lock.value = False  # another story's axes would not fit
+            for name in ("concurrency", "quota"):
+                self.controls[name].max = 50 if self.story.value == USERS else 150
             for name, value in values.items():
                 self.controls[name].value = value
             for name in ("transit", "failures"):
@@ -111,7 +112,10 @@ class Console(Screen):
             )
             for side in SIDES
         ]
-        labels = [f"{side}: {values[side]}" for side in SIDES]
+        labels = [
+            f"{side}: {values[side]}" + ", fail fast" * values[f"{side}_fails_fast"]
+            for side in SIDES
+        ]
         entries = (
             f"{label!r}: simulate({call})" for label, call in zip(labels, calls, strict=True)
         )

@@ -48,7 +48,9 @@ def control_for(name: str, value: object, annotation: object = None) -> widgets.
     ends = {"min": min(least, start), "max": most if start <= most else 2 * start, "step": step}
     if step == 1 and isinstance(value, int):
         return widgets.IntSlider(value, **ends, **label)
-    return widgets.FloatSlider(start, readout_format=".3g", **ends, **label)
+    decimals = max(0, -math.floor(math.log10(step)))
+    decimals += round(start, decimals) != start
+    return widgets.FloatSlider(start, readout_format=f".{decimals}f", **ends, **label)
 
 
 def adjust(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:

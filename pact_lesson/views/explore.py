@@ -38,12 +38,12 @@ class Explorer(Screen):
         named = strategy.items() if isinstance(strategy, Mapping) else [(None, strategy)]
         self._scenario = scenario
         self._values: dict[str, Any] = {}
-        self._strategies: list[tuple[str | None, Strategy, list[str]]] = []
+        self._strategies: list[tuple[str | None, Strategy, dict[str, Any]]] = []
         annotations = {}
         of_scenario = {field.name for field in fields(scenario)}
         for label, function in named:
             options = _options(function, start, of_scenario)
-            self._strategies.append((label, function, list(options)))
+            self._strategies.append((label, function, options))
             self._values.update(options)
             annotations.update({each.name: each.annotation for each in parameters(function)})
         self._of_scenario = [name for name in start if name not in self._values]
@@ -53,7 +53,12 @@ class Explorer(Screen):
                 raise TypeError(f"Neither strategy nor scenario takes {name!r}. They take {known}.")
             self._values[name] = start[name]
 
-        made = {n: control_for(n, value, annotations.get(n)) for n, value in self._values.items()}
+        # A setting in which the strategies differ is what tells them apart, so it gets no control.
+        made = {
+            name: control_for(name, value, annotations.get(name))
+            for name, value in self._values.items()
+            if all(options.get(name, value) == value for *_, options in self._strategies)
+        }
         self.controls = {name: control for name, control in made.items() if control}
         self.new_seed = widgets.Button(description="new seed", tooltip="Other reply times")
         dials = row([*self.controls.values(), self.new_seed])
@@ -79,11 +84,13 @@ class Explorer(Screen):
         self.present(self._simulate)
 
     def _simulate(self) -> list[Run]:
-        values = self._values | {name: read(control) for name, control in self.controls.items()}
-        scenario = adjust(self._scenario, {name: values[name] for name in self._of_scenario})
+        moved = {name: read(control) for name, control in self.controls.items()}
+        scenario = adjust(
+            self._scenario, {n: moved.get(n, self._values[n]) for n in self._of_scenario}
+        )
         runs = []
-        for label, function, names in self._strategies:
-            run = simulate(function, scenario, **{name: values[name] for name in names})
+        for label, function, options in self._strategies:
+            run = simulate(function, scenario, **{n: moved.get(n, options[n]) for n in options})
             runs.append(replace(run, name=label) if label else run)
         return runs
 

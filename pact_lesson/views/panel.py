@@ -77,7 +77,7 @@ class Panel:
             floor += 0.32
         self._tasks = axes(floor, bottom + height - 0.62 - floor, "task")
         self._tasks.set_ylim(max(scale.rows, 1) - 0.5 + scale.rows / 60, -0.5 - scale.rows / 60)
-        every_row = scale.rows <= (6 if narrow else 12)
+        every_row = scale.rows <= (12 if height > 4 else 6)
         self._tasks.yaxis.set_major_locator(
             MaxNLocator(14 if every_row else 5, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
         )

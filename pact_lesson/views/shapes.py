@@ -36,7 +36,7 @@ def shapes(run: Run) -> Shapes:
     marks["retry"] = by_row[:2, again]
     # A wait begins where the previous call ended or, for a first call, when the task was taken.
     taken = np.full(run.total, np.inf)
-    taken[: len(run.taken)] = run.taken
+    taken[: len(run.taken)] = run.taken[: run.total]  # a strategy may have added to the list
     since = np.where(again, np.roll(by_row[2], 1), taken[by_row[0].astype(int)])
     bars["waiting"] = np.array([by_row[0], since, by_row[1]])[:, by_row[1] - since > 2e-3]
 
@@ -50,6 +50,9 @@ def shapes(run: Run) -> Shapes:
 
 def bar_path(bars: Floats, rows: int, until: float, height: float) -> Path:
     """One path for all the bars. In a shared band, those that touch on screen become one."""
+    bars = bars[:, bars[1] <= until]
+    if not bars.size:
+        return Path(np.empty((0, 2)))
     row, start, end = bars[0], bars[1], np.minimum(bars[2], until)
     thickness = max(1, rows / BANDS)
     if rows > BANDS:

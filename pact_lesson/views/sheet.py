@@ -88,7 +88,7 @@ def check_runs(runs: Sequence[object]) -> None:
 def fit(runs: Sequence[Run]) -> Scale:
     """Axes that hold these runs. Round numbers keep them still while a slider moves."""
     # A huge peak is cut off, or it would squash the limit flat. Its height is given in words.
-    most = 12 if len(runs) == 1 else 4
+    most = {1: 12, 2: 4}.get(len(runs), 2.5)
     loads: list[float] = []
     for run in runs:
         peak, limit = (run.load.everyone or run.load).peak, run.load.limit

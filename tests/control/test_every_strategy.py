@@ -172,3 +172,38 @@ async def test_nothing_outlives_the_call_however_it_ends(strategy, seed):
     assert jobs.open == 0
     assert jobs.peak <= size
     assert jobs.started == list(range(len(jobs.started)))
+
+
+@virtual
+async def test_ctrl_c_during_cleanup_outranks_the_failure(strategy):
+    async def interrupted():
+        try:
+            await asyncio.sleep(9)
+        finally:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        await strategy([interrupted, *Jobs([1], fails=[0]).tasks], 2)
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+@virtual
+async def test_no_instant_task_starts_once_the_caller_is_cancelled(strategy, turns):
+    jobs = Jobs([0] * 500)
+
+    async def pauses():
+        await asyncio.sleep(0)
+
+    caller = asyncio.create_task(strategy([*[pauses] * 30, *jobs.tasks], 10))
+    for _ in range(turns):
+        await asyncio.sleep(0)
+    caller.cancel()
+    await asyncio.wait([caller])
+    assert jobs.started == []
+
+
+@virtual
+async def test_a_blocking_function_as_a_task_is_explained(strategy):
+    with pytest.raises(TypeError) as caught:
+        await strategy([int], 1)
+    assert "in a thread" in caught.value.__notes__[0]

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 from helpers import Boom, Jobs, from_list, now, virtual
 
-from pact_lesson import pool, stream
+from pact_lesson import Rate, pool, stream
 
 
 @virtual
@@ -121,3 +121,45 @@ async def test_the_sources_error_reaches_the_reader(wrap, fail_fast, finished):
 def test_a_bad_option_is_named(option):
     with pytest.raises((TypeError, ValueError), match=next(iter(option))):
         stream([], 1, **option)
+
+
+@virtual
+async def test_a_tasks_stop_async_iteration_is_not_the_end_of_the_stream():
+    with pytest.raises(RuntimeError, match="StopAsyncIteration"):
+        async with stream([lambda: anext(from_list([]))], 1) as outcomes:
+            await anext(outcomes, None)
+
+
+@pytest.mark.parametrize("fail_fast", [True, False])
+@virtual
+async def test_a_source_that_fails_to_close_is_heard(fail_fast):
+    async def source():
+        try:
+            for task in Jobs([1] * 9).tasks:
+                yield task
+        finally:
+            raise OSError("commit failed")
+
+    with pytest.raises(OSError, match="commit failed"):
+        async with stream(source(), 2, fail_fast=fail_fast) as outcomes:
+            await anext(outcomes)
+
+
+@virtual
+async def test_a_source_that_fails_to_close_does_not_hide_the_tasks_error():
+    def source():
+        try:
+            yield from Jobs([1] * 9, fails=[0]).tasks
+        finally:
+            raise OSError("commit failed")
+
+    with pytest.raises(Boom) as caught:
+        await pool(source(), 2)
+    assert "commit failed" in "".join(caught.value.__notes__)
+
+
+@virtual
+async def test_tasks_that_were_only_queueing_do_not_count_as_cancelled():
+    with pytest.raises(Boom) as caught:
+        await pool(Jobs([1, 5] * 9, fails=[0]).tasks, 18, rate=Rate(2))
+    assert "0 finished and 1 were cancelled" in caught.value.__notes__[0]

@@ -1,5 +1,7 @@
 import asyncio
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import Context
 from functools import partial
 from random import Random
 
@@ -147,3 +149,27 @@ def test_a_rate_is_never_slower_than_pact(seed):
     run = partial(simulate, scenario=api, fail_fast=False)
     pooled = run(pool, concurrency=api.quota + dice.randint(0, 9), rate=Rate(api.quota))
     assert pooled.duration <= run(pact, concurrency=api.quota, interval=1).duration + 1e-6
+
+
+@virtual
+async def test_an_error_may_be_a_clients_own_timeout_so_transit_is_waited_out():
+    jobs = Jobs([0.1, 0], fails=[0])
+    await pool(jobs.tasks, 2, rate=Rate(1, transit=0.5), fail_fast=False)
+    assert jobs.starts == [0, 1.5]
+
+
+def test_a_second_thread_is_refused_instead_of_hanging():
+    rate = Rate(5)
+
+    async def call():
+        async with rate.slot():
+            return "called"
+
+    async def main():
+        with ThreadPoolExecutor() as other:
+            async with rate.slot():
+                with pytest.raises(RuntimeError, match="another thread"):
+                    other.submit(Context().run, asyncio.run, call()).result()
+            assert other.submit(asyncio.run, call()).result() == "called"
+
+    asyncio.run(main())

@@ -19,7 +19,7 @@ async def test_your_own_tasks_give_a_run_timed_from_its_start(wrap):
 @virtual
 async def test_every_task_is_accounted_for_after_a_failure():
     tasks = Jobs([1, 9, 1, 1], fails=[2]).tasks
-    run = await record(pool, tasks, refused=lambda error: error.status == 429, concurrency=2)
+    run = await record(pool, tasks, refused=lambda error: error.args[5] == 429, concurrency=2)
     assert isinstance(run.error, Boom)
     assert run.statuses == ("succeeded", "cancelled", "failed", "never started")
 

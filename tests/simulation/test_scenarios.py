@@ -122,3 +122,13 @@ def test_a_list_of_tasks_holds_the_whole_file_and_a_stream_does_not():
     assert whole.facts["memory"] == 8000
     assert 0 <= whole.facts["billed_ms"] - whole.duration * 1000 < 1
     assert simulate(throttled, ProcessFile(100), speed=1000).facts["memory"] < 1500
+
+
+def test_a_retried_line_frees_its_memory_once():
+    async def twice(file):
+        async for line in lines(file.chunks()):
+            await file.process(line)
+            await file.process(line)
+        await file.read()
+
+    assert simulate(twice, ProcessFile(10)).facts["memory"] == 800

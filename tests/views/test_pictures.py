@@ -107,3 +107,28 @@ def test_the_bracket_shrinks_and_the_cost_adds_up():
         (6.5, 4.5),
     ]
     assert "3 probes that cost 6 s" in figure.alt
+
+
+def test_a_run_that_timed_out_on_every_call_is_not_the_fastest():
+    options = {"concurrency": 10, "rate": Rate(10), "fail_fast": False}
+    board = compare(simulate(pool, timeout=0.01, **options), simulate(pool, **options))
+    _, hasty, patient = board.table.splitlines()
+    assert hasty.endswith("100 calls were cancelled")
+    assert patient.endswith("fastest")
+
+
+def test_a_strategy_that_requeues_on_its_own_list_can_be_drawn():
+    async def requeue(tasks):
+        for task in tasks:
+            try:
+                await task()
+            except QuotaExceeded:
+                tasks.append(task)
+
+    assert "retry" in legend(timeline(simulate(requeue, DeleteUsers(30, latency=0.05))))
+
+
+def test_calls_beyond_the_axis_are_left_out():
+    run = simulate(pact, DeleteUsers(1000, failing=[900]), fail_fast=False)
+    assert shows(timeline(run), "failed")
+    assert not shows(timeline(run, until=5), "failed")

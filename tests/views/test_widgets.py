@@ -1,4 +1,5 @@
 import gc
+from functools import partial
 
 import ipywidgets
 import pytest
@@ -125,3 +126,9 @@ def test_the_console_replays_and_locks_its_axes():
     locked = widget.image.value
     widget.lock.value = False
     assert widget.image.value != locked
+
+
+def test_named_strategies_keep_their_own_settings():
+    widget = explore({f"{n}": partial(pool, concurrency=n, rate=Rate(n)) for n in (5, 50)})
+    assert [run.complete for run in widget.runs] == [True, False]
+    assert list(widget.controls) == ["fail_fast"]
