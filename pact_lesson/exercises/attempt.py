@@ -3,6 +3,7 @@
 import asyncio
 import copy
 import inspect
+import re
 import sys
 import sysconfig
 import time
@@ -12,21 +13,28 @@ from collections.abc import Coroutine, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from types import FrameType
-from typing import Any, cast
+from typing import Any
 
-from ..simulation.clock import VirtualLoop
 from ..simulation.errors import Deadlock, Endless
 from ..simulation.run import Run
 from ..simulation.simulate import from_service, observe
 from ..simulation.strategy import Strategy
-from .exercise import Case, Exercise, Finding
+from .exercise import Case, Caught, Exercise, Finding
 
 PATIENCE = 1.5  # real seconds; a right answer needs a hundredth of that
 NOT_THEIRS = (str(Path(__file__).parents[1]), str(Path(sysconfig.get_path("stdlib"), "asyncio")))
 
 
-class Blocked(Exception):
-    """The function called time.sleep."""
+# Python's words for a beginner's slips, and what they mean here.
+MEANINGS = {
+    r"partial.*await": "A task is a function, so call it first: `await task()`.",
+    r"unhashable type: '(list|tuple)'": "gather takes each awaitable separately: put * in front.",
+    r"an awaitable is required": "gather takes coroutines: call each task, as in `task() for ...`.",
+    r"await wasn't used with future": "There is an `await` missing in front of gather(...).",
+    r"'async_generator' object is not iterable": "Loop over it with `async for`.",
+    r"cannot reuse already awaited": "A coroutine runs once. Call the task again for a new one.",
+    r"Set of Tasks/Futures is empty": "Unlike gather, asyncio.wait refuses an empty list.",
+}
 
 
 @dataclass
@@ -42,9 +50,8 @@ class Attempt:
             return None
         if isinstance(error, NotImplementedError):
             return Finding("not attempted", "")
-        if isinstance(error, Blocked):
-            text = "time.sleep blocks the event loop, and with it every other task."
-            return Finding("blocking sleep", f"{text} Use `await asyncio.sleep(...)`.\n{error}")
+        if isinstance(error, Caught):
+            return error.finding
         if isinstance(error, Deadlock):
             return self.underlying() or Finding("deadlock", str(error))
         if isinstance(error, Endless):
@@ -105,16 +112,19 @@ def attempt(function: Strategy, exercise: Exercise, case: Case) -> Attempt:
 def _catch_sleep(frame: FrameType, event: str, called: object) -> None:
     # A profile hook sees the call however sleep was imported, and on this thread only.
     if event == "c_call" and called is time.sleep:
-        blocked = Blocked(_their_line(traceback.extract_stack(frame, limit=1)))
-        cast(VirtualLoop, asyncio.get_running_loop()).abort(blocked)
-        raise blocked
+        text = "time.sleep blocks the event loop, and with it every other task."
+        line = _their_line(traceback.extract_stack(frame, limit=1))
+        raise Caught("blocking sleep", f"{text} Use `await asyncio.sleep(...)`.\n{line}")
 
 
 def _crash(error: BaseException) -> Finding:
     while isinstance(error, BaseExceptionGroup):
         error = next(inner for inner in error.exceptions if not from_service(inner))
     line = _their_line(traceback.extract_tb(error.__traceback__))
-    return Finding("crash", f"{type(error).__name__}: {error}\n{line}".rstrip())
+    meaning = [text for words, text in MEANINGS.items() if re.search(words, str(error))]
+    return Finding(
+        "crash", "\n".join([f"{type(error).__name__}: {error}", *meaning, line]).rstrip()
+    )
 
 
 def _their_line(frames: Iterable[traceback.FrameSummary]) -> str:

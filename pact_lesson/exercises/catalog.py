@@ -163,6 +163,9 @@ CATALOG = {
                 InsertRows(200, failing=(90,)),
                 {"concurrency": 8},
             ),
+            Case(
+                "a table that can't be created", InsertRows(9, table_fails=True), {"concurrency": 5}
+            ),
         ),
         (
             story_rules.steps_in_order,
@@ -201,9 +204,9 @@ CATALOG = {
     "keep_trying": Exercise(
         references.keep_trying,
         tuple(
-            case(story, script, attempts=5, backoff=0.5)
+            case(story, script, attempts=7, backoff=0.5)
             for story, script in {
-                "a task that is refused 4 times": Script((0.1,), refusals=(None,) * 4),
+                "a task that is refused 6 times": Script((0.1,), refusals=(None,) * 6),
                 "a task that is refused 9 times": Script((0.1,), refusals=(None,) * 9),
                 "a task that works at once": Script((0.1,)),
                 "a task that fails, but not on the quota": Script((0.1,), failing=(0,)),
@@ -240,7 +243,7 @@ CATALOG = {
                 HiddenLimit(limit),
                 {"low": 2, "high": 20, "precision": precision},
             )
-            for limit, precision in ((8.2, 1.2), (17.3, 0.1), (2.4, 0.5))
+            for limit, precision in ((8.2, 1.2), (7.1, 1.2), (17.3, 0.1), (2.4, 0.5))
         ),
         SEARCHES,
         its_probe,

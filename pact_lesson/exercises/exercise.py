@@ -1,9 +1,11 @@
 """What an exercise is made of."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
+from ..simulation.clock import VirtualLoop
 from ..simulation.run import Run
 from ..simulation.scenario import Scenario
 from ..simulation.strategy import Strategy
@@ -20,6 +22,15 @@ class Case:
 class Finding(NamedTuple):
     cause: str  # the kind of mistake, in a few fixed words
     text: str
+
+
+class Caught(Exception):
+    """A mistake so plain that the run is stopped on the spot."""
+
+    def __init__(self, cause: str, text: str) -> None:
+        super().__init__(text)
+        self.finding = Finding(cause, text)
+        cast(VirtualLoop, asyncio.get_running_loop()).abort(self)  # past any `except` of theirs
 
 
 # Given the attendee's run, the reference's run and the case, says what is wrong or nothing.

@@ -24,7 +24,10 @@ def escaped(run: Run, expected: Run, case: Case) -> Finding | None:
     if run.error is None or expected.error is not None:
         return None
     text = f"{run.error!r} came out of your function at {run.duration:.2f} s."
-    return Finding("error escaped", f"{text} It should have dealt with that error and gone on.")
+    advice = "It should have dealt with that error and gone on."
+    if getattr(case.scenario, "broken", ()):
+        advice = "`task()` itself raised, before gather could catch it: put that call in a `try`."
+    return Finding("error escaped", f"{text} {advice}")
 
 
 def left_running(run: Run, expected: Run, case: Case) -> Finding | None:
@@ -33,7 +36,10 @@ def left_running(run: Run, expected: Run, case: Case) -> Finding | None:
         late = [span for span in run.spans if span.end > run.duration]
         advice = "Await them, or cancel them and await that."
         if all(span.status == "cancelled" for span in late):
-            advice = "cancel() only asks a task to stop: await it afterwards."
+            advice = (
+                "cancel() only asks a task to stop. Wait for every one afterwards, without "
+                "raising on the first: gather(..., return_exceptions=True) does that."
+            )
         text = f"{ended}, but {run.outlived} of the calls went on until {run.end:.2f} s. {advice}"
         return Finding("work left running", text)
     if run.left_running:
@@ -88,6 +94,13 @@ def not_stopped(run: Run, expected: Run, case: Case) -> Finding | None:
             text = (
                 f"task {span.task} started at {span.start:.2f} s, and should not have run at all."
             )
+            if expected.error and any(
+                s.status == "failed" and s.end == span.start for s in run.spans
+            ):
+                text += (
+                    " It took the place of the task that failed, before the cancellation "
+                    "arrived. A task that fails must not free its place."
+                )
             return Finding("should not have started", text)
         if wanted[span.task] == "cancelled" != span.status:
             text = f"task {span.task} ran on until {span.end:.2f} s. The failure should cancel it."

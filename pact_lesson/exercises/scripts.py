@@ -10,6 +10,7 @@ from ..control.arguments import Task
 from ..simulation.errors import QuotaExceeded, Refused, ServiceError
 from ..simulation.run import Load
 from ..simulation.scenario import Report, Scenario
+from .exercise import Caught
 
 # Out of alphabetical order, so that sorting the results doesn't pass for keeping their order.
 WORDS = ("tea", "fig", "oak", "ant", "yam", "elk", "owl", "bee", "rye", "cod", "ivy")
@@ -67,6 +68,11 @@ class HiddenLimit(Scenario):
     verb = "probes worked"
 
     async def probe(self, value: float) -> bool:
+        if self._values.count(value) >= 20:
+            text = f"it probed {value:g} again and again, so the search has stopped moving."
+            raise Caught("no end", f"{text} Does each round change a bound? `//` rounds down.")
+        if len(self._values) >= 200:
+            raise Caught("too many probes", "it was stopped after 200 probes. Halve, or double.")
         self._values.append(value)
         try:
             with self.recorder.call(len(self._values) - 1):

@@ -106,3 +106,14 @@ def test_slips_in_the_call_are_explained():
         check("seires", pool)
     with pytest.raises(TypeError, match="without brackets"):
         check("series", [])
+
+
+def test_pythons_own_words_for_a_slip_are_translated():
+    async def uncalled(tasks):
+        return [await task for task in tasks]
+
+    async def unstarred(tasks):
+        return await asyncio.gather(list(tasks))
+
+    assert "call it first" in check("series", uncalled).message
+    assert "put * in front" in check("series", unstarred).message
