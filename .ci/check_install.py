@@ -1,11 +1,12 @@
 """Try an installed `pact-lesson` away from the checkout: `check_install.py COMMAND FOLDER`."""
 
 import json
-import os
 import subprocess
 import sys
-from http.client import HTTPConnection
 from pathlib import Path
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from launch import get, launched
 
 command, home = sys.argv[1], Path(sys.argv[2])
 expected = {path.name for path in (Path(__file__).parents[1] / "notebooks").glob("*.ipynb")}
@@ -13,23 +14,10 @@ expected = {path.name for path in (Path(__file__).parents[1] / "notebooks").glob
 subprocess.run([command, "demo"], cwd=home, check=True)
 assert (home / "timeline.png").read_bytes().startswith(b"\x89PNG")
 
-with subprocess.Popen(
-    [command, "--no-browser", "--port=0", "--LabApp.extension_manager=readonly"],
-    cwd=home,
-    env=os.environ | {"JUPYTER_RUNTIME_DIR": str(home / "runtime")},
-    stderr=subprocess.PIPE,
-    text=True,
-) as lab:
-    try:
-        assert any("is running at" in line for line in lab.stderr), "JupyterLab didn't start"
-        server = json.loads(next((home / "runtime").glob("jpserver-*.json")).read_bytes())
-        connection = HTTPConnection("127.0.0.1", server["port"], timeout=60)
-        connection.request("GET", f"/api/contents?token={server['token']}")
-        served = {entry["name"] for entry in json.load(connection.getresponse())["content"]}
-        assert served == expected, served
-    finally:
-        lab.terminate()
-        lab.communicate()
+with launched([command], home) as server:
+    _, listing = get(server, f"/api/contents?token={server['token']}")
+served = {entry["name"] for entry in json.loads(listing)["content"]}
+assert served == expected, served
 
 # One lesson that imports the most, to show that the base install has all it needs.
 jupyter = Path(command).with_name("jupyter-execute")

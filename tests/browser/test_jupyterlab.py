@@ -1,9 +1,8 @@
 """The real thing: `pact-lesson`, JupyterLab and Chromium. Run with `pytest -m browser`."""
 
-from http.client import HTTPConnection
-
 import pytest
 from helpers import NOTEBOOKS
+from launch import get
 
 from pact_lesson import pact, simulate
 
@@ -39,10 +38,7 @@ def picture(lab):
 
 def test_the_command_opens_the_first_notebook_on_loopback_behind_a_token(lab):
     assert lab.server["hostname"] == "127.0.0.1"
-    connection = HTTPConnection("127.0.0.1", lab.server["port"])
-    connection.request("GET", "/api/contents")
-    assert connection.getresponse().status == 403
-    connection.close()
+    assert get(lab.server, "/api/contents")[0] == 403
     lab.open()
     assert lab.page.url.endswith("00_setup.ipynb")
 
