@@ -15,7 +15,7 @@ from .scenario import Scenario
 from .strategy import Strategy, call, concurrency, describe, parameters
 
 DEFAULT = DeleteUsers()
-PATIENCE = 3  # real seconds in which no task starts, or succeeds, for the first time
+PATIENCE = 3  # real seconds without progress
 QUIET = 60  # virtual seconds without a call, after which leftover work is cancelled
 
 
@@ -59,10 +59,14 @@ def observe(
         left_running = sum(not task.cancelling() for task in others)
 
     def progress() -> int:
-        return len(recorder.started) + len(recorder.succeeded)
+        # Calls that end count too, but not for ever: retrying without a limit gets nowhere.
+        ended = min(len(recorder.calls) - recorder.open, 3 * len(recorder.started))
+        return len(recorder.started) + len(recorder.succeeded) + ended
+
+    patience += len(tasks) // 50_000  # a strategy may spend that long setting them all up
 
     try:
-        with loop.running(patience, progress, "in which no new task started or succeeded."):
+        with loop.running(patience, progress, "without progress."):
             loop.finish(main())
             if error is None or from_service(error):
                 _let_leftovers_run(loop, recorder)

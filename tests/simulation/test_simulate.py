@@ -7,6 +7,7 @@ import pytest
 from pact_lesson import (
     Deadlock,
     DeleteUsers,
+    Endless,
     QuotaExceeded,
     Rate,
     Retry,
@@ -117,3 +118,12 @@ assert asyncio.run is run
 print({name.split(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "{'pact_lesson'}\n"
+
+
+def test_retrying_without_a_limit_is_endless():
+    async def stubborn(tasks):
+        while True:
+            await asyncio.gather(tasks[0](), return_exceptions=True)
+
+    with pytest.raises(Endless, match="retry without a limit"):
+        simulate(stubborn, DeleteUsers(failing=[0]))
