@@ -10,15 +10,14 @@ from ..control.rate import Rate
 from ..control.talk import pact
 from ..simulation.run import Run
 from ..simulation.simulate import simulate
-from .compare import compare
-from .controls import adjust, control_for, read, row
+from .compare import Scoreboard, compare
+from .controls import control_for, read, row
 from .panel import Scale
 from .screen import Screen
 from .sheet import fit
-from .stories import PRESETS, STORIES, STRATEGIES, USERS
+from .stories import PRESETS, SIDES, STORIES, STRATEGIES, USERS
 
 FRAMES = 100
-SIDES = ("left", "right")
 
 
 def console() -> "Console":
@@ -94,41 +93,13 @@ class Console(Screen):
 
     def _simulate(self) -> tuple[Run, ...]:
         story = STORIES[self.story.value]
-        values = {name: read(control) for name, control in self.controls.items()}
-        # Spread over the job, with the first in the third batch of ten.
-        failures = tuple(
-            sorted((22 + 29 * n) % 100 * story.total // 100 for n in range(values["failures"]))
-        )
-        settings = {**values, "failures": failures}
-        scenario = adjust(
-            story.scenario, {to: settings[name] for name, to in story.sliders.items()}
-        )
-        calls = [
-            STRATEGIES[values[side]].format(
-                **values,
-                scenario=scenario,
-                total=story.total,
-                fail_fast=values[f"{side}_fails_fast"],
-            )
-            for side in SIDES
-        ]
-        labels = [
-            f"{side}: {values[side]}" + ", fail fast" * values[f"{side}_fails_fast"]
-            for side in SIDES
-        ]
-        entries = (
-            f"{label!r}: simulate({call})" for label, call in zip(labels, calls, strict=True)
-        )
-        self.code = "compare({" + ", ".join(entries) + "})"
-        self._code_box.value = (
-            f'<pre style="white-space:pre-wrap;line-height:1.35;user-select:all;margin:0">'
-            f"{html.escape(self.code)}</pre>"
-        )
-        names = {
-            thing.__name__: thing for thing in (compare, simulate, pact, pool, Rate, type(scenario))
-        }
-        runs: tuple[Run, ...] = eval(self.code, names).runs  # our own text, filled with numbers
-        return runs
+        self.code = story.code({name: read(control) for name, control in self.controls.items()})
+        style = "white-space:pre-wrap;line-height:1.35;user-select:all;margin:0"
+        self._code_box.value = f'<pre style="{style}">{html.escape(self.code)}</pre>'
+        used = (compare, simulate, pact, pool, Rate, type(story.scenario))
+        # Our own text, filled in with numbers.
+        board: Scoreboard = eval(self.code, {thing.__name__: thing for thing in used})
+        return board.runs
 
     def _lock(self, _: object) -> None:
         self._locked = fit(self.runs) if self.lock.value and self.runs else None

@@ -10,6 +10,9 @@ from ..simulation.delete_users import DeleteUsers
 from ..simulation.insert_rows import InsertRows
 from ..simulation.process_file import ProcessFile
 from ..simulation.scenario import Scenario
+from .controls import adjust
+
+SIDES = ("left", "right")
 
 
 class Story(NamedTuple):
@@ -17,6 +20,22 @@ class Story(NamedTuple):
     total: int
     sliders: dict[str, str]  # which setting of the scenario each slider moves
     start: dict[str, Any]
+
+    def code(self, values: dict[str, Any]) -> str:
+        """The line of Python that compares the two sides, for these values of the controls."""
+        # Spread over the job, with the first in the third batch of ten.
+        failures = ((22 + 29 * n) % 100 * self.total // 100 for n in range(values["failures"]))
+        settings = {**values, "failures": tuple(sorted(failures))}
+        scenario = adjust(self.scenario, {to: settings[name] for name, to in self.sliders.items()})
+        entries = []
+        for side in SIDES:
+            strategy, fail_fast = values[side], values[f"{side}_fails_fast"]
+            label = f"{side}: {strategy}" + (", fail fast" if fail_fast else "")
+            call = STRATEGIES[strategy].format(
+                **values, scenario=scenario, total=self.total, fail_fast=fail_fast
+            )
+            entries.append(f"{label!r}: simulate({call})")
+        return "compare({" + ", ".join(entries) + "})"
 
 
 STRATEGIES = {
@@ -35,7 +54,7 @@ STRATEGIES = {
         "fail_fast={fail_fast}"
     ),
 }
-ALL, SERIES, BATCHES, PACT, POOL, RATE, TRANSIT = STRATEGIES
+ALL, SERIES, BATCHES, PACT, POOL, RATE, _ = STRATEGIES
 
 START = {
     "interval": 1.0,
