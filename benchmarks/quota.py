@@ -1,10 +1,10 @@
 """Refusals and time under a sliding quota, beside other limiters. On the virtual clock."""
 
-import json
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from statistics import mean
+
+from helpers import defined_in
 
 from pact_lesson import DeleteUsers, LogNormal, Rate, across_seeds, pact, pool, simulate
 
@@ -14,11 +14,7 @@ TRANSITS = (0, 0.05, 0.2, 1)
 
 def peers():
     """The other libraries, wrapped exactly as notebook 07 shows them."""
-    notebook = Path(__file__).parents[1] / "notebooks" / "07_rate_limits.ipynb"
-    names = {}
-    code = [cell for cell in json.loads(notebook.read_bytes())["cells"] if "outputs" in cell]
-    for cell in [code[0], *(c for c in code if "definition" in c["metadata"].get("tags", []))]:
-        exec("".join(cell["source"]), names)
+    names = defined_in("07")
     return {name: names[f"with_{name}"] for name in ("aiolimiter", "aiometer", "pyrate")}
 
 

@@ -4,10 +4,12 @@ import importlib
 import os
 import platform
 import sys
+from pathlib import Path
 
 PARTS = ("quota", "overhead", "scale", "sliders", "real")
 
 if __name__ == "__main__":
+    sys.path.append(str(Path(__file__).parents[1] / "tests"))  # the parts use its helpers
     parts = sys.argv[1:] or PARTS
     if unknown := set(parts) - set(PARTS):
         sys.exit(f"No such part: {', '.join(unknown)}. There are: {', '.join(PARTS)}.")

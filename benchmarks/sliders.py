@@ -1,11 +1,9 @@
 """Key press to new picture, in real JupyterLab: `explore` against `interact` with pyplot."""
 
-import sys
 import tempfile
 from pathlib import Path
 from statistics import mean, median
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from lab import jupyterlab
 
 SETUP = """

@@ -10,13 +10,12 @@ from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import Context
 from random import Random
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn
 
-from ..control.arguments import positive
+from ..control.arguments import T, positive
 from .errors import Deadlock, Endless
 from .watchdog import Interrupted, watchdog
 
-T = TypeVar("T")
 SECOND = 10**9  # time is whole nanoseconds, so ten sleeps of 0.1 make exactly 1.0
 REAL_WAITS = (
     "Real I/O and threads (sockets, asyncio.to_thread) never answer on the virtual clock: "

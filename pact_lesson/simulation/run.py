@@ -35,8 +35,9 @@ class Load:
         return cls("calls in the\nlast second", limit, tuple(times), falls, **more)
 
     @classmethod
-    def of_spans(cls, spans: tuple[Span, ...], label: str = "tasks\nrunning") -> "Load":
-        return cls(label, None, tuple(s.start for s in spans), tuple(s.end for s in spans))
+    def of_spans(cls, spans: tuple[Span, ...]) -> "Load":
+        starts, ends = tuple(s.start for s in spans), tuple(s.end for s in spans)
+        return cls("tasks\nrunning", None, starts, ends)
 
     @cached_property
     def peak(self) -> int:
@@ -119,7 +120,7 @@ class Run:
         unseen = self.outlived or "cancelled" in self.statuses
         return self.done == self.total and self.error is None and not unseen
 
-    @property
+    @cached_property
     def idle(self) -> float | None:
         """The share of `working` that the workers spent without a call, given `concurrency`."""
         first, last = self.working

@@ -102,18 +102,19 @@ class OpenCalls:
     """Counts the calls that a service has open, and remembers when."""
 
     def __init__(self) -> None:
-        self.count = 0
         self._rises: list[float] = []
         self._falls: list[float] = []
 
+    @property
+    def count(self) -> int:
+        return len(self._rises) - len(self._falls)
+
     async def hold(self, seconds: float) -> None:
         now = asyncio.get_running_loop().time
-        self.count += 1
         self._rises.append(now())
         try:
             await asyncio.sleep(seconds)
         finally:
-            self.count -= 1
             self._falls.append(now())
 
     def load(self, label: str, limit: int) -> Load:

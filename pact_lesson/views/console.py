@@ -1,6 +1,5 @@
 """The instructor's console: two strategies side by side, with every dial."""
 
-import html
 from typing import Any
 
 import ipywidgets as widgets
@@ -13,7 +12,7 @@ from ..simulation.simulate import simulate
 from .compare import Scoreboard, compare
 from .controls import control_for, read, row
 from .panel import Scale
-from .screen import Screen
+from .screen import Screen, preformatted
 from .sheet import fit
 from .stories import PRESETS, SIDES, STORIES, STRATEGIES, USERS
 
@@ -94,8 +93,7 @@ class Console(Screen):
     def _simulate(self) -> tuple[Run, ...]:
         story = STORIES[self.story.value]
         self.code = story.code({name: read(control) for name, control in self.controls.items()})
-        style = "white-space:pre-wrap;line-height:1.35;user-select:all;margin:0"
-        self._code_box.value = f'<pre style="{style}">{html.escape(self.code)}</pre>'
+        self._code_box.value = preformatted(self.code, "user-select:all")
         used = (compare, simulate, pact, pool, Rate, type(story.scenario))
         # Our own text, filled in with numbers.
         board: Scoreboard = eval(self.code, {thing.__name__: thing for thing in used})

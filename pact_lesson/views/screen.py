@@ -66,9 +66,7 @@ class Screen(widgets.VBox):  # type: ignore[misc]
 
     def _say(self, text: str, colour: str) -> None:
         self.summary = text
-        style = f"color:{colour};line-height:1.35;white-space:pre-wrap;margin:0"
-        # MathJax leaves <pre> alone, so a $ in a name or a message stays a $.
-        self.text.value = f'<pre style="{style}">{html.escape(text)}</pre>'
+        self.text.value = preformatted(text, f"color:{colour}")
 
     def __repr__(self) -> str:
         return self.summary
@@ -79,6 +77,12 @@ class Screen(widgets.VBox):  # type: ignore[misc]
         if self.runs:  # for whoever reads the notebook without running it
             bundle["image/png"] = base64.b64encode(self.image.value).decode()
         return bundle
+
+
+def preformatted(text: str, style: str) -> str:
+    # MathJax leaves <pre> alone, so a $ in a name or a message stays a $.
+    style += ";line-height:1.35;white-space:pre-wrap;margin:0"
+    return f'<pre style="{style}">{html.escape(text)}</pre>'
 
 
 def render(runs: Sequence[Run], scale: Scale, now: float | None = None) -> tuple[bytes, str]:

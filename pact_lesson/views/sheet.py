@@ -10,11 +10,11 @@ from ..control.arguments import positive
 from ..simulation.run import Run
 from .panel import Labels, Panel, Scale
 from .picture import Picture
-from .shapes import Shapes, shapes
-from .style import BARS, INK, key_for
+from .shapes import STATUSES, Shapes, shapes
+from .style import INK, key_for
 
 LEGEND = 0.4  # inches
-ORDER = [*list(BARS)[2:], "never started", "waiting", "retry"]
+ORDER = [*STATUSES, "never started", "waiting", "retry"]
 
 
 class Layout(NamedTuple):
@@ -23,14 +23,15 @@ class Layout(NamedTuple):
     scale: Scale
     panels: tuple[Labels, ...]
     legend: tuple[str, ...]
-    size: tuple[float, float]
 
 
 class Sheet(Picture):
     def __init__(self, layout: Layout) -> None:
-        super().__init__(*layout.size)
-        columns, rows = _grid(len(layout.panels))
-        width, height = layout.size[0] / columns, (layout.size[1] - LEGEND) / rows
+        count = len(layout.panels)
+        columns, rows = min(count, 2), math.ceil(count / 2)
+        across, down = {1: (10, 5.6), 2: (11, 5.2)}.get(count, (11, LEGEND + 3.6 * rows))
+        super().__init__(across, down)
+        width, height = across / columns, (down - LEGEND) / rows
         self.panels = []
         for place, labels in enumerate(layout.panels):
             left, bottom = place % columns * width, LEGEND + (rows - 1 - place // columns) * height
@@ -107,16 +108,11 @@ def lay_out(runs: Sequence[Run], drawn: list[Shapes], scale: Scale, always: str 
     legend = [name for name in ORDER if name in seen or name == always] + [
         name for name in extras if extras[name]
     ]
-    size = {1: (10, 5.6), 2: (11, 5.2)}.get(len(runs), (11, LEGEND + 3.6 * _grid(len(runs))[1]))
-    return Layout(scale, tuple(map(Labels.of, runs)), tuple(legend), size)
+    return Layout(scale, tuple(map(Labels.of, runs)), tuple(legend))
 
 
 def alt_text(runs: Sequence[Run]) -> str:
     return "Timeline of " + "; and of ".join(f"{run.name}: {run.headline}" for run in runs)
-
-
-def _grid(panels: int) -> tuple[int, int]:
-    return min(panels, 2), math.ceil(panels / 2)
 
 
 def _round_up(value: float) -> float:
