@@ -56,6 +56,13 @@ def memory():
         yield "200 MB through lines", peak_megabytes(count(lines(chunks(file))), 2 * 10**6)
 
 
+async def behind(tasks, concurrency):
+    """A reader that can't keep up, so that every worker waits for it."""
+    async with stream(tasks, concurrency) as outcomes:
+        async for _ in outcomes:
+            await asyncio.sleep(0.01)
+
+
 def seconds(strategy, users):
     gc.collect()
     started = time.perf_counter()
@@ -83,3 +90,10 @@ def measure():
         small, large = map(min, zip(*rounds, strict=True))
         print(f"  {name:17} {small:.2f} s  {large:.2f} s  {large / small:.1f} x")
         yield f"{name} grows within 13 x", large <= 13 * small
+    rounds = [
+        [seconds(partial(behind, concurrency=size), 5 * size) for size in (1000, 10_000)]
+        for _ in range(3)
+    ]
+    small, large = map(min, zip(*rounds, strict=True))
+    print(f"  A slow reader, from 1,000 to 10,000 workers and tasks in step: {large / small:.1f} x")
+    yield "a slow reader grows within 13 x", large <= 13 * small

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NoReturn
 
 from .control.arguments import not_negative, whole
-from .control.talk import pact
-from .simulation.delete_users import DeleteUsers
+from .control.batches import pact
+from .simulation.scenarios.delete_users import DeleteUsers
 from .simulation.simulate import simulate
 from .workshop import copy_notebooks, open_lab
 
@@ -66,10 +66,8 @@ def demo(argv: Sequence[str]) -> None:
     options = parser.parse_args(argv)
     try:
         size = whole("--concurrency", options.concurrency)
-        interval = not_negative("--interval", options.interval)
-        if interval > 86_400:
-            raise ValueError(f"--interval must be at most a day, 86400, not {interval:g}")
-        api = DeleteUsers(whole("--users", options.users))
+        interval = not_negative("--interval", options.interval, most=86_400)
+        api = DeleteUsers(whole("--users", options.users, most=1_000_000))
     except ValueError as error:
         parser.error(str(error))
     if options.out.suffix.lower() not in (".png", ".svg", ".pdf"):

@@ -64,6 +64,8 @@ def test_the_demo_prints_the_table_and_writes_the_picture(capsys):
         ("demo --interval nan", "--interval"),
         ("demo --interval 1e300", "--interval"),
         ("demo --users -1", "--users"),
+        ("demo --users 1000000000", "at most 1,000,000"),
+        (f"demo --concurrency {10**400}", "at most 1e+100"),
         ("demo --out notes.txt", "--out"),
         ("demo --out nowhere/t.png", "can't write"),
         ("dmeo", "unknown command"),

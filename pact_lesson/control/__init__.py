@@ -1,1 +1,20 @@
-"""What attendees take home. Standard library only; time comes from the running loop."""
+"""Running many async tasks against a service that limits you. Standard library only.
+
+The names are in reading order. A task is a function of no arguments that returns an awaitable.
+"""
+
+# isort: off
+from .batches import series, split_into_batches, batched, throttled, pact
+from .pool import pool
+from .rate import Rate
+from .retry import Retry
+from .stream import stream, Outcome
+from .errors import Unfinished, results_so_far
+from .lines import lines, throttle_bytes
+from .search import find_limit, Limit
+
+__all__ = [
+    "Limit", "Outcome", "Rate", "Retry", "Unfinished", "batched", "find_limit", "lines", "pact",
+    "pool", "results_so_far", "series", "split_into_batches", "stream", "throttle_bytes",
+    "throttled",
+]  # fmt: skip

@@ -1,31 +1,34 @@
-"""What a task is, and the checks that refuse a bad argument before any work starts."""
+"""What a task is, and the checks that refuse a bad argument."""
 
 import asyncio
-import math
-from collections.abc import Awaitable, Callable, Collection, Coroutine
+import inspect
+from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from numbers import Real
 from typing import TypeVar
 
+from .errors import NotATask
+
 T = TypeVar("T")
 Task = Callable[[], Awaitable[T]]
+LARGEST = 1e100  # so that no sum of times can overflow
 
 
-def number(name: str, value: float) -> float:
+def number(name: str, value: float, most: float = LARGEST) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a number, not {value!r}")
-    if not math.isfinite(value):
-        raise ValueError(f"{name} must be a finite number, not {value!r}")
+    if not -LARGEST <= value <= most:
+        raise ValueError(f"{name} must be a finite number, at most {most:,}")
     return value
 
 
-def whole(name: str, value: int, least: int = 1) -> int:
-    if number(name, value) < least or value != int(value):
+def whole(name: str, value: int, least: int = 1, most: float = LARGEST) -> int:
+    if number(name, value, most) < least or value != int(value):
         raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}")
     return int(value)
 
 
-def not_negative(name: str, value: float) -> float:
-    if number(name, value) < 0:
+def not_negative(name: str, value: float, most: float = LARGEST) -> float:
+    if number(name, value, most) < 0:
         raise ValueError(f"{name} must be 0 or more, not {value!r}")
     return value
 
@@ -36,7 +39,16 @@ def positive(name: str, value: float) -> float:
     return value
 
 
-def not_a_task(index: int, thing: object) -> TypeError:
+def call(task: Task[T]) -> Awaitable[T]:
+    if not inspect.isawaitable(work := task()):
+        raise NotATask(
+            f"A task returned {type(work).__name__}, which can't be awaited. Define it with "
+            "`async def`, or run a blocking function in a thread: partial(asyncio.to_thread, f)."
+        )
+    return work
+
+
+def not_a_task(index: int, thing: object) -> NotATask:
     if isinstance(thing, Coroutine):
         thing.close()  # or a "never awaited" warning buries the error
         found = "a coroutine, which can be awaited only once"
@@ -44,13 +56,13 @@ def not_a_task(index: int, thing: object) -> TypeError:
         found = "a future, which has already started"
     else:
         found = f"of type {type(thing).__name__}, which can't be called"
-    return TypeError(
+    return NotATask(
         f"Task {index} is {found}. Pass a function that starts the work when called: "
         "functools.partial(work, item) or `lambda item=item: work(item)`, not work(item)."
     )
 
 
-def check_tasks(tasks: Collection[object]) -> None:
+def check_tasks(tasks: Iterable[object]) -> None:
     errors = [not_a_task(index, task) for index, task in enumerate(tasks) if not callable(task)]
     if errors:
         raise errors[0]

@@ -3,15 +3,17 @@
 import asyncio
 import codecs
 import re
-from collections.abc import AsyncGenerator, AsyncIterable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterable
 from contextlib import aclosing
 
+from ._jobs import close
 from .arguments import positive, whole
-from .sources import close
 
 # Not str.splitlines, which also cuts at form feeds and other characters that data contains.
 LINE_END = re.compile(r"\r\n|\r|\n")
 PIECE = 2**16  # bytes decoded at a time, however large a chunk is
+BAD = "\udcff"  # in no real text, so it can mark where bytes didn't decode
+codecs.register_error("pact-mark", lambda error: (BAD, error.end))
 
 
 async def lines(
@@ -23,66 +25,42 @@ async def lines(
     ValueError with the line's number, after the lines before it.
     """
     whole("max_line", max_line)
-    number, length = 1, 0
-    parts: list[str] = []  # the line so far
-    after_cr = False
-    try:
-        async with aclosing(_decode(chunks, encoding)) as texts:
-            async for text in texts:
-                # The two halves of a CRLF can arrive in different chunks.
-                pieces = LINE_END.split(text.removeprefix("\n") if after_cr else text)
-                after_cr = text.endswith("\r")
-                for position, piece in enumerate(pieces, start=1):
-                    parts.append(piece)
-                    length += len(piece)
-                    if length > max_line:
-                        raise ValueError(
-                            f"Line {number} is longer than max_line, {max_line} characters"
-                        )
-                    if position < len(pieces):
-                        yield "".join(parts)
-                        number, length, parts = number + 1, 0, []
-    except _Undecodable as error:
-        raise ValueError(
-            f"Line {number} is not {encoding} text. If it was saved in another encoding, "
-            'name it: encoding="cp1252" or "utf-16", for example.'
-        ) from error.__cause__
-    if length:
-        yield "".join(parts)
-
-
-class _Undecodable(Exception):
-    """Keeps our decoder's errors apart from any that the source raises."""
+    number, line, after_cr = 1, "", False
+    async with aclosing(_decode(chunks, encoding)) as texts:
+        async for text in texts:
+            # The two halves of a CRLF can arrive in different chunks.
+            pieces = LINE_END.split(text.removeprefix("\n") if after_cr else text)
+            after_cr = text.endswith("\r") if text else after_cr
+            for position, piece in enumerate(pieces, start=1):
+                line += piece
+                if BAD in piece:
+                    raise ValueError(
+                        f"Line {number} is not {encoding} text. If it was saved in another "
+                        'encoding, name it: encoding="cp1252" or "utf-16", for example.'
+                    )
+                if len(line) > max_line:
+                    raise ValueError(
+                        f"Line {number} is longer than max_line, {max_line} characters"
+                    )
+                if position < len(pieces):
+                    yield line
+                    number, line = number + 1, ""
+    if line:
+        yield line
 
 
 async def _decode(chunks: AsyncIterable[bytes], encoding: str) -> AsyncGenerator[str, None]:
-    decoder = codecs.getincrementaldecoder(encoding)()
-
-    def decode(data: bytes, final: bool = False) -> Iterator[str]:
-        state = decoder.getstate()
-        try:
-            yield decoder.decode(data, final)
-        except UnicodeError as error:
-            if len(data) <= 1:
-                raise _Undecodable from error
-            # Go over it again byte by byte, so that the good lines still come out.
-            decoder.setstate(state)
-            for at in range(len(data)):
-                yield from decode(data[at : at + 1])
-
+    decoder = codecs.getincrementaldecoder(encoding)("pact-mark")
     try:
         async for chunk in chunks:
             if isinstance(chunk, str):
                 raise TypeError("lines needs chunks of bytes, not str: read in binary mode")
             for start in range(0, len(chunk), PIECE):
-                for text in filter(None, decode(chunk[start : start + PIECE])):
-                    yield text
+                yield decoder.decode(chunk[start : start + PIECE])
     finally:
         await close(chunks)
-    for text in filter(None, decode(b"", final=True)):
-        yield text
-    if decoder.getstate()[0]:  # utf-8-sig keeps quiet about half a byte-order mark
-        raise _Undecodable
+    # utf-8-sig keeps quiet about half a byte-order mark.
+    yield decoder.decode(b"", final=True) + (BAD if decoder.getstate()[0] else "")
 
 
 async def throttle_bytes(

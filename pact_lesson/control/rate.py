@@ -1,16 +1,23 @@
 """A rate limit that holds where it is counted: at the service."""
 
 import asyncio
-import heapq
-import itertools
+import logging
+import math
 import threading
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from contextvars import ContextVar
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Self
 from weakref import WeakKeyDictionary
 
 from .arguments import not_negative, positive, whole
+from .errors import RateMisuse
+
+log = logging.getLogger(__package__)
+LONG_PAUSE = 10  # seconds; from here on, a silent job looks stuck
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Rate:
     """The service sees at most `calls` in any `per` seconds.
 
@@ -19,20 +26,31 @@ class Rate:
     need not wait for a slow reply: it is back at `min(reply, sent + transit) + per`.
     """
 
-    def __init__(self, calls: int, per: float = 1.0, *, transit: float | None = None) -> None:
-        self.calls = whole("calls", calls)
-        self.per = positive("per", per)
-        self.transit = None if transit is None else not_negative("transit", transit)
-        self._windows: WeakKeyDictionary[object, _Window] = WeakKeyDictionary()
+    calls: int
+    per: float = 1.0
+    _: KW_ONLY
+    transit: float | None = None
+    _windows: WeakKeyDictionary[object, "Window"] = field(
+        default_factory=WeakKeyDictionary, init=False
+    )
+
+    def __post_init__(self) -> None:
+        whole("calls", self.calls)
+        positive("per", self.per)
+        not_negative("transit", 0 if self.transit is None else self.transit)
 
     def slot(self) -> "Slot":
         """Room for one call: `async with rate.slot(): await call()`."""
         return Slot(self)
 
-    def _window(self) -> "_Window":
+    def pause(self, seconds: float) -> None:
+        """Hold back everyone who uses this rate."""
+        self._window().pause(not_negative("seconds", seconds))
+
+    def _window(self) -> "Window":
         # All real loops read one clock, so they share a window. Each simulation has its own.
         clock = getattr(asyncio.get_running_loop(), "clock_id", asyncio)
-        return self._windows.get(clock) or self._windows.setdefault(clock, _Window(self.calls))
+        return self._windows.get(clock) or self._windows.setdefault(clock, Window(self))
 
     def __repr__(self) -> str:
         per = "" if self.per == 1 else f", per={self.per}"
@@ -40,9 +58,31 @@ class Rate:
         return f"Rate({self.calls}{per}{transit})"
 
 
+class Pause:
+    """Holds everyone back for a time. A pool that has no Rate uses one in its place."""
+
+    until = 0.0
+
+    def pause(self, seconds: float) -> None:
+        now = asyncio.get_running_loop().time()
+        if (longer := now + seconds - max(self.until, now)) > 0:
+            self.until = now + seconds
+            level = logging.WARNING if longer >= LONG_PAUSE else logging.INFO
+            log.log(level, "Pausing all calls for %g s", seconds)
+
+    def slot(self) -> Self:
+        return self
+
+    async def __aenter__(self) -> None:
+        while (left := self.until - asyncio.get_running_loop().time()) > 0:
+            await asyncio.sleep(left)
+
+    async def __aexit__(self, *_: object) -> None: ...
+
+
 # Child tasks inherit context variables, so they know which slots they were started in.
 _entered: ContextVar[tuple["Slot", ...]] = ContextVar("entered_slots", default=())
-_joining = threading.RLock()
+_joining = threading.Lock()
 
 
 class Slot:
@@ -50,111 +90,95 @@ class Slot:
 
     def __init__(self, rate: Rate) -> None:
         self._rate = rate
-        self._spent = False
-        self._window: _Window | None = None  # set while the slot is open
+        self._spent = self._inside = False
 
-    async def __aenter__(self) -> "Slot":
+    async def __aenter__(self) -> Self:
         rate, window = self._rate, self._rate._window()
-        around = tuple(slot for slot in _entered.get() if slot._window)
+        around = tuple(slot for slot in _entered.get() if slot._inside)
         if any(slot._window is window for slot in around):
-            raise RuntimeError(
+            raise RateMisuse(
                 f"Code inside a slot of {rate} asked the same Rate for another: a nested slot "
                 "can wait for ever. Take one slot for each call, around that call alone. "
                 "A pool with rate= already takes one for each task."
             )
         if self._spent:
-            raise RuntimeError("A slot is for one call. Call rate.slot() again for the next.")
+            raise RateMisuse("A slot is for one call. Call rate.slot() again for the next.")
         self._spent = True
-        window.join(self)
-        try:
-            self._ticket = await window.take()
-        except BaseException:
-            window.leave(self)
-            raise
-        self._window = window
+        await window.take(self)
+        self._window: Window = window
+        self._inside = True
         _entered.set((*around, self))
         if rate.transit is not None:
-            window.give_back(self._ticket, after=rate.transit + rate.per)
+            asyncio.get_running_loop().call_later(rate.transit, window.counted, self)
         return self
 
     async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        window, self._window = self._window, None
-        assert window is not None
+        self._inside = False
         # An error may be the client's own timeout, with the call still on its way.
         if error is None or self._rate.transit is None:
-            window.give_back(self._ticket, after=self._rate.per)
-        window.leave(self)
-
-    def unused(self) -> None:
-        """Say that no call was made, so that the slot is free again at once."""
-        if self._window:
-            self._window.give_back(self._ticket, after=0)
+            self._window.counted(self)
 
 
-class _Window:
-    """The slots that are out, on one clock. It keeps times, since timers die with their loop."""
+class Window(Pause):
+    """The slots that are out, on one clock."""
 
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._tickets = itertools.count()
-        self._out: set[int] = set()
-        self._due: list[tuple[float, int]] = []  # a heap; a ticket's earliest entry frees it
+    def __init__(self, rate: Rate) -> None:
+        self._rate = rate
+        self._loop = asyncio.get_running_loop()
+        self._on_the_way: set[Slot] = set()  # the service may not have counted these calls yet
+        self._coming_back: deque[float] = deque()  # times, since timers die with their loop
         self._queue: OrderedDict[asyncio.Event, None] = OrderedDict()  # anyone can leave cheaply
-        self._users: dict[Slot, asyncio.AbstractEventLoop] = {}
 
-    def join(self, slot: Slot) -> None:
-        """Refuse a second thread, which could never be woken from ours."""
-        loop = asyncio.get_running_loop()
-        with _joining:
-            other = next(reversed(self._users.values()), loop)
-            if other is not loop and other.is_running():
-                raise RuntimeError(
-                    "This Rate is in use on another thread's event loop. Make the calls from "
-                    "one loop, or give each thread a Rate with its share of the limit."
-                )
-            self._users[slot] = loop
-
-    def leave(self, slot: Slot) -> None:
-        with _joining:
-            del self._users[slot]
-
-    async def take(self) -> int:
-        loop = asyncio.get_running_loop()
+    async def take(self, slot: Slot) -> None:
         me = asyncio.Event()
-        self._queue[me] = None
-        alarm = None
         try:
-            # Only the first in the queue watches the clock, so nobody can overtake.
-            while self._first() is not me or not self._has_room(loop.time()):
-                if alarm:
-                    alarm.cancel()
-                if self._first() is me and self._due:
-                    alarm = loop.call_at(self._due[0][0], me.set)
+            while (chance := self._next_chance(me)) > self._loop.time():
+                if chance < math.inf:
+                    self._loop.call_at(chance, me.set)
                 me.clear()
                 await me.wait()
+            self._on_the_way.add(slot)
         finally:
-            if alarm:
-                alarm.cancel()
-            del self._queue[me]
-            self._wake_first()
-        ticket = next(self._tickets)
-        self._out.add(ticket)
-        return ticket
-
-    def give_back(self, ticket: int, after: float) -> None:
-        entry = (asyncio.get_running_loop().time() + after, ticket)
-        heapq.heappush(self._due, entry)
-        if self._due[0] is entry:
+            self._queue.pop(me, None)
             self._wake_first()
 
-    def _has_room(self, now: float) -> bool:
-        while self._due and self._due[0][0] <= now:
-            self._out.discard(heapq.heappop(self._due)[1])
-        return len(self._out) < self._size
+    def counted(self, slot: Slot, extra: float = 0) -> None:
+        """The service has counted this call by now, so it will have forgotten it in `per`."""
+        if slot in self._on_the_way:
+            # The clock may be up to a tick behind: 15.6 ms on Windows, and 1 ms under uvloop.
+            extra += getattr(self._loop, "_clock_resolution", 0.001)
+            self._coming_back.append(self._loop.time() + extra + self._rate.per)
+            self._on_the_way.remove(slot)
+            if len(self._coming_back) == 1:
+                self._wake_first()
 
-    def _first(self) -> asyncio.Event | None:
-        return next(iter(self._queue), None)
+    def _next_chance(self, me: asyncio.Event) -> float:
+        with _joining:
+            if self._loop is not (loop := asyncio.get_running_loop()):
+                self._move_to(loop)
+            self._queue[me] = None
+        if next(iter(self._queue)) is not me:
+            return math.inf  # only the first in the queue watches the clock: nobody can overtake
+        while self._coming_back and self._coming_back[0] <= loop.time():
+            self._coming_back.popleft()
+        if len(self._on_the_way) + len(self._coming_back) < self._rate.calls:
+            return self.until
+        return self._coming_back[0] if self._coming_back else math.inf
+
+    def _move_to(self, loop: asyncio.AbstractEventLoop) -> None:
+        if (self._on_the_way or self._queue) and self._loop.is_running():
+            raise RateMisuse(
+                "This Rate is in use on another thread's event loop. Make the calls from "
+                "one loop, or give each thread a Rate with its share of the limit."
+            )
+        # What is left on a loop that has stopped must not hold up this one.
+        while self._queue:
+            self._wake_first()  # to queue again, if that loop ever runs again
+            self._queue.popitem(last=False)
+        self._loop = loop
+        for slot in list(self._on_the_way):
+            self.counted(slot, extra=self._rate.transit or 0)
 
     def _wake_first(self) -> None:
-        if first := self._first():
-            first.set()
+        if self._queue and not self._loop.is_closed():
+            next(iter(self._queue)).set()

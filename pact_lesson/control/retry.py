@@ -1,14 +1,20 @@
 """Which errors to try again, and how long to wait first."""
 
 import asyncio
-import math
+import logging
 import random
+import time
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
-from numbers import Real
+from datetime import UTC, datetime, timedelta
+from email.utils import parsedate_to_datetime
 
-from .arguments import not_negative, whole
+from .arguments import T, Task, not_negative, whole
+from .errors import Misuse
 
+log = logging.getLogger(__package__)
 LONGEST_BACKOFF = 60.0
+MAX_WAIT = 3600.0
 _DICE = random.SystemRandom()  # forked processes must not all draw the same jitter
 
 
@@ -16,13 +22,15 @@ _DICE = random.SystemRandom()  # forked processes must not all draw the same jit
 class Retry:
     """Call a task up to `attempts` times in all, while it raises one of `on`.
 
-    `on` has no default, because only you know which calls are safe to repeat.
+    `on` has no default, because only you know which calls are safe to repeat. A service that
+    asks for a wait of more than `max_wait` seconds stops the job.
     """
 
     on: type[Exception] | tuple[type[Exception], ...]
     _: KW_ONLY
     attempts: int = 3
     backoff: float = 0.1
+    max_wait: float = MAX_WAIT
 
     def __post_init__(self) -> None:
         if not self._kinds or not all(
@@ -31,6 +39,7 @@ class Retry:
             raise TypeError(f"on must be an Exception class or a tuple of them, not {self.on!r}")
         whole("attempts", self.attempts)
         not_negative("backoff", self.backoff)
+        not_negative("max_wait", self.max_wait)
 
     def delay(self, failures: int) -> float:
         """`backoff`, doubled for each further failure, times a random 0.5 to 1.5."""
@@ -46,12 +55,41 @@ class Retry:
     def __repr__(self) -> str:
         names = ", ".join(kind.__name__ for kind in self._kinds)
         on = names if len(self._kinds) == 1 else f"({names})"
-        return f"Retry({on}, attempts={self.attempts}, backoff={self.backoff})"
+        max_wait = "" if self.max_wait == MAX_WAIT else f", max_wait={self.max_wait}"
+        return f"Retry({on}, attempts={self.attempts}, backoff={self.backoff}{max_wait})"
+
+
+async def with_retries(task: Task[T], retry: Retry) -> T:
+    for failures in range(1, int(retry.attempts)):
+        try:
+            return await task()
+        except retry.on as error:
+            if hopeless(error, retry.max_wait):
+                raise
+            delay = retry.delay(failures)
+            log.info("Attempt %d failed with %r. Backing off for %.2f s", failures, error, delay)
+        await asyncio.sleep(delay)
+    return await task()  # the last attempt: its error is the caller's
+
+
+def hopeless(error: Exception, max_wait: float) -> bool:
+    """Whether this error leaves no point in going on, with its task or with any other."""
+    return isinstance(error, Misuse) or retry_after(error) > max_wait
 
 
 def retry_after(error: BaseException) -> float:
     """The seconds for which the service asked to be left alone, or 0."""
-    seconds = getattr(error, "retry_after", None)
-    if isinstance(seconds, Real) and not isinstance(seconds, bool) and math.isfinite(seconds):
-        return max(float(seconds), 0)
+    if (value := getattr(error, "retry_after", None)) is None:
+        for reply in (error, getattr(error, "response", None)):  # aiohttp; httpx and requests
+            with suppress(AttributeError):
+                headers = {name.lower(): text for name, text in reply.headers.items()}  # type: ignore[union-attr]
+                value = headers.get("retry-after", value)
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    text = value.decode("latin-1") if isinstance(value, bytes) else str(value)
+    with suppress(ValueError):
+        return float(text)
+    with suppress(ValueError, OverflowError):
+        date = value if isinstance(value, datetime) else parsedate_to_datetime(text)
+        return date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time()
     return 0

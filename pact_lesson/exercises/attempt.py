@@ -4,25 +4,21 @@ import asyncio
 import copy
 import inspect
 import re
-import sys
-import sysconfig
-import time
 import traceback
 import warnings
 from collections.abc import Coroutine, Iterable
 from dataclasses import dataclass
-from pathlib import Path
-from types import FrameType
 from typing import Any
 
-from ..simulation.errors import Deadlock, Endless
-from ..simulation.run import Run
-from ..simulation.simulate import from_service, observe
-from ..simulation.strategy import Strategy
+from ..simulation.blame import is_theirs
+from ..simulation.clock.loop import VirtualLoop
+from ..simulation.errors import Deadlock, Endless, from_service
+from ..simulation.runs.run import Run
+from ..simulation.runs.strategy import Strategy
+from ..simulation.simulate import observe
 from .exercise import Case, Caught, Exercise, Finding
 
 PATIENCE = 1.5  # real seconds; a right answer needs a hundredth of that
-NOT_THEIRS = (str(Path(__file__).parents[1]), str(Path(sysconfig.get_path("stdlib"), "asyncio")))
 
 
 # Python's words for a beginner's slips, and what they mean here.
@@ -80,7 +76,6 @@ def attempt(function: Strategy, exercise: Exercise, case: Case) -> Attempt:
 
     async def strategy(service: Any) -> Any:
         asyncio.get_running_loop().set_task_factory(remember)
-        sys.setprofile(_catch_sleep)
         first = exercise.first_argument(service)
         # By name where the names match; otherwise the attendee has chosen their own.
         if options.keys() <= inspect.signature(function).parameters.keys():
@@ -91,13 +86,10 @@ def attempt(function: Strategy, exercise: Exercise, case: Case) -> Attempt:
             raise TypeError("your function gave nothing to await: define it with `async def`")
         return await work
 
-    profiler = sys.getprofile()
+    strategy.__wrapped__ = function  # type: ignore[attr-defined]  # for its `from time import`
     with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        try:
-            run = observe(strategy, case.scenario, {}, drives=True, patience=PATIENCE)
-        finally:
-            sys.setprofile(profiler)
+        warnings.simplefilter("default")
+        run = observe(strategy, case.scenario, {}, True, PATIENCE, _NoBlocking(case.scenario.seed))
     returned = run.results if isinstance(run.results, list | tuple) else [run.results]
     died = [child.exception() for child in children if child.done() and not child.cancelled()]
     hidden = [e for e in (*died, *returned) if isinstance(e, Exception) and not from_service(e)]
@@ -109,11 +101,10 @@ def attempt(function: Strategy, exercise: Exercise, case: Case) -> Attempt:
     return Attempt(run, list(hidden), [name.rpartition(".")[2] for name in names])
 
 
-def _catch_sleep(frame: FrameType, event: str, called: object) -> None:
-    # A profile hook sees the call however sleep was imported, and on this thread only.
-    if event == "c_call" and called is time.sleep:
+class _NoBlocking(VirtualLoop):
+    def block(self, seconds: float) -> None:
         text = "time.sleep blocks the event loop, and with it every other task."
-        line = _their_line(traceback.extract_stack(frame, limit=1))
+        line = _their_line(traceback.extract_stack())
         raise Caught("blocking sleep", f"{text} Use `await asyncio.sleep(...)`.\n{line}")
 
 
@@ -128,5 +119,5 @@ def _crash(error: BaseException) -> Finding:
 
 
 def _their_line(frames: Iterable[traceback.FrameSummary]) -> str:
-    theirs = [frame for frame in frames if not frame.filename.startswith(NOT_THEIRS)]
+    theirs = [frame for frame in frames if is_theirs(frame.filename)]
     return "".join(f"  in {f.name}, line {f.lineno}: {f.line}" for f in theirs[-1:])

@@ -3,11 +3,11 @@
 from functools import partial
 from typing import Any
 
+from ..control.batches import batched, pact, series, throttled
 from ..control.pool import pool
-from ..control.talk import batched, pact, series, throttled
-from ..simulation.delete_users import DeleteUsers
-from ..simulation.insert_rows import InsertRows
-from ..simulation.process_file import ProcessFile
+from ..simulation.scenarios.delete_users import DeleteUsers
+from ..simulation.scenarios.insert_rows import InsertRows
+from ..simulation.scenarios.process_file import ProcessFile
 from . import references, rules, story_rules
 from .exercise import Case, Exercise
 from .scripts import HiddenLimit, Script

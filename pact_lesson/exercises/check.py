@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from IPython.display import display
 
-from ..simulation.run import Run
-from ..simulation.strategy import Strategy, name_of
+from ..simulation.runs.run import Run
+from ..simulation.runs.strategy import Strategy, name_of
 from ..views.sheet import draw
 from .attempt import attempt
 from .catalog import CATALOG

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
 
-from ..simulation.clock import VirtualLoop
-from ..simulation.run import Run
-from ..simulation.scenario import Scenario
-from ..simulation.strategy import Strategy
+from ..simulation.clock.loop import VirtualLoop
+from ..simulation.runs.run import Run
+from ..simulation.runs.strategy import Strategy
+from ..simulation.scenarios.scenario import Scenario
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,15 @@ from functools import partial
 from typing import Any
 
 from ..control.arguments import Task
+from ..control.batches import pact, split_into_batches
 from ..control.lines import lines
 from ..control.pool import pool
 from ..control.rate import Rate
 from ..control.search import find_limit
-from ..control.talk import pact, split_into_batches
-from ..simulation.delete_users import DeleteUsers
 from ..simulation.errors import QuotaExceeded
-from ..simulation.insert_rows import InsertRows
-from ..simulation.process_file import ProcessFile
+from ..simulation.scenarios.delete_users import DeleteUsers
+from ..simulation.scenarios.insert_rows import InsertRows
+from ..simulation.scenarios.process_file import ProcessFile
 from .story_rules import TWO_LIMITS
 
 Tasks = list[Task[Any]]

@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import pairwise
 from typing import Any
 
-from ..simulation.run import Load, Run
+from ..simulation.runs.run import Load, Run
 from .exercise import Case, Finding, Rule
 
 SLACK = 0.004  # seconds; less than would show in a message

@@ -8,8 +8,8 @@ from functools import cached_property, partial
 
 from ..control.arguments import Task
 from ..simulation.errors import QuotaExceeded, Refused, ServiceError
-from ..simulation.run import Load
-from ..simulation.scenario import Report, Scenario
+from ..simulation.runs.run import Load
+from ..simulation.scenarios.scenario import Report, Scenario
 from .exercise import Caught
 
 # Out of alphabetical order, so that sorting the results doesn't pass for keeping their order.
@@ -24,6 +24,10 @@ class Script(Scenario):
     broken: tuple[int, ...] = ()  # raise when called, before there is anything to await
     refusals: tuple[float | None, ...] = ()  # each task's first calls, by their retry_after
     cleanup: float = 0  # seconds that a cancelled task takes to stop
+
+    @property
+    def size(self) -> int:
+        return len(self.durations)
 
     def tasks(self) -> list[Task[str]]:
         return [partial(self._call, task) for task in range(len(self.durations))]
@@ -82,6 +86,10 @@ class HiddenLimit(Scenario):
         except Refused:
             return False
         return True
+
+    @property
+    def size(self) -> int:
+        return 0
 
     def tasks(self) -> list[Task[bool]]:
         return []  # the search decides what to call

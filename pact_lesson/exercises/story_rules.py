@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from ..simulation.run import TOLERANCE, Run
+from ..simulation.runs.run import TOLERANCE, Run
 from .exercise import Case, Finding
 from .rules import SLACK, brief
 

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from http.client import HTTPConnection
 
-from ..simulation.delete_users import DeleteUsers
+from ..simulation.scenarios.delete_users import DeleteUsers
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import sys
 
 from aiohttp import web
 
-from ..simulation.delete_users import DeleteUsers
 from ..simulation.errors import QuotaExceeded, ServiceError, UserNotFound
+from ..simulation.scenarios.delete_users import DeleteUsers
 
 FIREBASE = "/identitytoolkit.googleapis.com/v1/projects/{project}/accounts:delete"
 

@@ -33,3 +33,12 @@ class Deadlock(RuntimeError):
 
 class Endless(RuntimeError):
     """The code kept running without getting anywhere."""
+
+
+def from_service(error: BaseException | None) -> bool:
+    """Whether the service is to blame, for an error or for not answering in time."""
+    if isinstance(error, BaseExceptionGroup):
+        return all(map(from_service, error.exceptions))
+    if isinstance(error, ServiceError | TimeoutError):
+        return True
+    return error is not None and from_service(error.__cause__)

@@ -6,17 +6,19 @@ from statistics import fmean
 from typing import Any
 
 from ..control.arguments import whole
-from .clock import VirtualLoop
-from .delete_users import DeleteUsers
-from .errors import ServiceError
-from .recorder import Recorder, TaskList
-from .run import Run, seconds
-from .scenario import Scenario
-from .strategy import Strategy, call, concurrency, describe, parameters
+from .clock.guard import Guard
+from .clock.loop import VirtualLoop
+from .clock.session import run_on
+from .errors import from_service
+from .runs.recorder import QUIET, Recorder, TaskList
+from .runs.run import Run, seconds
+from .runs.strategy import Strategy, concurrency, describe, parameters, start
+from .scenarios.delete_users import DeleteUsers
+from .scenarios.scenario import Scenario
 
 DEFAULT = DeleteUsers()
-PATIENCE = 3  # real seconds without progress
-QUIET = 60  # virtual seconds without a call, after which leftover work is cancelled
+PATIENCE = 3  # seconds of work without progress
+MOST_SEEDS = 100_000
 
 
 def simulate(strategy: Strategy, scenario: Scenario = DEFAULT, **options: Any) -> Run:
@@ -34,12 +36,17 @@ def simulate(strategy: Strategy, scenario: Scenario = DEFAULT, **options: Any) -
 
 
 def observe(
-    strategy: Strategy, scenario: Scenario, options: dict[str, Any], drives: bool, patience: float
+    strategy: Strategy,
+    scenario: Scenario,
+    options: dict[str, Any],
+    drives: bool,
+    patience: float,
+    loop: VirtualLoop | None = None,
 ) -> Run:
     """Like `simulate`, but a bug, too, goes to `Run.error`, beside what happened up to it."""
-    service, loop = replace(scenario), VirtualLoop(scenario.seed)
+    service, loop = replace(scenario), loop or VirtualLoop(scenario.seed)
     recorder = service.recorder
-    tasks = TaskList([] if drives else service.tasks(), recorder)
+    tasks = TaskList([] if drives else service.tasks(), recorder, service.handle)
     loop.set_exception_handler(_log_bugs)
     results: Any = None
     error: Exception | None = None
@@ -49,27 +56,22 @@ def observe(
         nonlocal results, error, duration, left_running
         try:
             if drives:
-                results = await call(strategy, service, options)
+                results = await start(strategy, service, options)
             else:
-                results = await service.around(lambda: call(strategy, tasks, options))
+                results = await service.around(lambda: start(strategy, tasks, options))
         except Exception as failure:
             error = failure
         duration = loop.time()
         others = asyncio.all_tasks() - {asyncio.current_task()}
         left_running = sum(not task.cancelling() for task in others)
 
-    def progress() -> int:
-        # Calls that end count too, but not for ever: retrying without a limit gets nowhere.
-        ended = min(len(recorder.calls) - recorder.open, 3 * len(recorder.started))
-        return len(recorder.started) + len(recorder.succeeded) + ended
-
-    patience += len(tasks) // 50_000  # a strategy may spend that long setting them all up
+    def to_the_end() -> None:
+        loop.finish(main())
+        if error is None or from_service(error):
+            _let_leftovers_run(loop, recorder)
 
     try:
-        with loop.running(patience, progress, "without progress."):
-            loop.finish(main())
-            if error is None or from_service(error):
-                _let_leftovers_run(loop, recorder)
+        run_on(loop, to_the_end, Guard(patience, lambda: loop.progress, service.size), strategy)
     except Exception as stuck:
         error, duration = stuck, loop.time()
     except asyncio.CancelledError as cancellation:
@@ -97,15 +99,6 @@ def check_scenario(scenario: object) -> None:
             f"scenario must be a scenario, such as DeleteUsers(), not {scenario!r}. "
             "A strategy's options go by name: concurrency=10."
         )
-
-
-def from_service(error: BaseException | None) -> bool:
-    """Whether the service is to blame, for an error or for not answering in time."""
-    if isinstance(error, BaseExceptionGroup):
-        return all(map(from_service, error.exceptions))
-    if isinstance(error, ServiceError | TimeoutError):
-        return True
-    return error is not None and from_service(error.__cause__)
 
 
 def _let_leftovers_run(loop: VirtualLoop, recorder: Recorder) -> None:
@@ -145,5 +138,7 @@ def across_seeds(
 ) -> Seeds:
     """`simulate` on each of the seeds from 0, to tell a sound strategy from a lucky one."""
     check_scenario(scenario)
-    scenarios = (replace(scenario, seed=seed) for seed in range(whole("seeds", seeds)))
+    scenarios = (
+        replace(scenario, seed=seed) for seed in range(whole("seeds", seeds, most=MOST_SEEDS))
+    )
     return Seeds(tuple(simulate(strategy, each, **options) for each in scenarios))

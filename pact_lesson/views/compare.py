@@ -6,7 +6,7 @@ from functools import cached_property
 
 from IPython.display import display
 
-from ..simulation.run import TOLERANCE, Run, seconds
+from ..simulation.runs.run import TOLERANCE, Run, seconds
 from .picture import Picture
 from .sheet import check_runs, draw
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from ..control.batches import pact
 from ..control.pool import pool
 from ..control.rate import Rate
-from ..control.talk import pact
-from ..simulation.run import Run
+from ..simulation.runs.run import Run
 from ..simulation.simulate import simulate
 from .compare import Scoreboard, compare
 from .controls import control_for, read, row

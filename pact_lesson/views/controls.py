@@ -8,8 +8,8 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from ..simulation.quota import WINDOWS
-from ..simulation.scenario import Scenario
+from ..simulation.scenarios.quota import WINDOWS
+from ..simulation.scenarios.scenario import Scenario
 
 RANGES: dict[str, tuple[float, float, float]] = {  # least, most, step
     "concurrency": (1, 50, 1),

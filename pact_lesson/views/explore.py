@@ -6,10 +6,10 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from ..simulation.run import Run
-from ..simulation.scenario import Scenario
+from ..simulation.runs.run import Run
+from ..simulation.runs.strategy import Strategy, name_of, parameters, settings
+from ..simulation.scenarios.scenario import Scenario
 from ..simulation.simulate import DEFAULT, check_scenario, simulate
-from ..simulation.strategy import Strategy, name_of, parameters, settings
 from .controls import adjust, control_for, read, row
 from .screen import Screen
 

@@ -12,7 +12,7 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from ..simulation.run import Load, Run
+from ..simulation.runs.run import Load, Run
 from .shapes import Floats, Shapes, bar_path, steps, thin
 from .style import AREAS, BARS, GREY, INK, LINES, MARKS
 

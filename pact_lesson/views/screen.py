@@ -7,19 +7,18 @@ import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import ipywidgets as widgets
 from traitlets import Unicode
 
-from ..simulation.run import Run
+from ..simulation.blame import their_lines
+from ..simulation.runs.run import Run
 from .compare import Scoreboard
 from .panel import Scale
 from .shapes import shapes
 from .sheet import Layout, Sheet, fit, lay_out
 
-PACKAGE = str(Path(__file__).parents[1])
 _drawing = threading.RLock()  # cells and sliders run on different threads, and share the sheets
 
 
@@ -107,7 +106,5 @@ def _blank(layout: Layout) -> tuple[Sheet, Any]:
 
 
 def _explain(error: Exception) -> str:
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not frame.filename.startswith(PACKAGE)]
-    where = [f"{frame.name}, line {frame.lineno}: {frame.line}\n" for frame in theirs[-4:]]
+    where = [line + "\n" for line in their_lines(error)[-4:]]
     return "".join(where + traceback.format_exception_only(error)).rstrip()

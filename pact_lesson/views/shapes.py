@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.path import Path
 from numpy.typing import NDArray
 
-from ..simulation.run import Load, Run, Status
+from ..simulation.runs.run import Load, Run, Status
 
 Floats = NDArray[np.float64]
 BANDS = 200  # rows beyond this many share a band

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from IPython.display import display
 
 from ..control.arguments import positive
-from ..simulation.run import Run
+from ..simulation.runs.run import Run
 from .panel import Labels, Panel, Scale
 from .picture import Picture
 from .shapes import STATUSES, Shapes, shapes

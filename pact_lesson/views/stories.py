@@ -6,10 +6,10 @@ can't disagree.
 
 from typing import Any, NamedTuple
 
-from ..simulation.delete_users import DeleteUsers
-from ..simulation.insert_rows import InsertRows
-from ..simulation.process_file import ProcessFile
-from ..simulation.scenario import Scenario
+from ..simulation.scenarios.delete_users import DeleteUsers
+from ..simulation.scenarios.insert_rows import InsertRows
+from ..simulation.scenarios.process_file import ProcessFile
+from ..simulation.scenarios.scenario import Scenario
 from .controls import adjust
 
 SIDES = ("left", "right")

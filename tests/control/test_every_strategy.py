@@ -1,12 +1,14 @@
 """The rules on failure and cancellation, which hold for pact, pool and stream alike."""
 
 import asyncio
+import dataclasses
+from contextvars import ContextVar
 from random import Random
 
 import pytest
 from helpers import Boom, Jobs, from_list, now, virtual
 
-from pact_lesson import pact, pool, stream
+from pact_lesson import Unfinished, pact, pool, run_virtual, stream
 
 
 async def streamed(tasks, concurrency, **options):
@@ -186,24 +188,124 @@ async def test_ctrl_c_during_cleanup_outranks_the_failure(strategy):
         await strategy([interrupted, *Jobs([1], fails=[0]).tasks], 2)
 
 
-@pytest.mark.parametrize("turns", [1, 2, 3])
+@pytest.mark.parametrize("turns", range(1, 7))
 @virtual
 async def test_no_instant_task_starts_once_the_caller_is_cancelled(strategy, turns):
-    jobs = Jobs([0] * 500)
-
-    async def pauses():
-        await asyncio.sleep(0)
-
-    caller = asyncio.create_task(strategy([*[pauses] * 30, *jobs.tasks], 10))
+    jobs = Jobs([0] * 5000)
+    caller = asyncio.create_task(strategy(jobs.tasks, 10))
     for _ in range(turns):
         await asyncio.sleep(0)
     caller.cancel()
+    await asyncio.sleep(0)  # the turn in which it was cancelled may have a batch ready
+    started = len(jobs.started)
     await asyncio.wait([caller])
-    assert jobs.started == []
+    assert caller.cancelled()
+    assert len(jobs.started) == started < 5000
+
+
+@pytest.mark.parametrize("fail_fast", [True, False])
+@pytest.mark.parametrize("concurrency", [1, 10])
+@virtual
+async def test_blocking_functions_stop_the_job_at_the_first(strategy, fail_fast, concurrency):
+    called = []
+    with pytest.raises(TypeError, match="in a thread"):
+        await strategy([lambda: called.append(1)] * 10, concurrency, fail_fast=fail_fast)
+    assert called == [1]
+
+
+@pytest.mark.parametrize("strategy", [pact, pool, fed_pool])
+@virtual
+async def test_a_mistake_lets_open_calls_finish_and_keeps_their_results(strategy):
+    first, second, third = Jobs([1, 2, 1]).tasks
+    with pytest.raises(Unfinished) as caught:
+        await strategy([first, second, int, third], 3, fail_fast=False)
+    assert isinstance(caught.value.__cause__, TypeError)
+    assert caught.value.results == [0, 1, caught.value.__cause__]
 
 
 @virtual
-async def test_a_blocking_function_as_a_task_is_explained(strategy):
-    with pytest.raises(TypeError) as caught:
-        await strategy([int], 1)
-    assert "in a thread" in caught.value.__notes__[0]
+async def test_each_task_starts_from_its_callers_context(strategy):
+    user = ContextVar("user")
+    user.set("caller")
+
+    async def sets():
+        token = user.set("first")
+        await asyncio.sleep(1)
+        user.reset(token)  # only works in the context that set it
+        user.set("first again")
+        return await reads()
+
+    async def reads():
+        return user.get()
+
+    def sets_before_awaiting():
+        user.set("third")
+        return reads()
+
+    results = await strategy([sets, reads, sets_before_awaiting, reads], 1)
+    assert (results, user.get()) == (["first again", "caller", "third", "caller"], "caller")
+
+
+@dataclasses.dataclass(frozen=True)
+class Frozen(Exception):
+    code: int
+
+    def __bool__(self):
+        return False
+
+
+def test_an_odd_exception_is_raised_as_it_is(strategy):
+    async def fails():
+        raise Frozen(7)
+
+    with pytest.raises(Frozen) as caught:
+        run_virtual(strategy([fails], 1))
+    assert "Task 0 failed" in caught.value.__notes__[0]
+
+
+@virtual
+async def test_the_note_counts_what_earlier_batches_finished(strategy):
+    with pytest.raises(Boom) as caught:
+        await strategy(Jobs([1] * 4 + [1, 9], fails=[4]).tasks, 2)
+    assert "4 finished and 1 were cancelled" in caught.value.__notes__[0]
+
+
+@virtual
+async def test_a_stray_cancellation_leaves_the_next_tasks_timeout_working(strategy):
+    async def impatient():
+        async with asyncio.timeout(1):
+            await asyncio.sleep(9)
+
+    async def cancelling():
+        return asyncio.current_task().cancelling()
+
+    results = await strategy([cancels_itself, impatient, cancelling], 1, fail_fast=False)
+    assert [type(results[1]), results[2]] == [TimeoutError, 0]
+
+
+@virtual
+async def test_an_error_during_cleanup_is_noted_on_a_cancellation(strategy):
+    async def messy():
+        try:
+            await asyncio.sleep(9)
+        finally:
+            raise KeyError("in cleanup")
+
+    with pytest.raises(TimeoutError) as caught:
+        async with asyncio.timeout(1):
+            await strategy([messy], 1)
+    assert "in cleanup" in caught.value.__context__.__notes__[0]
+
+
+@pytest.mark.parametrize("fail_fast", [True, False])
+def test_nothing_starts_when_the_loop_shuts_down(strategy, fail_fast, caplog):
+    jobs = Jobs([99] * 50)
+
+    async def main():
+        job = asyncio.create_task(strategy(jobs.tasks, 3, fail_fast=fail_fast))
+        while len(jobs.started) < 3:
+            await asyncio.sleep(0)
+        return job
+
+    assert asyncio.run(main()).cancelled()
+    assert (jobs.started, caplog.text) == ([0, 1, 2], "")

@@ -1,11 +1,12 @@
 import asyncio
 import itertools
+from contextvars import ContextVar
 from functools import partial
 
 import pytest
 from helpers import Boom, Jobs, from_list, now, virtual
 
-from pact_lesson import Rate, pool, stream
+from pact_lesson import Rate, Retry, Unfinished, pool, results_so_far, stream
 
 
 @virtual
@@ -163,3 +164,138 @@ async def test_tasks_that_were_only_queueing_do_not_count_as_cancelled():
     with pytest.raises(Boom) as caught:
         await pool(Jobs([1, 5] * 9, fails=[0]).tasks, 18, rate=Rate(2))
     assert "0 finished and 1 were cancelled" in caught.value.__notes__[0]
+
+
+@pytest.mark.parametrize("wrap", [iter, from_list])
+@virtual
+async def test_a_source_that_breaks_gives_up_the_results_so_far(wrap):
+    def source():
+        yield from Jobs([1] * 100).tasks
+        raise Boom
+
+    with pytest.raises(Unfinished) as caught:
+        await pool(wrap(source()), 7, rate=Rate(3), fail_fast=False)
+    assert isinstance(caught.value.__cause__, Boom)
+    assert caught.value.results == results_so_far(caught.value) == list(range(100))
+
+
+@virtual
+async def test_failing_fast_keeps_the_results_and_says_which_tasks_were_called():
+    jobs = Jobs([1, 9, 2, 1, 1], fails=[2])
+    with pytest.raises(Boom) as caught:
+        await pool(jobs.tasks, 5, rate=Rate(3, per=5))
+    first, cancelled, failed = results_so_far(caught.value)
+    assert (first, failed) == (0, caught.value)
+    assert isinstance(cancelled, Unfinished)
+    assert "may have happened" in str(cancelled)
+
+
+@virtual
+async def test_wait_for_keeps_the_results():
+    with pytest.raises(TimeoutError) as caught:
+        await asyncio.wait_for(pool(Jobs([1] * 9).tasks, 1), 2.5)
+    assert results_so_far(caught.value)[:2] == [0, 1]
+    assert results_so_far(KeyError()) == []
+
+
+@pytest.mark.parametrize("error", [Boom, asyncio.CancelledError])
+@virtual
+async def test_a_source_that_cannot_start_raises_at_once(error):
+    class Broken:
+        def __aiter__(self):
+            raise error
+
+    with pytest.raises(Boom if error is Boom else RuntimeError):
+        await pool(Broken(), 3, fail_fast=False)
+    assert now() == 0
+
+
+@pytest.mark.parametrize("wrap", [iter, from_list])
+@virtual
+async def test_workers_start_only_as_they_are_needed(wrap):
+    async def census():
+        await asyncio.sleep(1)
+        return len(asyncio.all_tasks())
+
+    assert max(await pool(wrap([census] * 3), 10**6)) < 10
+
+
+@pytest.mark.parametrize("wrap", [iter, from_list])
+@virtual
+async def test_the_sources_context_reaches_no_task(wrap):
+    page = ContextVar("page", default=None)
+
+    async def reads():
+        await asyncio.sleep(1)
+        return page.get()
+
+    def source():
+        token = page.set(1)
+        yield from [reads] * 5
+        page.reset(token)
+
+    assert await pool(wrap(source()), 2) == [None] * 5
+
+
+@virtual
+async def test_endless_instant_tasks_can_be_timed_out():
+    jobs = Jobs([0])
+    asyncio.get_running_loop().call_soon(asyncio.current_task().cancel)
+    with pytest.raises(asyncio.CancelledError):
+        await pool(itertools.repeat(jobs.tasks[0]), 2)
+    assert len(jobs.started) < 1000
+
+
+@virtual
+async def test_a_reader_that_breaks_hears_of_a_failure_it_has_not_seen():
+    with pytest.raises(Boom):
+        async with stream(Jobs([1, 2, 3], fails=[2]).tasks, 3) as outcomes:
+            async for _ in outcomes:
+                await asyncio.sleep(9)
+                break
+    assert [outcome.value for outcome in outcomes.unread] == [1]
+    assert list(outcomes.unfinished) == [2]
+
+
+@virtual
+async def test_a_cancelled_reader_finds_the_rest_in_unread():
+    jobs = Jobs([1] * 100, fails=[50])
+    with pytest.raises(TimeoutError):
+        async with asyncio.timeout(8.5), stream(jobs.tasks, 100, fail_fast=False) as outcomes:
+            async for _ in outcomes:
+                await asyncio.sleep(1)
+    assert [outcome.task for outcome in outcomes.unread] == jobs.tasks[8:]
+    assert outcomes.unread[50 - 8].error is jobs.errors[50]
+
+
+@virtual
+async def test_stop_lets_open_calls_end_and_starts_no_more():
+    jobs = Jobs([1, 5, 2, 1, 1, 1, 1], fails=[2])
+    limits = {"rate": Rate(3, per=60), "retry": Retry(Boom, backoff=60)}
+    async with stream(jobs.tasks, 4, **limits) as outcomes:
+        asyncio.get_running_loop().call_later(3, outcomes.stop)
+        seen = [outcome.value async for outcome in outcomes]
+    assert (seen, now(), jobs.started, jobs.cancelled) == ([0, 1], 5, [0, 1, 2], [])
+    assert outcomes.unfinished == {index: jobs.tasks[index] for index in (2, 3, 4)}
+
+
+@virtual
+async def test_after_stop_a_failure_cancels_nothing():
+    seen = []
+    with pytest.raises(Boom):
+        async with stream(Jobs([1, 2, 3], fails=[1]).tasks, 3) as outcomes:
+            async for outcome in outcomes:
+                outcomes.stop()
+                seen.append(outcome.value)
+    assert seen == [0, 2]
+
+
+@virtual
+async def test_a_stream_is_opened_once():
+    outcomes = stream([], 1)
+    with pytest.raises(TypeError, match="async with"):
+        await anext(outcomes)
+    async with outcomes:
+        pass
+    with pytest.raises(RuntimeError, match="once"):
+        await outcomes.__aenter__()

@@ -1,8 +1,10 @@
 import asyncio
+import gc
+import math
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import Context
-from functools import partial
+from functools import cache, partial
 from random import Random
 
 import pytest
@@ -173,3 +175,66 @@ def test_a_second_thread_is_refused_instead_of_hanging():
             assert other.submit(asyncio.run, call()).result() == "called"
 
     asyncio.run(main())
+
+
+def test_a_rate_cannot_be_changed():
+    with pytest.raises(AttributeError, match="calls"):
+        Rate(10).calls = 2
+
+
+@pytest.mark.parametrize("close", [True, False])
+@pytest.mark.parametrize("transit", [None, 0.01])
+def test_what_is_left_on_another_loop_holds_nobody_up(close, transit):
+    rate, old = Rate(1, per=0.01, transit=transit), asyncio.new_event_loop()
+
+    async def call(seconds):
+        async with rate.slot():
+            return await asyncio.sleep(seconds, "called")
+
+    left = [old.create_task(call(seconds)) for seconds in (99, 0, 0)]
+    old.run_until_complete(asyncio.sleep(0))
+    if close:
+        old.close()
+    assert asyncio.run(asyncio.wait_for(call(0), 30)) == "called"
+    if not close:
+        assert old.run_until_complete(asyncio.gather(*left[1:])) == ["called"] * 2
+        old.close()
+    del left
+    gc.collect()  # the abandoned calls must end quietly
+
+
+class Coarse:
+    """What a Rate sees of a loop whose clock ticks every 15.6 ms. Its timers fire on a tick."""
+
+    _clock_resolution = tick = 0.0156
+
+    def __init__(self, loop):
+        self.is_closed = loop.is_closed
+        self.time = lambda: math.floor(loop.time() / self.tick + 1e-6) * self.tick
+        self.call_at = lambda when, wake: loop.call_at(
+            math.ceil(when / self.tick) * self.tick, wake
+        )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_coarse_clock_gets_nothing_refused(monkeypatch, seed):
+    class CoarseAsyncio:
+        Event = asyncio.Event
+        get_running_loop = cache(lambda: Coarse(asyncio.get_running_loop()))
+
+    monkeypatch.setattr("pact_lesson.control.rate.asyncio", CoarseAsyncio)
+    api = DeleteUsers(150, latency=(0, 0.01), transit=0.01, seed=seed)
+    assert simulate(pool, api, concurrency=10, rate=Rate(10, per=1)).complete
+
+
+@virtual
+async def test_a_nested_slot_stops_a_job_that_collects_errors():
+    rate, jobs = Rate(5), Jobs([1])
+
+    async def nested():
+        async with rate.slot():
+            pass
+
+    with pytest.raises(RuntimeError, match="inside a slot"):
+        await pool([nested, *jobs.tasks], 1, rate=rate, retry=Retry(Exception), fail_fast=False)
+    assert jobs.started == []

@@ -1,10 +1,14 @@
 import asyncio
+import time
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from email.utils import formatdate
 from itertools import pairwise
 
 import pytest
 from helpers import Boom, Jobs, now, virtual
 
-from pact_lesson import Rate, Retry, pool, run_virtual
+from pact_lesson import Rate, Retry, Unfinished, pool, run_virtual
 
 
 def flaky(starts, *errors, duration=0):
@@ -82,21 +86,92 @@ async def test_retry_after_holds_back_every_worker(retry, rate):
 
 
 @virtual
-async def test_a_paused_pool_leaves_a_shared_rate_to_the_others():
-    rate, jobs = Rate(1), Jobs([0])
-    tasks = [flaky([], come_back_in(50)), flaky([])]
-    paused = asyncio.create_task(pool(tasks, 2, rate=rate, fail_fast=False))
-    await asyncio.sleep(0.5)
-    await pool(jobs.tasks, 1, rate=rate)
-    await paused
-    assert jobs.starts == [1]
+async def test_a_pause_covers_every_pool_that_shares_the_rate(caplog):
+    rate, jobs = Rate(3), Jobs([0] * 6)
+    told = pool([flaky([], come_back_in(30))], 1, rate=rate, fail_fast=False)
+    await asyncio.gather(told, pool(jobs.tasks, 1, rate=rate))
+    assert jobs.starts == [0, 0, 30, 30, 30, 31]
+    assert [(r.levelname, r.message) for r in caplog.records] == [
+        ("WARNING", "Pausing all calls for 30 s")
+    ]
 
 
-@pytest.mark.parametrize("nonsense", [None, "5", -1, float("inf"), float("nan"), True])
+@virtual
+async def test_a_shorter_pause_does_not_end_a_longer_one_and_a_longer_one_extends_it():
+    starts = []
+    asks = ((9, 1), (2, 2), (20, 3))
+    for count in (2, 3):
+        tasks = [flaky([], come_back_in(seconds), duration=at) for seconds, at in asks[:count]]
+        await pool([*tasks, flaky(starts), flaky(starts)], count, fail_fast=False)
+    assert starts == [10, 10, 33, 33]
+
+
+def with_header(value, name="Retry-After"):
+    error = Boom()
+    error.headers = {name: value}
+    return error
+
+
+def with_response(value):
+    error = Boom()
+    error.response = with_header(value, "retry-after")
+    return error
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: come_back_in("30"),
+        lambda: come_back_in(b" 30.0 "),
+        lambda: come_back_in(Decimal(30)),
+        lambda: come_back_in(timedelta(seconds=30)),
+        lambda: come_back_in(datetime.fromtimestamp(time.time() + 30, UTC)),
+        lambda: with_header("30"),
+        lambda: with_response("30"),
+        lambda: with_response(formatdate(time.time() + 30, usegmt=True)),
+        lambda: with_header(time.asctime(time.gmtime(time.time() + 30))),
+    ],
+)
+@virtual
+async def test_retry_after_is_read_in_every_ordinary_form(make, caplog):
+    starts = []
+    caplog.set_level("INFO")
+    await pool([flaky(starts, make())], 1, retry=Retry(Boom))
+    assert starts == [0, 30]
+    assert "Attempt 1 failed with Boom()" in caplog.text
+
+
+@pytest.mark.parametrize("nonsense", [None, "soon", "", -1, float("nan"), True, object()])
 @virtual
 async def test_a_retry_after_that_is_no_time_is_ignored(nonsense):
     await pool([flaky([], come_back_in(nonsense)), flaky([])], 1, fail_fast=False)
     assert now() == 0
+
+
+@pytest.mark.parametrize("seconds", [3601, "9999999999", 10**400, float("inf")], ids=type)
+@pytest.mark.parametrize("retry", [None, Retry(Boom)])
+@virtual
+async def test_a_wait_of_over_an_hour_stops_the_job(seconds, retry):
+    starts, error = [], come_back_in(seconds)
+    tasks = [flaky(starts), flaky(starts, error), flaky(starts)]
+    with pytest.raises(Unfinished) as caught:
+        await pool(tasks, 1, rate=Rate(9), retry=retry, fail_fast=False)
+    assert (caught.value.__cause__, caught.value.results) == (error, ["ok", error])
+    assert (starts, now()) == ([0, 0], 0)
+
+
+@virtual
+async def test_the_longest_wait_can_be_set():
+    await pool([flaky([], come_back_in(5000))], 1, retry=Retry(Boom, max_wait=5000))
+    assert now() == 5000
+
+
+@virtual
+async def test_a_mistake_is_never_retried():
+    calls = []
+    with pytest.raises(TypeError, match="in a thread"):
+        await pool([lambda: calls.append(1)], 1, retry=Retry(Exception), timeout=1)
+    assert calls == [1]
 
 
 @virtual

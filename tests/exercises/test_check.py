@@ -1,17 +1,20 @@
 import asyncio
-import sys
 from time import sleep
 
 import pytest
 
-import pact_lesson
 from pact_lesson import batched, pool, split_into_batches
 from pact_lesson.exercises import check
 
 
 @pytest.mark.parametrize("name", ["series", "batched", "throttled", "pact", "pool"])
-def test_the_packages_own_functions_pass(name):
-    assert check(name, getattr(pact_lesson, name)).passed
+def test_the_packages_own_functions_are_judged_by_a_reference_that_works(name):
+    async def does_nothing(tasks, concurrency=1, interval=0, fail_fast=True):
+        return []
+
+    verdict = check(name, does_nothing)
+    assert verdict.cause == "lost task"
+    assert verdict.expected.results == ["tea", "fig", "oak", "ant", "yam", "elk", "owl"]
 
 
 def test_other_styles_and_other_names_pass():
@@ -86,9 +89,7 @@ def test_a_long_blocking_sleep_is_caught_before_it_sleeps():
     async def mine(tasks):
         sleep(3600)
 
-    profiler = sys.getprofile()
     assert "sleep(3600)" in check("series", mine).message
-    assert sys.getprofile() is profiler
 
 
 def test_an_empty_body_is_not_attempted():

@@ -1,12 +1,10 @@
 import asyncio
-import threading
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
 from helpers import now, virtual
 
-from pact_lesson import Deadlock, Endless, run_virtual
+from pact_lesson import Deadlock, run_virtual
 
 
 @virtual
@@ -65,31 +63,6 @@ def test_a_deadlock_names_its_possible_causes(wait):
         run_virtual(wait())
 
 
-async def sleeps_for_ever():
-    while True:
-        await asyncio.sleep(1)
-
-
-async def never_awaits():
-    while True:
-        with suppress(Exception):
-            pass
-
-
-async def ignores_cancellation():
-    while True:
-        with suppress(asyncio.CancelledError):
-            await asyncio.sleep(1)
-
-
-@pytest.mark.parametrize("endless", [sleeps_for_ever, never_awaits, ignores_cancellation])
-def test_endless_code_is_stopped_on_any_thread(endless):
-    threads = threading.active_count()
-    with ThreadPoolExecutor() as other, pytest.raises(Endless, match="endless"):
-        other.submit(run_virtual, endless(), patience=0.25).result()
-    assert threading.active_count() == threads
-
-
 def test_ctrl_c_cleans_up_and_gets_through():
     cleaned = []
 
@@ -113,4 +86,27 @@ def test_ctrl_c_cleans_up_and_gets_through():
 
 def test_a_function_in_place_of_a_coroutine_shows_the_fix():
     with pytest.raises(TypeError, match=r"run_virtual\(main\(\)\)"):
-        run_virtual(sleeps_for_ever)
+        run_virtual(asyncio.sleep)
+
+
+@pytest.mark.parametrize("seconds", [0.2, 60])
+@virtual
+async def test_spinning_until_a_task_is_done_ends_when_it_does(seconds):
+    task = asyncio.create_task(asyncio.sleep(seconds))
+    while not task.done():
+        await asyncio.sleep(0)
+    assert now() == pytest.approx(seconds, abs=0.002)
+
+
+@virtual
+async def test_spinning_until_a_time_ends_then():
+    while now() < 0.5:
+        await asyncio.sleep(0)
+    assert now() == pytest.approx(0.5, abs=0.001)
+
+
+@virtual
+async def test_work_that_only_takes_turns_takes_no_time():
+    for _ in range(20_000):
+        await asyncio.sleep(0)
+    assert now() == 0

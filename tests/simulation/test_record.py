@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from helpers import Boom, Jobs, from_list, virtual
 
-from pact_lesson import pool, record
+from pact_lesson import DeleteUsers, last_record, pool, record, simulate
 
 
 @pytest.mark.parametrize("wrap", [list, iter, from_list])
@@ -39,3 +39,47 @@ async def test_a_mistake_that_starts_nothing_raises():
         await record(pool, Jobs([1]).tasks, concurrency=0)
     with pytest.raises(TypeError, match="coroutine"):
         await record(pool, [asyncio.sleep(1)], concurrency=1)
+
+
+@virtual
+async def test_the_record_survives_the_stop_button():
+    with pytest.raises(TimeoutError) as caught:
+        await asyncio.wait_for(record(pool, Jobs([1] * 4).tasks, concurrency=1), 2.5)
+    assert "last_record()" in caught.value.__context__.__notes__[-1]
+    assert last_record().statuses == ("succeeded", "succeeded", "cancelled", "never started")
+    assert last_record().results[:2] == [0, 1]
+    assert asyncio.get_running_loop().get_task_factory() is None
+
+
+@pytest.mark.parametrize("fail_fast", [True, False])
+@virtual
+async def test_a_typo_is_shown_with_its_line(fail_fast):
+    async def typo():
+        return asyncoi  # noqa: F821
+
+    run = await record(pool, [typo], concurrency=1, fail_fast=fail_fast)
+    assert "name 'asyncoi' is not defined" in run.summary
+    assert "return asyncoi" in run.summary
+
+
+@virtual
+async def test_a_blocking_function_stops_a_recorded_job_too():
+    run = await record(pool, [int] * 3, concurrency=1, fail_fast=False)
+    assert (run.never_started, type(run.error).__name__) == (2, "NotATask")
+
+
+@virtual
+async def test_leftover_work_is_counted_and_recorded_as_in_a_simulation():
+    async def forgetful(tasks):
+        async def later():
+            await asyncio.sleep(5)
+            await tasks[0]()
+
+        return asyncio.create_task(later())
+
+    unrelated = asyncio.create_task(asyncio.sleep(7))
+    recorded = await record(forgetful, DeleteUsers(1).tasks())
+    simulated = simulate(forgetful, DeleteUsers(1))
+    assert (recorded.left_running, recorded.spans) == (1, simulated.spans)
+    assert simulated.left_running == 1
+    await unrelated

@@ -1,4 +1,5 @@
 import asyncio
+import re
 import subprocess
 import sys
 
@@ -7,7 +8,8 @@ import pytest
 from pact_lesson import (
     Deadlock,
     DeleteUsers,
-    Endless,
+    InsertRows,
+    ProcessFile,
     QuotaExceeded,
     Rate,
     Retry,
@@ -120,10 +122,32 @@ print({name.split(".")[0] for name in set(sys.modules) - before} - sys.stdlib_mo
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "{'pact_lesson'}\n"
 
 
-def test_retrying_without_a_limit_is_endless():
-    async def stubborn(tasks):
-        while True:
-            await asyncio.gather(tasks[0](), return_exceptions=True)
+def test_a_parameter_with_the_wrong_name_is_told_the_right_one():
+    async def with_client(client):
+        await client.delete_user(0)
 
-    with pytest.raises(Endless, match="retry without a limit"):
-        simulate(stubborn, DeleteUsers(failing=[0]))
+    async def with_api(api):
+        return [await task() for task in api]
+
+    with pytest.raises(AttributeError, match="rename its first parameter to `api`"):
+        simulate(with_client)
+    with pytest.raises(TypeError, match="from `api` to `tasks`"):
+        simulate(with_api)
+
+
+@pytest.mark.parametrize(
+    ("make", "limit"),
+    [
+        (lambda: DeleteUsers(10**9), "5,000,000"),
+        (lambda: InsertRows(10**9), "5,000,000"),
+        (lambda: ProcessFile(10**6, line_length=10**6), "1,000,000,000"),
+        (lambda: ProcessFile(calls_per_line=10**9), "15,000,000"),
+        (lambda: DeleteUsers(rival=1e12), "10,000"),
+        (lambda: across_seeds(pact, seeds=10**9), "100,000"),
+        (lambda: Rate(1, per=10**400), "1e+100"),
+        (lambda: simulate(pact, interval=-(10**400)), "1e+100"),
+    ],
+)
+def test_a_size_beyond_the_limit_is_refused_with_the_limit(make, limit):
+    with pytest.raises(ValueError, match=re.escape(f"at most {limit}")):
+        make()

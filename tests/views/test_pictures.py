@@ -17,7 +17,7 @@ from pact_lesson import (
     pool,
     simulate,
 )
-from pact_lesson.simulation.run import Load
+from pact_lesson.simulation.runs.run import Load
 from pact_lesson.views import bracket, compare, timeline
 from pact_lesson.views.shapes import shapes, steps
 from pact_lesson.views.style import BARS

@@ -6,9 +6,18 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
-from ..control.arguments import Task, whole
-from .errors import Refused, ServiceError
-from .scenario import Draws, Latency, OpenCalls, Report, Scenario, check_failing, sampler
+from ...control.arguments import Task, whole
+from ..errors import Refused, ServiceError
+from .scenario import (
+    MOST_TASKS,
+    Draws,
+    Latency,
+    OpenCalls,
+    Report,
+    Scenario,
+    check_failing,
+    sampler,
+)
 
 STEP = 0.01  # seconds to connect, to create the table, or to disconnect
 
@@ -44,7 +53,7 @@ class InsertRows(Scenario):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "rows", whole("rows", self.rows, least=0))
+        object.__setattr__(self, "rows", whole("rows", self.rows, 0, MOST_TASKS))
         whole("comfortable", self.comfortable)
         whole("max_open", self.max_open)
         sampler("latency", self.latency)
@@ -85,6 +94,10 @@ class InsertRows(Scenario):
         """Close the connection. Statements that are still open fail."""
         self._state.connected = False
         await asyncio.sleep(STEP)
+
+    @property
+    def size(self) -> int:
+        return self.rows
 
     def tasks(self) -> list[Task[int]]:
         return [partial(self.insert, row) for row in range(self.rows)]

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from ..blame import explain
+from ..errors import from_service
+
 Status = Literal["succeeded", "refused", "failed", "cancelled"]
 TOLERANCE = 1e-6  # seconds; without it, float error alone gets calls refused
 
@@ -63,7 +66,7 @@ class Run:
     verb: str
     load: Load
     concurrency: int | None = None
-    left_running: int = 0  # asyncio tasks still alive when the strategy ended
+    left_running: int = 0  # asyncio tasks that the strategy started, still alive when it ended
     taken: tuple[float, ...] = ()  # when each task left the list, if they left it one by one
     facts: dict[str, Any] = field(default_factory=dict)  # the scenario's own measurements
     remarks: tuple[str, ...] = ()  # the same, in words
@@ -149,7 +152,8 @@ class Run:
         }
         parts += [f"{count:,} {label}" for label, count in others.items() if count]
         if self.error is not None:
-            parts.append(f"raised {type(self.error).__name__}")
+            expected = from_service(self.error)
+            parts.append(f"raised {type(self.error).__name__ if expected else explain(self.error)}")
         return f"{self.name}: " + ", ".join([*parts, *self.remarks])
 
     def __repr__(self) -> str:
@@ -166,7 +170,7 @@ class Run:
         ]
 
     def _ipython_display_(self) -> None:
-        from ..views.sheet import show_run  # only a notebook gets here, and pays for matplotlib
+        from ...views.sheet import show_run  # only a notebook gets here, and pays for matplotlib
 
         show_run(self)
 

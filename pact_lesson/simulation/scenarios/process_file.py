@@ -8,9 +8,10 @@ from functools import cached_property, partial
 from random import Random
 from typing import Any
 
-from ..control.arguments import Task, positive, whole
-from .errors import Refused, ServiceError
-from .scenario import Draws, Latency, OpenCalls, Report, Scenario, sampler
+from ...control.arguments import Task, positive, whole
+from ..clock.loop import count_progress
+from ..errors import Refused, ServiceError
+from .scenario import MOST_TASKS, Draws, Latency, OpenCalls, Report, Scenario, sampler
 
 
 @dataclass
@@ -18,6 +19,7 @@ class _State:
     latency: Draws
     held: int = 0  # bytes downloaded whose lines have not been dealt with
     most_held: int = 0
+    furthest: int = 0
     freed: set[str] = field(default_factory=set)
     last_row: int = 0
     open: OpenCalls = field(default_factory=OpenCalls)
@@ -48,6 +50,9 @@ class ProcessFile(Scenario):
             "calls_per_line": 1,
         }.items():
             object.__setattr__(self, name, whole(name, getattr(self, name), least))
+        whole("lines", self.lines, 0, MOST_TASKS)
+        whole("lines x calls_per_line", self.lines * self.calls_per_line, 0, 3 * MOST_TASKS)
+        whole("lines x line_length", self.lines * self.line_length, 0, 10**9)
         whole("max_open", self.max_open)
         positive("bandwidth", self.bandwidth)
         sampler("latency", self.latency)
@@ -58,6 +63,9 @@ class ProcessFile(Scenario):
         for start in range(0, len(data), self.chunk_size):
             chunk = data[start : start + self.chunk_size]
             await asyncio.sleep(len(chunk) / self.bandwidth)
+            if start >= state.furthest:  # downloading it again is no progress
+                state.furthest = start + len(chunk)
+                count_progress(asyncio.get_running_loop())
             state.held += len(chunk)
             state.most_held = max(state.most_held, state.held)
             yield chunk
@@ -85,6 +93,10 @@ class ProcessFile(Scenario):
                 state.freed.add(line)
                 state.held -= len(line) + 1
         return int(line.split(",")[1])
+
+    @property
+    def size(self) -> int:
+        return self.lines
 
     def tasks(self) -> list[Task[int]]:
         return [partial(self.process, line) for line in self._rows]

@@ -7,11 +7,12 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cached_property, partial
 from random import Random
 
-from ..control.arguments import Task, not_negative, whole
-from .errors import QuotaExceeded, ServiceError, UserNotFound
+from ...control.arguments import Task, not_negative, whole
+from ..clock.loop import elsewhere
+from ..errors import QuotaExceeded, ServiceError, UserNotFound
+from ..runs.run import Load
 from .quota import WINDOWS
-from .run import Load
-from .scenario import Draws, Latency, Report, Scenario, check_failing, sampler
+from .scenario import MOST_TASKS, Draws, Latency, Report, Scenario, check_failing, sampler
 
 STALL = 30.0  # seconds that a stalled reply takes
 
@@ -36,13 +37,13 @@ class DeleteUsers(Scenario):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        object.__setattr__(self, "users", whole("users", self.users, least=0))
+        object.__setattr__(self, "users", whole("users", self.users, 0, MOST_TASKS))
         whole("quota", self.quota)
         if self.window not in WINDOWS:
             raise ValueError(f"window must be one of {', '.join(WINDOWS)}, not {self.window!r}")
         sampler("latency", self.latency)
         not_negative("transit", self.transit)
-        not_negative("rival", self.rival)
+        not_negative("rival", self.rival, most=10_000)
         if not_negative("stalls", self.stalls) > 1:
             raise ValueError(f"stalls is a share, from 0 to 1, not {self.stalls!r}")
         check_failing(self.failing, self.users, "users")
@@ -59,6 +60,10 @@ class DeleteUsers(Scenario):
         with self.recorder.call(user):
             await self._server.request(user)
         return user
+
+    @property
+    def size(self) -> int:
+        return self.users
 
     def tasks(self) -> list[Task[int]]:
         return [partial(self.delete_user, user) for user in range(self.users)]
@@ -108,6 +113,7 @@ class _Server:
         if error := await reply:
             raise error
 
+    @elsewhere
     def _arrive(self, user: int, reply: asyncio.Future[ServiceError | None]) -> None:
         loop, settings = reply.get_loop(), self._settings
         now = loop.time()

@@ -4,7 +4,7 @@ import math
 from collections import deque
 from typing import Protocol
 
-from .run import TOLERANCE
+from ..runs.run import TOLERANCE
 
 
 class Quota(Protocol):

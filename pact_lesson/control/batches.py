@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Iterable
 from typing import Any, Literal, overload
 
+from ._group import Group
 from .arguments import T, Task, check_tasks, not_negative, whole
-from .crew import Crew
 
 
 def split_into_batches(items: Iterable[T], size: int) -> list[list[T]]:
@@ -53,23 +53,21 @@ async def pact(
     not_negative("interval", interval)
     tasks = list(tasks)
     check_tasks(tasks)
-    results: list[Any] = [None] * len(tasks)
+    results: dict[int, T | Exception] = {}
 
-    async def run(crew: Crew, index: int) -> None:
-        if crew.over.done():
-            return
+    async def run(index: int, task: Task[T]) -> None:
         try:
-            results[index] = await tasks[index]()
-            crew.finished += 1
-        except (Exception, asyncio.CancelledError) as error:
-            results[index] = crew.failed(index, error)
+            results[index] = await group.run(index, task)
+        except Exception as error:
+            results[index] = error
 
-    for number, batch in enumerate(split_into_batches(range(len(tasks)), concurrency)):
-        if number > 0 and interval > 0:
-            await asyncio.sleep(interval)
-        async with Crew(fail_fast, finished=batch[0]) as crew:
-            for index in batch:
-                crew.start(run, crew, index)
-            await crew.over
-        crew.raise_error()
-    return results
+    async with Group(fail_fast, results) as group:
+        for number, batch in enumerate(split_into_batches(enumerate(tasks), concurrency)):
+            if number > 0:
+                await asyncio.sleep(interval)
+            for index, task in batch:
+                group.start(run, index, task)
+            await group.wait()
+            if group.stopping:
+                break
+    return [results[index] for index in range(len(tasks))]

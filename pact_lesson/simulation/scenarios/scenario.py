@@ -6,12 +6,13 @@ from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, fields
 from functools import cached_property
 from random import Random
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, NoReturn
 
-from ..control.arguments import Task, not_negative, positive, whole
-from .recorder import Recorder
-from .run import Load
+from ...control.arguments import Task, not_negative, positive, whole
+from ..runs.recorder import Recorder
+from ..runs.run import Load
 
+MOST_TASKS = 5_000_000  # a Run keeps every call: this many need a few GB
 Latency = float | tuple[float, float] | Callable[[Random], float]
 
 
@@ -42,6 +43,11 @@ class Scenario(ABC):
     def recorder(self) -> Recorder:
         return Recorder()
 
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """How many tasks the job has."""
+
     @abstractmethod
     def tasks(self) -> list[Task[Any]]:
         """The whole job, one task for each row of the timeline."""
@@ -52,6 +58,12 @@ class Scenario(ABC):
     async def around(self, job: Callable[[], Awaitable[Any]]) -> Any:
         """The steps before and after the tasks, for a strategy that knows only tasks."""
         return await job()
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError(
+            f"{type(self).__name__} is a service, not a list. To get its tasks, rename the "
+            f"strategy's first parameter from `{self.handle}` to `tasks`."
+        )
 
     def __repr__(self) -> str:
         changed = [f for f in fields(self) if getattr(self, f.name) != f.default]

@@ -38,7 +38,7 @@ def concurrency(strategy: Strategy, options: Mapping[str, Any]) -> int | None:
     return value if isinstance(value, int) else None
 
 
-async def call(strategy: Strategy, first: object, options: Mapping[str, Any]) -> Any:
+async def start(strategy: Strategy, first: object, options: Mapping[str, Any]) -> Any:
     work = strategy(first, **options)
     if not inspect.isawaitable(work):
         raise TypeError(

@@ -1,0 +1,96 @@
+"""One numbered iterator over the tasks, for all the workers to share."""
+
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Generator, Iterable
+from contextvars import copy_context
+from typing import Generic, Self
+
+from ._group import Group
+from .arguments import T, Task, check_tasks, not_a_task, whole
+
+Tasks = Iterable[Task[T]] | AsyncIterable[Task[T]]
+
+
+class Jobs(Generic[T]):
+    """Gives `(index, task)`, reading the source only when a worker asks."""
+
+    def __init__(self, tasks: Tasks[T], concurrency: int, group: Group) -> None:
+        self.concurrency = whole("concurrency", concurrency)
+        if isinstance(tasks, list | tuple):
+            check_tasks(tasks)  # these can be checked whole, before anything starts
+        self._source = tasks
+        self._items = None if isinstance(tasks, AsyncIterable) else self._each(iter(tasks))
+        self._group = group
+        self._taken = 0
+        self._context = copy_context()  # the source's own, whichever worker runs it
+        self._wanted: asyncio.Queue[None] = asyncio.Queue()
+        self._ready: asyncio.Queue[tuple[int, Task[T]] | None] = asyncio.Queue()
+
+    def share(self, worker: Callable[[], Awaitable[None]]) -> None:
+        """Start one worker now, and more as tasks turn up, up to `concurrency`."""
+        self._worker, self._workers, self._owner = worker, 1, asyncio.current_task()
+        self._group.start(self._work)
+        if isinstance(self._source, AsyncIterable):
+            self._group.start(self._read, self._source)
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> tuple[int, Task[T]]:
+        # Tasks that never pause must not keep the loop, or a cancellation, waiting.
+        if self._taken % 100 == 99 or (self._owner and self._owner.cancelling()):
+            await asyncio.sleep(0)
+        if self._group.stopping:
+            raise StopAsyncIteration
+        if self._items:
+            job = self._context.run(next, self._items, None)
+        else:
+            self._wanted.put_nowait(None)
+            job = await self._ready.get()
+        if job is None or self._group.stopping:
+            self._ready.put_nowait(None)  # the end is for every worker
+            raise StopAsyncIteration
+        while self._workers < self.concurrency and self._workers < 2 * self._taken:
+            self._workers += 1
+            self._group.start(self._work)
+        return job
+
+    async def _work(self) -> None:
+        try:
+            await self._worker()
+        finally:
+            if self._items:
+                self._context.run(self._items.close)
+
+    def _number(self, task: Task[T]) -> tuple[int, Task[T]]:
+        if not callable(task):
+            raise not_a_task(self._taken, task)
+        self._group.unfinished[self._taken] = task
+        self._taken += 1
+        return self._taken - 1, task
+
+    def _each(self, items: Iterable[Task[T]]) -> Generator[tuple[int, Task[T]]]:
+        try:
+            yield from map(self._number, items)
+        finally:
+            if isinstance(items, Generator):
+                items.close()
+
+    async def _read(self, source: AsyncIterable[Task[T]]) -> None:
+        # An async generator may hold things that belong to one asyncio.Task, so one reads it.
+        try:
+            await self._wanted.get()
+            async for task in (source := aiter(source)):
+                self._ready.put_nowait(self._number(task))
+                if self._group.stopping:  # the source swallowed its cancellation
+                    break
+                await self._wanted.get()
+        finally:
+            self._ready.put_nowait(None)
+            await close(source)
+
+
+async def close(source: object) -> None:
+    """Run an async generator's `finally` now, instead of whenever it is collected."""
+    if isinstance(source, AsyncGenerator):
+        await source.aclose()

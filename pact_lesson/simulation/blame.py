@@ -1,0 +1,31 @@
+"""Which line of the user's own code an error came from."""
+
+import traceback
+from pathlib import Path
+
+_NOT_THEIRS = (str(Path(__file__).parents[1]), "<frozen")
+_PYTHON = str(Path(traceback.__file__).parent)
+
+
+def _installed(filename: str) -> bool:
+    return "site-packages" in filename or "dist-packages" in filename
+
+
+def is_theirs(filename: str) -> bool:
+    """Neither this package's code nor Python's."""
+    in_python = filename.startswith(_PYTHON) and not _installed(filename)
+    return not (in_python or filename.startswith(_NOT_THEIRS))
+
+
+def their_lines(error: BaseException) -> list[str]:
+    """The user's part of the traceback, without paths. Installed libraries aren't theirs either."""
+    return [
+        f"in {frame.name}, line {frame.lineno}: {frame.line}"
+        for frame in traceback.extract_tb(error.__traceback__)
+        if is_theirs(frame.filename) and not _installed(frame.filename)
+    ]
+
+
+def explain(error: BaseException) -> str:
+    where = "".join(f" ({line})" for line in their_lines(error)[-1:])
+    return f"{type(error).__name__}: {error}".removesuffix(": ") + where

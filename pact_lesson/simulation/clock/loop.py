@@ -1,0 +1,186 @@
+"""An event loop whose clock jumps to the next timer instead of waiting for it."""
+
+import asyncio
+import heapq
+import itertools
+import math
+from collections import deque
+from collections.abc import Awaitable, Callable
+from contextvars import Context
+from random import Random
+from typing import Any, NoReturn, TypeVar
+
+from ...control.arguments import T
+from ..errors import Deadlock
+from .time_module import SECOND, Began
+
+F = TypeVar("F", bound=Callable[..., object])
+REAL_WAITS = (
+    "Real I/O and threads (sockets, asyncio.to_thread) never answer on the virtual clock: "
+    "await such code directly instead."
+)
+
+
+class ClockId:
+    """Tells one simulation's clock from all others, for whatever remembers times."""
+
+
+def elsewhere(callback: F) -> F:
+    """Marks a timer's callback as another machine's, which goes on while this one is blocked."""
+    callback.elsewhere = True  # type: ignore[attr-defined]
+    return callback
+
+
+class VirtualLoop(asyncio.BaseEventLoop):
+    _ready: deque[asyncio.Handle]
+    _nest_patched = True  # tells nest-asyncio to leave this class alone
+    __del__: Any = object  # nothing to free, and a finalizer in Python would swallow a Ctrl-C
+
+    def __init__(self, seed: int = 0) -> None:
+        super().__init__()
+        self.clock_id = ClockId()
+        self.random = Random(f"loop {seed}")
+        self.began = Began()
+        self.progress = 0
+        self.step: asyncio.Handle | None = None  # the callback that is running
+        self.fatal: BaseException | None = None
+        self._clock_resolution = 0
+        self._now = 0  # whole nanoseconds, so ten sleeps of 0.1 make exactly 1.0
+        self._timers: list[tuple[int, int, asyncio.TimerHandle]] = []
+        self._order = itertools.count()  # equal timers fire in the order they were set
+        self._watched = False  # whether anyone has read the clock in this turn
+        self._reads = 0  # how often this step has
+
+    def time(self) -> float:
+        self._watched = True
+        return self._now / SECOND
+
+    def read(self) -> int:
+        """The time for `time.monotonic`, which moves for code that waits by reading it."""
+        self._watched = True
+        self._reads += 1
+        self._pass(_busy(self._reads))
+        return self._now
+
+    def block(self, seconds: float) -> None:
+        """`time.sleep`: time passes, and no task gets a turn."""
+        if not seconds >= 0:
+            raise ValueError("sleep length must be non-negative")
+        self._pass(max(round(seconds * SECOND), 1 if seconds else 0))
+
+    def call_at(  # type: ignore[override]
+        self,
+        when: float,
+        callback: Callable[..., object],
+        *args: Any,
+        context: Context | None = None,
+    ) -> asyncio.TimerHandle:
+        timer = asyncio.TimerHandle(when, callback, args, self, context)
+        if when != math.inf:
+            # Never "now": code that sleeps off a rounding error has to see time move.
+            due = max(round(when * SECOND), self._now + 1)
+            heapq.heappush(self._timers, (due, next(self._order), timer))
+        return timer
+
+    def abort(self, error: BaseException) -> None:
+        """Raise `error` out of the loop after the current step, where no task can catch it."""
+        if self.fatal is None or not isinstance(error, Exception):
+            self.fatal = error
+
+    def spin(self, done: Callable[[], bool], seconds: float = math.inf) -> bool:
+        """Run until `done()`, or for `seconds`. False if nothing was left to run before that."""
+        ready, timers, turns = self._ready, self._timers, 0
+        deadline = self._now + seconds * SECOND
+        while self.fatal is None and not done() and self._now < deadline:
+            while timers and timers[0][2].cancelled():
+                heapq.heappop(timers)
+            if not ready:
+                if not timers:
+                    return False
+                self._now, turns = int(min(max(timers[0][0], self._now), deadline)), 0
+            elif timers or self._watched:
+                turns += 1
+                moved = self._now + _busy(turns)
+                self._now = max(self._now, min(moved, timers[0][0])) if timers else moved
+            self._watched = False
+            while timers and timers[0][0] <= self._now:
+                ready.append(heapq.heappop(timers)[2])
+            for _ in range(len(ready)):
+                if not (handle := ready.popleft())._cancelled:
+                    self.take_step(handle)
+                if self.fatal is not None:
+                    break
+        if self.fatal is not None:
+            raise self.fatal
+        return True
+
+    def take_step(self, handle: asyncio.Handle) -> None:
+        self._reads = 0
+        try:
+            self.step = handle
+            handle._run()
+        finally:
+            self.step = None
+
+    def finish(self, work: Awaitable[T]) -> T:
+        main = asyncio.ensure_future(work, loop=self)
+        try:
+            if self.spin(main.done):
+                return main.result()
+        finally:
+            if main.done() and not main.cancelled():
+                main.exception()  # or asyncio logs it too, when Ctrl-C passes through
+        raise Deadlock(
+            f"Deadlock at {self.time():g} s: every task is waiting, and no timer is left to wake "
+            f"one. Look for a lock, event or queue that nobody releases. {REAL_WAITS}"
+        )
+
+    def _pass(self, nanoseconds: int) -> None:
+        until, timers = self._now + nanoseconds, self._timers
+        while timers and timers[0][0] <= until:
+            self._now, _, timer = heapq.heappop(timers)
+            if hasattr(timer._callback, "elsewhere"):  # type: ignore[attr-defined]
+                timer._run()
+            else:
+                self._ready.append(timer)
+        self._now = until
+
+    def close(self) -> None:
+        self._timers.clear()
+        super().close()
+
+    def is_running(self) -> bool:
+        return asyncio._get_running_loop() is self
+
+    def call_exception_handler(self, context: dict[str, Any]) -> None:
+        if isinstance(context.get("exception"), Exception | None):  # not the guard's, nor Ctrl-C
+            super().call_exception_handler(context)
+
+    def run_until_complete(self, future: object) -> NoReturn:
+        raise RuntimeError("asyncio.run() can't be called inside a simulation: use await")
+
+    def _refuse_real_wait(self, *_: object, **__: object) -> asyncio.Future[Any]:
+        # A thread's answer would land at a random virtual time, so don't start it at all.
+        self.abort(Deadlock(f"Deadlock at {self.time():g} s. {REAL_WAITS}"))
+        return self.create_future()
+
+    run_in_executor = sock_connect = _refuse_real_wait  # type: ignore[assignment]
+    _make_subprocess_transport = _refuse_real_wait
+
+    def _write_to_self(self) -> None:
+        """There is no selector to wake."""
+
+
+def count_progress(loop: object) -> None:
+    """Tell the guard, if there is one, that the job has got somewhere."""
+    if isinstance(loop, VirtualLoop):
+        loop.progress += 1
+
+
+def _busy(turns: int) -> int:
+    """The nanoseconds that one more turn takes, in code that waits by going round and round.
+
+    Nothing for the first thousand, which is ordinary work. Then more and more, so that even a
+    long wait is over in a few real seconds.
+    """
+    return turns * turns // 1_000_000

@@ -1,0 +1,95 @@
+"""A callback, now and then, in the middle of code that never pauses. No thread is needed."""
+
+import dis
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from types import FrameType
+from typing import Any
+
+Tick = Callable[[FrameType], None]
+PERIOD = 0.02  # seconds of processor time
+LINES = 5000
+_JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])  # `while True: pass` has no new lines
+
+
+def start_ticks(tick: Tick) -> Callable[[], None]:
+    """Call `tick` on this thread until the returned function is called. It may raise."""
+    if hasattr(signal, "ITIMER_VIRTUAL") and sys.platform != "emscripten" and on_main_thread():
+        return by_timer(tick)
+    return by_tracing(tick)
+
+
+def on_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
+
+
+def by_timer(tick: Tick) -> Callable[[], None]:
+    """Costs nothing, but only the main thread gets signals, and not on every system."""
+    tracing: list[Callable[[], None]] = []
+
+    def on_timer(_: int, frame: FrameType | None) -> None:
+        assert frame is not None
+        try:
+            tick(frame)
+        except BaseException:
+            # A bare `except:` could swallow every one of these, so follow up line by line.
+            if not tracing:
+                tracing.append(by_tracing(tick))
+            for caller, _line in traceback.walk_stack(frame):
+                caller.f_trace = caller.f_trace or sys.gettrace()  # type: ignore[assignment]
+            raise
+
+    handler = signal.signal(signal.SIGVTALRM, on_timer)
+    timer = signal.setitimer(signal.ITIMER_VIRTUAL, PERIOD, PERIOD)
+
+    def stop() -> None:
+        signal.setitimer(signal.ITIMER_VIRTUAL, *timer)
+        # A last tick may be on its way, and by default it would end the process.
+        signal.signal(signal.SIGVTALRM, handler or signal.SIG_IGN)
+        for stop_tracing in tracing:
+            stop_tracing()
+
+    return stop
+
+
+def by_tracing(tick: Tick) -> Callable[[], None]:
+    """Works anywhere, and makes the code a few times slower."""
+    outer, lines, stopped = sys.gettrace(), 0, False
+    if outer is not None and getattr(outer, "__module__", None) != __name__:
+        return lambda: None  # a debugger has it
+
+    def trace(frame: FrameType, event: str, _: object) -> Any:
+        nonlocal lines
+        lines += 1
+        if event == "call" and _JUMP_TO_ITSELF in frame.f_code.co_code:
+            frame.f_trace_opcodes = True
+        if lines >= LINES and not stopped:
+            try:
+                tick(frame)
+            except BaseException:
+                frame.f_trace = Again(frame)  # type: ignore[assignment]
+                raise  # and at every line from now on, since `except:` may swallow it
+            lines = 0
+        return None if stopped else trace
+
+    class Again:
+        """Python stops tracing when a tracer raises. It then drops this, which starts it again."""
+
+        def __init__(self, frame: FrameType) -> None:
+            self.frame = frame
+
+        def __del__(self) -> None:
+            sys.settrace(trace)
+            self.frame.f_trace = trace
+
+    def stop() -> None:
+        nonlocal stopped
+        stopped = True
+        if sys.gettrace() is trace:  # unless breakpoint() has taken over
+            sys.settrace(outer)
+
+    sys.settrace(trace)
+    return stop

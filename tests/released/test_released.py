@@ -1,0 +1,22 @@
+"""Attendees keep their notebooks. `v1` holds the code cells of version 0.1.0's."""
+
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+pytestmark = pytest.mark.released
+
+
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).parent.glob("v*/*.ipynb")), ids=lambda path: path.stem
+)
+def test_a_released_notebook_runs_and_its_solutions_pass(path, tmp_path):
+    notebook = nbformat.read(path, as_version=4)
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
+    for cell in notebook.cells:
+        printed = "".join(output.get("text", "") for output in cell.outputs)
+        assert "Traceback" not in printed
+        if "solution" in cell.metadata.get("tags", []):
+            assert "passed all" in printed

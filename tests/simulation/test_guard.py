@@ -1,0 +1,192 @@
+"""What is ended as endless, what is not, and the stop button."""
+
+import asyncio
+import itertools
+import signal
+import sys
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from random import Random
+
+import pytest
+
+from pact_lesson import (
+    DeleteUsers,
+    Endless,
+    InsertRows,
+    ProcessFile,
+    Rate,
+    across_seeds,
+    pact,
+    pool,
+    run_virtual,
+    simulate,
+)
+from pact_lesson.simulation.clock import guard
+
+REAL_SLEEP = [time.sleep]  # in a list, where a simulation doesn't find it
+
+
+def on_another_thread(function):
+    with ThreadPoolExecutor() as other:
+        return other.submit(function).result()
+
+
+@pytest.fixture(params=[lambda function: function(), on_another_thread], ids=["timer", "tracing"])
+def where(request):
+    return request.param
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(sys.modules[simulate.__module__], "PATIENCE", 0.1)
+
+
+async def sleeps_for_ever():
+    while True:
+        await asyncio.sleep(1)
+
+
+async def never_awaits():
+    while True: pass  # noqa: E701  # fmt: skip
+
+
+async def catches_everything():
+    while True:
+        try:  # noqa: SIM105
+            sum(range(100))
+        except:  # noqa: E722
+            pass
+
+
+async def counts_for_ever():
+    for _ in itertools.count():
+        time.sleep(1)
+
+
+async def ignores_cancellation():
+    while True:
+        with suppress(asyncio.CancelledError):
+            await asyncio.sleep(1)
+
+
+@pytest.mark.parametrize(
+    "endless",
+    [sleeps_for_ever, never_awaits, catches_everything, counts_for_ever, ignores_cancellation],
+)
+def test_endless_code_is_stopped_without_a_thread(endless, where):
+    def attempt():
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(threading.Thread, "start", None)
+            with pytest.raises(Endless, match="endless"):
+                run_virtual(endless(), patience=0.05)
+        return sys.gettrace()
+
+    assert where(attempt) is None
+
+
+@pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
+def test_making_coroutines_without_end_is_stopped_in_little_memory(where):
+    made = []
+
+    async def hoards(tasks):
+        while True:
+            made.append(tasks[0]())
+
+    with pytest.raises(Endless, match="objects"):
+        where(partial(simulate, hoards))
+    assert len(made) * sys.getsizeof(made[0]) < 200e6
+    for coroutine in made:
+        coroutine.close()
+
+
+def test_retrying_without_a_limit_is_endless(impatient):
+    async def stubborn(tasks):
+        while True:
+            await asyncio.gather(tasks[0](), return_exceptions=True)
+
+    with pytest.raises(Endless, match="retry without a limit"):
+        simulate(stubborn, DeleteUsers(failing=[0]))
+
+
+def test_a_breakpoint_is_not_endless(where):
+    async def paused():
+        laps = 0
+        while (laps := laps + 1) < 10_000:
+            if laps == 5000:
+                REAL_SLEEP[0](0.5)
+        return laps
+
+    assert where(lambda: run_virtual(paused(), patience=0.1)) == 10_000
+
+
+def test_a_slow_processor_gets_longer(monkeypatch):
+    async def works():
+        until = time.thread_time() + 0.3
+        while time.thread_time() < until:
+            pass
+        return "done"
+
+    monkeypatch.setattr(guard, "work_done", lambda: 50 * time.thread_time())
+    assert run_virtual(works(), patience=1) == "done"
+
+
+def test_a_long_download_is_progress(impatient):
+    assert simulate(pool, ProcessFile(chunk_size=1), concurrency=25).complete
+
+
+def test_a_large_job_has_room_to_set_itself_up(impatient, monkeypatch):
+    async def flood(db):
+        await db.connect()
+        await db.create_table()
+        await asyncio.gather(*map(db.insert, range(db.rows)), return_exceptions=True)
+
+    monkeypatch.setattr(guard, "OBJECTS", 100)
+    assert simulate(flood, InsertRows(30_000)).refused == 29_900
+
+
+def test_a_long_for_loop_is_not_taken_for_an_endless_one():
+    async def works():
+        until = time.thread_time() + 0.3
+        for _ in iter(lambda: time.thread_time() < until, False):
+            await asyncio.sleep(1)
+        return "done"
+
+    assert run_virtual(works(), patience=0.1) == "done"
+
+
+def state():
+    handler, timer = signal.getsignal(signal.SIGINT), signal.getitimer(signal.ITIMER_VIRTUAL)
+    running = asyncio._get_running_loop()
+    return handler, timer, running, sys.get_asyncgen_hooks(), time.sleep, threading.active_count()
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a timer to press Stop")
+@pytest.mark.parametrize(
+    "work",
+    [
+        lambda: across_seeds(pact, DeleteUsers(3), seeds=10**5),
+        lambda: across_seeds(pool, seeds=10**5, concurrency=9, rate=Rate(10)),
+        lambda: run_virtual(sleeps_for_ever(), patience=99),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
+def test_the_stop_button_at_any_moment_leaves_everything_as_it_was(work, caplog):
+    dice, before, expected = Random(0), state(), simulate(pact)
+    usual = signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
+    try:
+        for _ in range(100):
+            with pytest.raises(KeyboardInterrupt):
+                # It repeats, because Python drops a Ctrl-C that lands in any finalizer.
+                signal.setitimer(signal.ITIMER_REAL, dice.uniform(0.0005, 0.005), 2)
+                work()
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            assert state() == before
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, usual)
+    assert (simulate(pact), caplog.text) == (expected, "")
