@@ -8,6 +8,7 @@ dependencies:
   - nest-asyncio2
   - matplotlib-base
   - ipywidgets
+  - anywidget
   - nbval
   - pip
   - pip:

@@ -11,14 +11,6 @@ pytestmark = pytest.mark.browser
 IMPORTS = "import time\nfrom pact_lesson import *\nfrom pact_lesson.views import *"
 
 
-@pytest.fixture(scope="module")
-def lab(tmp_path_factory):
-    from lab import jupyterlab  # needs Playwright, which the other tests do without
-
-    with jupyterlab(tmp_path_factory.mktemp("lab")) as running:
-        yield running
-
-
 def wait_for_text(lab, text):
     lab.page.locator(".jupyter-widgets pre", has_text=text).first.wait_for()
 

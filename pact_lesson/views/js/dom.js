@@ -1,0 +1,25 @@
+/**
+ * An element. Strings among the children become text, never HTML.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string>} attributes
+ * @param {(Node | string)[]} children
+ */
+export function element(tag, attributes = {}, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.append(...children);
+  return made;
+}
+
+/** @param {string} text @param {string} title @param {() => void} action */
+export function button(text, title, action) {
+  const made = element("button", { type: "button", title, "aria-label": title }, text);
+  made.addEventListener("click", action);
+  return made;
+}
+
+/** Changing text costs a layout, so leave it if it is the same. @param {Node} node @param {string} text */
+export function say(node, text) {
+  if (node.textContent !== text) node.textContent = text;
+}
