@@ -59,7 +59,8 @@ class Group:
                 raise
 
         try:
-            value = await in_own_context(wrappers.limited(attempt) if wrappers else attempt)
+            # Without wrappers it is a batch, in which each task has an asyncio.Task to itself.
+            value = await (in_own_context(wrappers.limited(attempt)) if wrappers else attempt())
         except asyncio.CancelledError as cancellation:
             if self.stopping:
                 raise
@@ -152,7 +153,8 @@ class Group:
 
     def _leave(self, worker: asyncio.Task[None]) -> None:
         del self._workers[worker]
-        self.news.set()
+        if not self._workers:
+            self.news.set()
 
 
 def _rank(error: BaseException) -> int:

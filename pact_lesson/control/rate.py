@@ -83,17 +83,19 @@ class Pause:
 # Child tasks inherit context variables, so they know which slots they were started in.
 _entered: ContextVar[tuple["Slot", ...]] = ContextVar("entered_slots", default=())
 _joining = threading.Lock()
+slots_taken: ContextVar[list["Slot"] | None] = ContextVar("slots_taken", default=None)  # to draw
 
 
 class Slot:
     """One call's share of a Rate."""
 
     def __init__(self, rate: Rate) -> None:
-        self._rate = rate
+        self.rate = rate
+        self.taken = self.counted = self.back = math.inf  # times, once they are known
         self._spent = self._inside = False
 
     async def __aenter__(self) -> Self:
-        rate, window = self._rate, self._rate._window()
+        rate, window = self.rate, self.rate._window()
         around = tuple(slot for slot in _entered.get() if slot._inside)
         if any(slot._window is window for slot in around):
             raise RateMisuse(
@@ -108,6 +110,8 @@ class Slot:
         self._window: Window = window
         self._inside = True
         _entered.set((*around, self))
+        if (log := slots_taken.get()) is not None:
+            log.append(self)
         if rate.transit is not None:
             asyncio.get_running_loop().call_later(rate.transit, window.counted, self)
         return self
@@ -115,7 +119,7 @@ class Slot:
     async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self._inside = False
         # An error may be the client's own timeout, with the call still on its way.
-        if error is None or self._rate.transit is None:
+        if error is None or self.rate.transit is None:
             self._window.counted(self)
 
 
@@ -138,6 +142,7 @@ class Window(Pause):
                 me.clear()
                 await me.wait()
             self._on_the_way.add(slot)
+            slot.taken = self._loop.time()
         finally:
             self._queue.pop(me, None)
             self._wake_first()
@@ -147,7 +152,9 @@ class Window(Pause):
         if slot in self._on_the_way:
             # The clock may be up to a tick behind: 15.6 ms on Windows, and 1 ms under uvloop.
             extra += getattr(self._loop, "_clock_resolution", 0.001)
-            self._coming_back.append(self._loop.time() + extra + self._rate.per)
+            slot.counted = self._loop.time() + extra
+            slot.back = slot.counted + self._rate.per
+            self._coming_back.append(slot.back)
             self._on_the_way.remove(slot)
             if len(self._coming_back) == 1:
                 self._wake_first()

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
+from typing import Any
 
 from .arguments import T, Task, not_negative, whole
 from .errors import Misuse
@@ -79,11 +80,13 @@ def hopeless(error: Exception, max_wait: float) -> bool:
 
 def retry_after(error: BaseException) -> float:
     """The seconds for which the service asked to be left alone, or 0."""
-    if (value := getattr(error, "retry_after", None)) is None:
-        for reply in (error, getattr(error, "response", None)):  # aiohttp; httpx and requests
-            with suppress(AttributeError):
-                headers = {name.lower(): text for name, text in reply.headers.items()}  # type: ignore[union-attr]
-                value = headers.get("retry-after", value)
+    value = getattr(error, "retry_after", None)
+    for reply in (error, getattr(error, "response", None)):  # aiohttp; httpx and requests
+        headers: Any = getattr(reply, "headers", None)
+        if value is None and hasattr(headers, "items"):
+            value = {str(k).lower(): text for k, text in headers.items()}.get("retry-after")
+    if value is None:
+        return 0
     if isinstance(value, timedelta):
         return value.total_seconds()
     text = value.decode("latin-1") if isinstance(value, bytes) else str(value)

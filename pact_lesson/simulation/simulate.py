@@ -66,7 +66,7 @@ def observe(
         left_running = sum(not task.cancelling() for task in others)
 
     def to_the_end() -> None:
-        loop.finish(main())
+        loop.finish(recorder.watching_rates(main))
         if error is None or from_service(error):
             _let_leftovers_run(loop, recorder)
 
@@ -82,6 +82,8 @@ def observe(
     return Run(
         name=describe(strategy, options),
         spans=recorder.spans(),
+        details=recorder.details(),
+        slots=recorder.slots(),
         duration=duration,
         results=results,
         error=error,

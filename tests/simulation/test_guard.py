@@ -98,9 +98,10 @@ def test_making_coroutines_without_end_is_stopped_in_little_memory(where):
 
     with pytest.raises(Endless, match="objects"):
         where(partial(simulate, hoards))
-    assert len(made) * sys.getsizeof(made[0]) < 200e6
-    for coroutine in made:
-        coroutine.close()
+    size = len(made) * sys.getsizeof(made[0])
+    while made:
+        made.pop().close()
+    assert size < 200e6
 
 
 def test_retrying_without_a_limit_is_endless(impatient):

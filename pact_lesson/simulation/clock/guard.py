@@ -40,8 +40,9 @@ class Guard:
         if (latest := self._progress()) != self._seen:
             self._seen, self._since, self._blocks = latest, work_done(), None
             return None
-        self._blocks = self._blocks or sys.getallocatedblocks()
-        seconds, objects = work_done() - self._since, sys.getallocatedblocks() - self._blocks
+        blocks = sys.getallocatedblocks()
+        self._blocks = min(blocks, self._blocks or blocks)  # older garbage may have been freed
+        seconds, objects = work_done() - self._since, blocks - self._blocks
         if seconds < self._seconds and objects < self._objects:
             return None
         frames = list(_stack(frame))

@@ -15,6 +15,7 @@ from ..errors import Deadlock
 from .time_module import SECOND, Began
 
 F = TypeVar("F", bound=Callable[..., object])
+ORDINARY = 1000  # turns of the loop in one instant
 REAL_WAITS = (
     "Real I/O and threads (sockets, asyncio.to_thread) never answer on the virtual clock: "
     "await such code directly instead."
@@ -92,16 +93,15 @@ class VirtualLoop(asyncio.BaseEventLoop):
         ready, timers, turns = self._ready, self._timers, 0
         deadline = self._now + seconds * SECOND
         while self.fatal is None and not done() and self._now < deadline:
-            while timers and timers[0][2].cancelled():
-                heapq.heappop(timers)
             if not ready:
+                while timers and timers[0][2].cancelled():
+                    heapq.heappop(timers)
                 if not timers:
                     return False
-                self._now, turns = int(min(max(timers[0][0], self._now), deadline)), 0
-            elif timers or self._watched:
-                turns += 1
+                self._now, turns = timers[0][0] if timers[0][0] < deadline else int(deadline), 0
+            elif (timers or self._watched) and (turns := turns + 1) >= ORDINARY:
                 moved = self._now + _busy(turns)
-                self._now = max(self._now, min(moved, timers[0][0])) if timers else moved
+                self._now = min(moved, timers[0][0]) if timers else moved
             self._watched = False
             while timers and timers[0][0] <= self._now:
                 ready.append(heapq.heappop(timers)[2])
@@ -180,7 +180,7 @@ def count_progress(loop: object) -> None:
 def _busy(turns: int) -> int:
     """The nanoseconds that one more turn takes, in code that waits by going round and round.
 
-    Nothing for the first thousand, which is ordinary work. Then more and more, so that even a
+    Nothing at first, for ordinary work. Then more and more, so that even a
     long wait is over in a few real seconds.
     """
-    return turns * turns // 1_000_000
+    return turns * turns // ORDINARY**2

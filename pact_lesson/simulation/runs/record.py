@@ -11,7 +11,7 @@ from ...control.errors import results_so_far
 from .leftovers import noting, watch_new_tasks
 from .recorder import QUIET, Recorder, TaskList
 from .run import Load, Run
-from .strategy import Strategy, concurrency, describe, start
+from .strategy import Strategy, concurrency, describe, name_of, start
 
 Refusal = type[Exception] | tuple[type[Exception], ...] | Callable[[BaseException], bool]
 _last: list[Run] = []
@@ -70,7 +70,9 @@ async def record(
     stop_watching = watch_new_tasks()
     try:
         try:
-            results = await noting(started, partial(start, strategy, wrapped, options))
+            results = await recorder.watching_rates(
+                partial(noting, started, partial(start, strategy, wrapped, options))
+            )
         except Exception as error:
             if not recorder.calls:
                 raise
@@ -91,6 +93,9 @@ async def record(
                 name=describe(strategy, options),
                 total=total,
                 spans=spans,
+                details=recorder.details(),
+                slots=recorder.slots(),
+                labels=_names(tasks) if isinstance(tasks, list) else (),
                 duration=recorder.now() if duration is None else duration,
                 results=results if failure is None else results_so_far(failure) or results,
                 error=failure,
@@ -127,6 +132,12 @@ async def _let_leftovers_run(
             latest, calls = recorder.now(), len(recorder.calls)
         elif recorder.now() - latest > QUIET:
             return
+
+
+def _names(tasks: list[Task[Any]]) -> tuple[str, ...]:
+    """The functions' names, if they tell the tasks apart. Arguments may be secret."""
+    names = tuple(map(name_of, tasks))
+    return names if len(set(names)) > 1 else ()
 
 
 def _as_test(refused: Refusal) -> Callable[[BaseException], bool]:

@@ -1,14 +1,16 @@
 """Notes when each call starts and ends, on whichever clock is running."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NoReturn
 
-from ...control.arguments import Task
+from ...control.arguments import T, Task
+from ...control.rate import Slot, slots_taken
 from ..blame import explain
 from ..clock.loop import count_progress
 from ..errors import Refused
-from .run import Span, Status
+from .run import Detail, Slots, Span, Status
 
 QUIET = 60  # seconds without a call, after which nobody waits for leftover work any more
 
@@ -22,8 +24,9 @@ class Recorder:
         self.started: set[int] = set()
         self.succeeded: set[int] = set()
         self.open = 0
-        self.calls: list[Span | Call] = []  # a Call until it ends
+        self.calls: list[Call] = []
         self.first_failure = ""
+        self._slots: list[Slot] = []
 
     def now(self) -> float:
         return asyncio.get_running_loop().time() - self.origin
@@ -32,52 +35,81 @@ class Recorder:
         """Record the `with` block as one call of that task."""
         return Call(self, task)
 
+    async def watching_rates(self, work: Task[T]) -> T:
+        token = slots_taken.set(self._slots)
+        try:
+            return await work()
+        finally:
+            slots_taken.reset(token)
+
     def spans(self) -> tuple[Span, ...]:
         """A call that is still open counts as cancelled now: its outcome is unknown."""
-        return tuple(c if isinstance(c, Span) else c.span("cancelled") for c in self.calls)
+        return tuple(call.span or call.ending("cancelled") for call in self.calls)
+
+    def details(self) -> tuple[Detail, ...]:
+        callers: dict[str, int] = {}
+        return tuple(
+            Detail(
+                callers.setdefault(c.caller, len(callers)), c.arrived, c.done, c.error, c.over_quota
+            )
+            for c in self.calls
+        )
+
+    def slots(self) -> tuple[Slots, ...]:
+        times, origin = defaultdict(list), self.origin
+        for slot in self._slots:
+            times[slot.rate].append(
+                (slot.taken - origin, slot.counted - origin, slot.back - origin)
+            )
+        return tuple(Slots(repr(rate), int(rate.calls), tuple(times[rate])) for rate in times)
 
 
 class Call:
-    __slots__ = ("_loop", "_place", "_recorder", "_start", "_task")
+    """A scenario that knows more of a call than its caller does may fill in a Detail's fields."""
+
+    span: Span | None = None
+    arrived: float | None = None
+    done: float | None = None
+    over_quota: tuple[int, float] | None = None
+    error = ""
 
     def __init__(self, recorder: Recorder, task: int) -> None:
         self._recorder = recorder
         self._task = task
 
-    def __enter__(self) -> None:
+    def __enter__(self) -> "Call":
         recorder = self._recorder
-        self._loop = asyncio.get_running_loop()
-        self._start = self._loop.time() - recorder.origin
-        self._place = len(recorder.calls)
+        self._loop = loop = asyncio.get_running_loop()
+        self._start = loop.time() - recorder.origin
+        self.caller = caller.get_name() if (caller := asyncio.current_task(loop)) else ""
         recorder.calls.append(self)
         recorder.open += 1
-        self._add_to(recorder.started)
+        if self._task not in recorder.started:
+            recorder.started.add(self._task)
+            count_progress(loop)
+        return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        recorder = self._recorder
-        status: Status
-        if error is None:
-            status = "succeeded"
-            self._add_to(recorder.succeeded)
-        elif not isinstance(error, Exception):
-            status = "cancelled"
-        else:
-            status = "refused" if recorder.is_refusal(error) else "failed"
+        recorder, successes = self._recorder, len(self._recorder.succeeded)
         recorder.open -= 1
-        recorder.calls[self._place] = self.span(status)
-        if error is not None and status == "failed" and not recorder.first_failure:
-            recorder.first_failure = explain(error)
-        # Any ending is progress, but not for ever: retrying without a limit gets nowhere.
-        if self._place < 3 * len(recorder.started):
+        if error is None:
+            self.span = self.ending("succeeded")
+            self.done = self.span.end if self.done is None else self.done
+            recorder.succeeded.add(self._task)
+        elif not isinstance(error, Exception):
+            self.span = self.ending("cancelled")
+        else:
+            self.span = self.ending("refused" if recorder.is_refusal(error) else "failed")
+            self.error = f"{type(error).__name__}: {error}"
+            if self.span.status == "failed" and not recorder.first_failure:
+                recorder.first_failure = explain(error)
+        # Other endings are progress too, but not for ever: endless retries get nowhere.
+        ended = len(recorder.calls) - recorder.open
+        if len(recorder.succeeded) > successes or ended < 3 * len(recorder.started):
             count_progress(self._loop)
 
-    def span(self, status: Status) -> Span:
+    def ending(self, status: Status) -> Span:
         return Span(self._task, self._start, self._loop.time() - self._recorder.origin, status)
-
-    def _add_to(self, tasks: set[int]) -> None:
-        if self._task not in tasks:
-            tasks.add(self._task)
-            count_progress(self._loop)
 
 
 class TaskList(list[Task[Any]]):

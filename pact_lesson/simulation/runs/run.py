@@ -21,6 +21,39 @@ class Span(NamedTuple):
     status: Status
 
 
+class Detail(NamedTuple):
+    """What else is known of the call in the same place among the spans."""
+
+    caller: int  # the asyncio.Task that made it, numbered from 0
+    arrived: float | None  # at the service, if it says
+    done: float | None  # when the service did the work, which may be for a cancelled call
+    error: str
+    over_quota: tuple[int, float] | None  # for a refusal: the nth arrival since that time
+
+
+class Window(NamedTuple):
+    """A quota, as the service keeps it."""
+
+    kind: str
+    calls: int
+    counted: tuple[tuple[float, float, float], ...]  # from when, until when, and `since` then
+
+
+class Slots(NamedTuple):
+    """A Rate's slots: when each was taken, when its call was surely counted, and when it was back."""
+
+    name: str
+    calls: int
+    times: tuple[tuple[float, float, float], ...]
+
+
+class Buffer(NamedTuple):
+    """`(time, bytes so far)`, of a file as it was read and as its lines were dealt with."""
+
+    read: tuple[tuple[float, int], ...]
+    done: tuple[tuple[float, int], ...]
+
+
 @dataclass(frozen=True)
 class Load:
     """The quantity that the service limits: it goes up by one at each rise, down at each fall."""
@@ -70,6 +103,11 @@ class Run:
     taken: tuple[float, ...] = ()  # when each task left the list, if they left it one by one
     facts: dict[str, Any] = field(default_factory=dict)  # the scenario's own measurements
     remarks: tuple[str, ...] = ()  # the same, in words
+    details: tuple[Detail, ...] = ()
+    labels: tuple[str, ...] = ()  # the tasks' names, if they have any
+    window: Window | None = None
+    slots: tuple[Slots, ...] = ()
+    buffer: Buffer | None = None
 
     @cached_property
     def counts(self) -> Counter[Status]:

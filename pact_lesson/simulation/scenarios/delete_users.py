@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property, partial
@@ -10,7 +11,8 @@ from random import Random
 from ...control.arguments import Task, not_negative, whole
 from ..clock.loop import elsewhere
 from ..errors import QuotaExceeded, ServiceError, UserNotFound
-from ..runs.run import Load
+from ..runs.recorder import Call
+from ..runs.run import TOLERANCE, Load, Window
 from .quota import WINDOWS
 from .scenario import MOST_TASKS, Draws, Latency, Report, Scenario, check_failing, sampler
 
@@ -57,8 +59,8 @@ class DeleteUsers(Scenario):
         """Delete a user, and return their number."""
         if not isinstance(user, int) or user not in range(self.users):
             raise UserNotFound.of(user)
-        with self.recorder.call(user):
-            await self._server.request(user)
+        with self.recorder.call(user) as call:
+            await self._server.request(user, call)
         return user
 
     @property
@@ -76,7 +78,8 @@ class DeleteUsers(Scenario):
             server.arrivals, self.quota, limit_label=f"quota{kind}", everyone=shared
         )
         facts = {"remaining": self.remaining, "rival_refused": server.rival_refused}
-        return Report(self.users, self.users - len(server.users), load, facts)
+        window = Window(self.window, server.quota.calls, tuple(server.quota.counted))
+        return Report(self.users, self.users - len(server.users), load, facts, window=window)
 
     @cached_property
     def _server(self) -> "_Server":
@@ -90,6 +93,7 @@ class _Server:
         self.arrivals: list[float] = []
         self.rival_calls: list[float] = []
         self.rival_refused = 0
+        self.quota = WINDOWS[settings.window](int(settings.quota))
         self._settings = settings
         self._failing = set(settings.failing)
         self._latency = Draws(sampler("latency", settings.latency), count, f"users {seed}")
@@ -98,30 +102,35 @@ class _Server:
         self._rival_dice = Random(f"rival {seed}")
         self._clock: object = self  # no clock yet
 
-    async def request(self, user: int) -> None:
+    async def request(self, user: int, call: Call) -> None:
         loop, settings = asyncio.get_running_loop(), self._settings
         clock = getattr(loop, "clock_id", None)
         if clock is not self._clock:  # times from another clock mean nothing on this one
-            self._clock, self._quota = clock, WINDOWS[settings.window](settings.quota)
+            self._clock, self.quota = clock, WINDOWS[settings.window](int(settings.quota))
             self._rival_next = loop.time() + self._rival_gap()
         # The server works from timers of its own: a call that has left can't be cancelled.
         reply: asyncio.Future[ServiceError | None] = loop.create_future()
         if settings.transit:
-            loop.call_later(settings.transit * self._transit.next(user), self._arrive, user, reply)
+            loop.call_later(
+                settings.transit * self._transit.next(user), self._arrive, user, call, reply
+            )
         else:
-            self._arrive(user, reply)
+            self._arrive(user, call, reply)
         if error := await reply:
             raise error
 
     @elsewhere
-    def _arrive(self, user: int, reply: asyncio.Future[ServiceError | None]) -> None:
+    def _arrive(self, user: int, call: Call, reply: asyncio.Future[ServiceError | None]) -> None:
         loop, settings = reply.get_loop(), self._settings
         now = loop.time()
         self._serve_rival(now)
         self.arrivals.append(now)
         delay = self._latency.next(user)
         error: ServiceError | None = None
-        if wait := self._quota.admit(now):
+        call.arrived = now
+        wait, since = self.quota.admit(now)
+        if wait:
+            call.over_quota = self._arrivals_since(since), since
             # Whole seconds, as in HTTP's Retry-After.
             error = QuotaExceeded(retry_after=math.ceil(wait) if settings.retry_after else None)
         elif user in self._failing:
@@ -130,14 +139,19 @@ class _Server:
             error = UserNotFound.of(user)
         else:
             self.users.remove(user)
+            call.done = now
         if settings.stalls and not wait and self._stall.next(user) < settings.stalls:
             delay = STALL
         loop.call_later(delay, _answer, reply, error)
 
+    def _arrivals_since(self, time: float) -> int:
+        both = (self.arrivals, self.rival_calls)
+        return sum(len(times) - bisect_left(times, time - TOLERANCE) for times in both)
+
     def _serve_rival(self, now: float) -> None:
         """Catch up on the rival's calls, so that no background task is needed."""
         while self._rival_next <= now:
-            if self._quota.admit(self._rival_next):
+            if self.quota.admit(self._rival_next)[0]:
                 self.rival_refused += 1
             else:
                 self.rival_calls.append(self._rival_next)

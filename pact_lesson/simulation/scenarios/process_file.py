@@ -11,13 +11,16 @@ from typing import Any
 from ...control.arguments import Task, positive, whole
 from ..clock.loop import count_progress
 from ..errors import Refused, ServiceError
+from ..runs.run import Buffer
 from .scenario import MOST_TASKS, Draws, Latency, OpenCalls, Report, Scenario, sampler
 
 
 @dataclass
 class _State:
     latency: Draws
-    held: int = 0  # bytes downloaded whose lines have not been dealt with
+    # (time, bytes so far). What has been read and is not done is held in memory.
+    read: list[tuple[float, int]] = field(default_factory=lambda: [(0, 0)])
+    done: list[tuple[float, int]] = field(default_factory=lambda: [(0, 0)])
     most_held: int = 0
     furthest: int = 0
     freed: set[str] = field(default_factory=set)
@@ -66,8 +69,8 @@ class ProcessFile(Scenario):
             if start >= state.furthest:  # downloading it again is no progress
                 state.furthest = start + len(chunk)
                 count_progress(asyncio.get_running_loop())
-            state.held += len(chunk)
-            state.most_held = max(state.most_held, state.held)
+            state.read.append((self.recorder.now(), state.read[-1][1] + len(chunk)))
+            state.most_held = max(state.most_held, state.read[-1][1] - state.done[-1][1])
             yield chunk
 
     async def read(self) -> bytes:
@@ -82,6 +85,7 @@ class ProcessFile(Scenario):
         # A piece of a line has no row of its own, so it is drawn on the next one.
         row = self._rows.get(line, min(state.last_row + 1, self.lines - 1))
         state.last_row = row if line in self._rows else state.last_row
+        now = asyncio.get_running_loop().time
         try:
             with self.recorder.call(row):
                 if line not in self._rows:
@@ -91,7 +95,7 @@ class ProcessFile(Scenario):
         finally:
             if line not in state.freed:  # once, however often it is retried
                 state.freed.add(line)
-                state.held -= len(line) + 1
+                state.done.append((now(), state.done[-1][1] + len(line) + 1))
         return int(line.split(",")[1])
 
     @property
@@ -111,7 +115,8 @@ class ProcessFile(Scenario):
         billed = math.ceil(round(duration * 1000, 3))
         facts = {"memory": state.most_held, "billed_ms": billed}
         remarks = (f"held {state.most_held / 1000:.1f} KB", f"billed {billed:,} ms")
-        return Report(self.lines, len(self.recorder.succeeded), load, facts, remarks)
+        buffer = Buffer(tuple(state.read), tuple(state.done))
+        return Report(self.lines, len(self.recorder.succeeded), load, facts, remarks, buffer=buffer)
 
     async def _request(self, number: int) -> None:
         state = self._state

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple, NoReturn
 
 from ...control.arguments import Task, not_negative, positive, whole
 from ..runs.recorder import Recorder
-from ..runs.run import Load
+from ..runs.run import Buffer, Load, Window
 
 MOST_TASKS = 5_000_000  # a Run keeps every call: this many need a few GB
 Latency = float | tuple[float, float] | Callable[[Random], float]
@@ -24,6 +24,8 @@ class Report(NamedTuple):
     load: Load
     facts: dict[str, Any]
     remarks: tuple[str, ...] = ()
+    window: Window | None = None
+    buffer: Buffer | None = None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
