@@ -1,0 +1,95 @@
+"""The steps so far, what will go into the next one, and the limits on both."""
+
+import asyncio
+import io
+from collections import Counter
+from typing import Any
+
+from ..clock.loop import VirtualLoop
+from ..errors import Endless
+from . import words
+from .listing import Listing, is_shown
+from .steps import Kind, Step, Steps
+from .waits import frames_of
+from .watched import Watched
+
+MOST_STEPS = 300
+MOST_TASKS = 50
+MOST_PRINTED = 10_000  # characters
+
+
+class Journal(io.TextIOBase):
+    """It stands in for `sys.stdout` too."""
+
+    def __init__(self, loop: VirtualLoop) -> None:
+        self.loop = loop
+        self.listing = Listing()
+        self.tasks: dict[object, Watched] = {}
+        self.steps: list[Step] = []
+        self.ran: set[int] = set()
+        self.ended = False
+        self._printed = ""
+        self._room = MOST_PRINTED
+        self._names: Counter[str] = Counter()
+
+    def write(self, text: str) -> int:
+        if self._room >= 0:
+            self._printed += text[: self._room]
+            self._room -= len(text)
+            if self._room < 0:
+                self._printed += f"\n(Only the first {MOST_PRINTED:,} characters are shown.)\n"
+        return len(text)
+
+    def watch(self, task: Any) -> Watched:
+        frames = list(frames_of(task.get_coro()))[:1]
+        name = task.get_name()
+        if name.startswith("Task-"):
+            name = words.call(frames[0]) if frames else "a task"
+            if name.startswith("_") and not is_shown(frames[0].f_code.co_filename):
+                name = "library task"
+        self._names[name] += 1
+        if self._names[name] > 1:
+            name += f" #{self._names[name]}"
+        self.tasks[task] = Watched(task, name, self.listing.numbers(frames))
+        return self.tasks[task]
+
+    def names(self, *states: str) -> list[str]:
+        return [each.name for each in self.tasks.values() if each.state in states]
+
+    def add(self, what: str, why: str, kind: Kind = "event", blamed: int | None = None) -> None:
+        if len(self.steps) < MOST_STEPS - 1:
+            self._append(what, why, kind, blamed)
+        else:
+            self.stop_at(f"{MOST_STEPS} steps", "Look for a loop that never ends, or do less work.")
+
+    def stop_at(self, limit: str, advice: str) -> None:
+        what = f"The code was stopped here, because `step_through` shows at most {limit}."
+        self.end(what, f"It had not finished. {advice}", "problem")
+        self.loop.abort(Endless(what))
+
+    def end(self, what: str, why: str, kind: Kind, blamed: int | None = None) -> None:
+        self._append(what, why, kind, blamed)
+        self.ended = True
+
+    def result(self) -> Steps:
+        names = tuple(each.name for each in self.tasks.values())
+        return Steps(tuple(self.listing.lines), names, tuple(self.steps))
+
+    def _append(self, what: str, why: str, kind: Kind, blamed: int | None) -> None:
+        if self.ended:
+            return
+        now = self.loop._now
+        turns = {task_of(handle): place for place, handle in enumerate(self.loop._ready)}
+        queue = sorted(self.tasks.values(), key=lambda each: turns.get(each.task, len(turns)))
+        tasks = tuple(each.snapshot(now) for each in queue)
+        ran, clock = tuple(sorted(self.ran)), words.seconds(now)
+        self.steps.append(Step(what, why, kind, clock, tasks, ran, self._printed, blamed))
+        self.ran, self._printed = set(), ""
+
+
+def task_of(handle: Any) -> object:
+    """The task that this callback gives a turn to, if it isn't asyncio's bookkeeping."""
+    callback = handle._callback
+    owner = getattr(callback, "__self__", None)
+    is_turn = getattr(callback, "__name__", "_step").endswith(("_step", "_wakeup"))
+    return owner if is_turn and asyncio.isfuture(owner) else None

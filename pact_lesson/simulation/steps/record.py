@@ -1,0 +1,101 @@
+"""Runs a coroutine on a virtual loop that tells a narrator of everything it does."""
+
+import asyncio
+import inspect
+from collections.abc import Coroutine
+from contextlib import redirect_stdout
+from typing import Any
+
+from ..clock.guard import Guard
+from ..clock.loop import VirtualLoop
+from ..clock.session import run_on
+from ..errors import Deadlock, Endless
+from . import words
+from .forgotten import instead_of_warning
+from .journal import Journal, task_of
+from .narrator import Narrator
+from .steps import Steps
+from .tracing import tracing
+
+PATIENCE = 2  # seconds of work between two steps
+
+
+class SteppingLoop(VirtualLoop):
+    def __init__(self) -> None:
+        super().__init__()
+        self.journal = Journal(self)
+        self.narrator = Narrator(self.journal)
+
+    def create_task(self, coro: Any, **options: Any) -> asyncio.Task[Any]:
+        task = super().create_task(coro, **options)
+        self.narrator.made.append(task)
+        return task
+
+    def take_step(self, handle: asyncio.Handle) -> None:
+        if self.journal.ended:
+            return super().take_step(handle)
+        if watched := self.journal.tasks.get(task_of(handle)):
+            self.narrator.turn_starts(watched)
+            with tracing(self.narrator.traced):
+                super().take_step(handle)
+            self.narrator.turn_ends()
+        else:
+            owner = getattr(handle._callback, "__self__", None)  # type: ignore[attr-defined]
+            super().take_step(handle)
+            self.narrator.callback_ran(owner)
+
+    def block(self, seconds: float) -> None:
+        if self.journal.ended:
+            return super().block(seconds)
+        since = self._now
+        self.narrator.will_block()
+        super().block(seconds)
+        self.narrator.blocked(since)
+
+    def call_exception_handler(self, context: dict[str, Any]) -> None:
+        """A task's error has its step already, so only a callback's is news."""
+        if "handle" in context and isinstance(error := context.get("exception"), Exception):
+            what = f"A callback failed with `{words.error(error)}`."
+            self.journal.add(what, "The event loop reports such an error and goes on.", "problem")
+
+    def record(self, coroutine: Coroutine[Any, Any, object]) -> None:
+        self.narrator.main = self.journal.watch(super().create_task(coroutine))
+        try:
+            if not self.spin(lambda: self.journal.ended):
+                self.narrator.deadlocked()
+        except (Deadlock, Endless) as error:
+            self.narrator.stopped(error)
+
+
+def record_steps(coroutine: Coroutine[Any, Any, object]) -> Steps:
+    """Run it on the virtual clock. Its errors and mistakes become steps, and aren't raised."""
+    _check(coroutine)
+    loop = SteppingLoop()
+    guard = Guard(PATIENCE, lambda: len(loop.journal.steps))
+    with redirect_stdout(loop.journal), instead_of_warning(loop.narrator.forgot):
+        run_on(loop, lambda: loop.record(coroutine), guard, coroutine)
+    return loop.journal.result()
+
+
+def _check(given: object) -> None:
+    if inspect.iscoroutinefunction(given):
+        name = getattr(given, "__name__", "main")
+        raise TypeError(
+            f"step_through needs a coroutine, and {name} is a function. Call it, with brackets "
+            f"and any arguments: step_through({name}())"
+        )
+    if asyncio.isfuture(given):
+        raise TypeError(
+            "gather and create_task have already put this work on the notebook's own loop. Await "
+            "it inside an `async def main():`, and then write step_through(main())"
+        )
+    if not inspect.iscoroutine(given):
+        raise TypeError(
+            "step_through needs a call of an `async def` function, as in step_through(main()), "
+            f"not {words.value(given)}"
+        )
+    if inspect.getcoroutinestate(given) != inspect.CORO_CREATED:
+        raise ValueError(
+            "This coroutine has already run, and a coroutine runs only once. Make a new one: "
+            f"step_through({given.__name__}())"
+        )

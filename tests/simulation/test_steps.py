@@ -1,0 +1,349 @@
+"""What `step_through` records. The widget itself is tested in the browser."""
+
+import asyncio
+import gc
+import sys
+import time
+import warnings
+
+import pytest
+
+from pact_lesson import DeleteUsers, pool
+from pact_lesson.simulation.clock import session, ticks
+from pact_lesson.simulation.steps import record, record_steps
+from pact_lesson.simulation.steps.journal import MOST_PRINTED, MOST_STEPS, MOST_TASKS
+from pact_lesson.simulation.steps.steps import MOST_ROWS
+
+TEA, COFFEE = 'brew("tea", 0.3)', 'brew("coffee", 0.2)'
+
+
+async def brew(drink, seconds):
+    print("start", drink)
+    await asyncio.sleep(seconds)
+    return drink
+
+
+async def fail(seconds):
+    await asyncio.sleep(seconds)
+    raise ValueError("no milk")
+
+
+def step_with(recorded, words):
+    return next(step for step in recorded.steps if words in step.what.replace("`", ""))
+
+
+def states(step):
+    return {task.name: task.state for task in step.tasks}
+
+
+def task(step, name):
+    return next(each for each in step.tasks if each.name == name)
+
+
+def code(recorded, *lines):
+    return [recorded.source[line - 1].strip() for line in lines]
+
+
+def notes(recorded):
+    return {each.note for step in recorded.steps for each in step.tasks}
+
+
+def test_two_awaits_in_a_row_are_one_task_that_stands_inside_each_call():
+    async def main():
+        await brew("tea", 0.3)
+        await brew("coffee", 0.2)
+
+    recorded = record_steps(main())
+    assert recorded.names == ("main()",)
+    assert recorded.steps[-1].clock == "0.5 s"
+    paused = task(step_with(recorded, f"waits in {COFFEE}"), "main()")
+    assert code(recorded, *paused.lines) == ["await asyncio.sleep(seconds)", f"await {COFFEE}"]
+
+
+def test_gather_overlaps_and_its_text_form_tells_the_whole_story():
+    async def main():
+        return await asyncio.gather(brew("tea", 0.3), brew("coffee", 0.2))
+
+    assert repr(record_steps(main())).splitlines() == [
+        "  0 s  main() starts.",
+        f"       main() makes tasks for {TEA} and {COFFEE}, but they have not started.",
+        "       main() waits for the tasks given to gather.",
+        "       | start tea",
+        f"       {TEA} waits for its sleep to end, at 0.3 s.",
+        "       | start coffee",
+        f"       {COFFEE} waits for its sleep to end, at 0.2 s.",
+        f"0.2 s  The clock moves to 0.2 s. {COFFEE} is ready, because the sleep is over.",
+        f'       {COFFEE} returned "coffee".',
+        f"0.3 s  The clock moves to 0.3 s. {TEA} is ready, because the sleep is over.",
+        f'       {TEA} returned "tea".',
+        "       main() is ready, because gather has its answer.",
+        '       main() returned ["tea", "coffee"].',
+    ]
+
+
+def test_a_new_task_starts_only_after_its_maker_pauses(capsys):
+    async def main():
+        tea = asyncio.create_task(brew("tea", 0.3))
+        print("made")
+        await tea
+
+    recorded = record_steps(main())
+    made = step_with(recorded, "makes a task")
+    assert states(made) == {"main()": "running", TEA: "ready"}
+    assert "create_task" in code(recorded, *task(made, "main()").lines)[0]
+    assert "".join(step.printed for step in recorded.steps) == "made\nstart tea\n"
+    assert capsys.readouterr().out == ""
+
+
+async def drops_it():
+    brew("tea", 0.3)
+
+
+async def prints_it():
+    tea = brew("tea", 0.3)
+    print(tea)
+
+
+async def returns_it():
+    return brew("tea", 0.3)
+
+
+async def trips_on_it():
+    tea = brew("tea", 0.3)
+    return tea.upper()
+
+
+@pytest.mark.parametrize("main", [drops_it, prints_it, returns_it, trips_on_it])
+def test_a_forgotten_await_is_one_step_at_its_line_and_no_warning(main):
+    with warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always")
+        recorded = record_steps(main())
+        gc.collect()
+    assert not warned
+    [step] = [step for step in recorded.steps if "never runs" in step.what]
+    assert code(recorded, step.blamed)[0].endswith(TEA)
+    assert "0x" not in repr(recorded)
+
+
+def test_time_sleep_moves_the_clock_while_a_task_that_is_due_cannot_run():
+    async def block():
+        time.sleep(1)
+
+    async def main():
+        await asyncio.gather(brew("tea", 0.3), block())
+
+    recorded = record_steps(main())
+    step = step_with(recorded, f"{TEA} cannot run")
+    assert (step.clock, code(recorded, step.blamed)) == ("1 s", ["time.sleep(1)"])
+    assert states(step) == {"main()": "waiting", TEA: "ready", "block()": "running"}
+    assert step_with(recorded, "0.7 s late").clock == "1 s"
+
+
+def test_a_cancellation_is_asked_for_then_delivered_and_finally_runs():
+    async def kettle():
+        try:
+            await asyncio.sleep(5)
+        finally:
+            print("off")
+
+    async def main():
+        boiling = asyncio.create_task(kettle())
+        await asyncio.sleep(1)
+        boiling.cancel()
+        await asyncio.sleep(1)
+
+    recorded = record_steps(main())
+    words = ["asks to cancel", "gets CancelledError", "finally block", "kettle() was cancelled"]
+    asked, delivered, cleaning, ended = story = [step_with(recorded, each) for each in words]
+    assert story == sorted(story, key=recorded.steps.index)
+    assert states(asked) == {"main()": "running", "kettle()": "ready"}
+    assert code(recorded, *task(delivered, "kettle()").lines) == ["await asyncio.sleep(5)"]
+    assert code(recorded, *task(cleaning, "kettle()").lines) == ['print("off")']
+    assert ended.printed == "off\n"
+
+
+def test_a_task_group_cancels_the_others_and_the_error_is_the_last_step():
+    async def main():
+        async with asyncio.TaskGroup() as group:
+            group.create_task(brew("tea", 0.3))
+            group.create_task(fail(0.1))
+
+    recorded = record_steps(main())
+    assert TEA in step_with(recorded, "the TaskGroup asks to cancel").what
+    assert "ValueError: no milk" in recorded.steps[-1].what
+    assert code(recorded, recorded.steps[-1].blamed) == ['raise ValueError("no milk")']
+
+
+def test_a_timeout_shows_its_limit_and_cancels_when_it_passes():
+    async def main():
+        try:
+            async with asyncio.timeout(0.1):
+                await brew("tea", 0.3)
+        except TimeoutError:
+            return "late"
+
+    recorded = record_steps(main())
+    assert "for its sleep to end, with a time limit at 0.1 s" in notes(recorded)
+    assert step_with(recorded, "the timeout asks to cancel main()").clock == "0.1 s"
+    assert "TimeoutError" in step_with(recorded, "except block").why
+
+
+def test_each_wait_says_what_it_is_for_and_a_deadlock_is_the_last_step():
+    async def main():
+        waits = asyncio.Semaphore(0).acquire(), asyncio.Queue().get(), asyncio.Event().wait()
+        await asyncio.gather(*waits)
+
+    last = record_steps(main()).steps[-1]
+    assert "deadlock" in last.what
+    assert [each.note for each in last.tasks[1:]] == [
+        "for a place in the semaphore",
+        "for an item from the queue",
+        "for the event to be set",
+    ]
+
+
+def test_a_task_that_wakes_another_keeps_running():
+    async def main():
+        queue = asyncio.Queue()
+        reader = asyncio.create_task(queue.get(), name="reader")
+        await asyncio.sleep(0)
+        queue.put_nowait(1)
+        await reader
+
+    step = step_with(record_steps(main()), "an item was put in the queue")
+    assert states(step) == {"main()": "running", "reader": "ready"}
+
+
+def test_workers_of_a_pool_are_told_apart_and_wait_for_the_service():
+    async def my_pool(api, size):
+        users = iter(api.remaining)
+
+        async def worker():
+            for user in users:
+                await api.delete_user(user)
+
+        await asyncio.gather(*(worker() for _ in range(size)))
+
+    api = DeleteUsers(users=4, latency=0.2)
+    recorded = record_steps(my_pool(api, 2))
+    assert recorded.names == ("my_pool(api, 2)", "worker()", "worker() #2")
+    assert "for the service's reply, at 0.4 s" in notes(recorded)
+    assert sum("def worker" in line for line in recorded.source) == 1
+    assert api.remaining == []
+
+
+def test_a_task_of_the_librarys_pool_stands_in_the_users_code():
+    recorded = record_steps(pool([lambda: brew("tea", 0.3)], concurrency=1))
+    lines = {line for each in step_with(recorded, f"in {TEA}").tasks for line in each.lines}
+    assert code(recorded, *lines) == ["await asyncio.sleep(seconds)"]
+
+
+def test_a_task_stands_inside_the_async_generator_that_it_reads():
+    async def numbers():
+        await asyncio.sleep(1)
+        yield 1
+
+    async def main():
+        async for _ in numbers():
+            pass
+
+    recorded = record_steps(main())
+    lines = task(step_with(recorded, "waits"), "main()").lines
+    assert code(recorded, *lines) == ["await asyncio.sleep(1)", "async for _ in numbers():"]
+
+
+def test_tasks_left_at_the_end_are_named():
+    async def main():
+        asyncio.gather(brew("tea", 0.3))
+
+    assert f"`{TEA}` did not finish" in record_steps(main()).steps[-1].what
+
+
+def test_the_text_form_of_a_printed_task_is_the_same_on_every_run():
+    async def main():
+        print(asyncio.create_task(brew("tea", 0.3)))
+
+    assert "| <Task pending coro=<brew()>>" in repr(record_steps(main()))
+
+
+async def sleeps_forever():
+    while True:
+        await asyncio.sleep(1)
+
+
+async def blocks_forever():
+    while True:
+        time.sleep(1)
+
+
+@pytest.mark.parametrize("main", [sleeps_forever, blocks_forever])
+def test_endless_code_stops_at_a_stated_number_of_steps(main):
+    recorded = record_steps(main())
+    assert len(recorded.steps) == MOST_STEPS
+    assert len(repr(recorded).splitlines()) == MOST_ROWS
+    assert repr(recorded).endswith(f"at most {MOST_STEPS} steps.")
+
+
+def test_too_many_tasks_stop_at_a_stated_number():
+    async def main():
+        await asyncio.gather(*(brew("tea", n) for n in range(1000)))
+
+    recorded = record_steps(main())
+    assert len(recorded.names) == MOST_TASKS
+    assert f"at most {MOST_TASKS} tasks" in recorded.steps[-1].what
+
+
+@pytest.mark.parametrize("start_ticks", [ticks.start_ticks, ticks.by_tracing])
+def test_code_that_never_pauses_is_stopped_and_its_output_is_cut(monkeypatch, start_ticks):
+    monkeypatch.setattr(record, "PATIENCE", 0.05)
+    monkeypatch.setattr(session, "start_ticks", start_ticks)
+
+    async def main():
+        while True:
+            print("again")
+
+    last = record_steps(main()).steps[-1]
+    assert "without pausing" in last.what
+    assert last.printed.endswith(f"{MOST_PRINTED:,} characters are shown.)\n")
+
+
+def test_a_thread_is_refused_at_its_line():
+    async def main():
+        await asyncio.to_thread(print)
+
+    recorded = record_steps(main())
+    assert "something real" in recorded.steps[-1].what
+    assert code(recorded, recorded.steps[-1].blamed) == ["await asyncio.to_thread(print)"]
+
+
+def test_code_without_source_still_has_steps():
+    names = {"asyncio": asyncio}
+    exec(compile("async def main():\n await asyncio.sleep(2)", "<lost>", "exec"), names)
+    recorded = record_steps(names["main"]())
+    assert recorded.source == ()
+    assert (recorded.steps[-1].clock, recorded.steps[-1].what) == ("2 s", "`main()` finished.")
+
+
+def test_anything_but_a_new_coroutine_gets_advice():
+    with pytest.raises(TypeError, match=r"step_through\(drops_it\(\)\)"):
+        record_steps(drops_it)
+    with pytest.raises(TypeError, match="not 3"):
+        record_steps(3)
+    record_steps(used := brew("tea", 0.3))
+    with pytest.raises(ValueError, match="already run"):
+        record_steps(used)
+
+
+def test_it_works_under_a_running_loop_and_leaves_python_as_it_was():
+    def hooks():
+        depth = sys.get_coroutine_origin_tracking_depth()
+        return sys.gettrace(), sys.stdout, warnings._warn_unawaited_coroutine, depth
+
+    async def cell():
+        with pytest.raises(TypeError, match="notebook's own loop"):
+            record_steps(asyncio.gather())
+        return record_steps(brew("tea", 0.3))
+
+    before = hooks()
+    assert asyncio.run(cell()).steps[-1].clock == "0.3 s"
+    assert hooks() == before
