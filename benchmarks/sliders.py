@@ -1,4 +1,4 @@
-"""Key press to new picture, in real JupyterLab: `explore` against `interact` with pyplot."""
+"""The live view in real JupyterLab: sliders against `interact`, replay against an empty page."""
 
 import tempfile
 from pathlib import Path
@@ -10,8 +10,9 @@ SETUP = """
 import matplotlib.pyplot as plt
 from ipywidgets import interact
 from pact_lesson import DeleteUsers, pact, simulate
-from pact_lesson.views import explore
-from pact_lesson.views.shapes import steps
+from pact_lesson.views import explore, live
+from pact_lesson.views.model.parts import Series
+from pact_lesson.views.outlines import steps
 api = DeleteUsers({users})
 """
 USUAL = """
@@ -26,26 +27,31 @@ def draw(concurrency=10):
         color=["C0" if s.status == "succeeded" else "C1" for s in run.spans],
     )
     top.set_title(run.headline)
-    bottom.plot(*steps(run.load, run.end))
+    bottom.plot(*steps(Series.counting(run.load.rises, run.load.falls), run.end))
     plt.show()
 """
-# Timed in the page: from the key's event to the load of a new image.
+# Timed in the page: from the key's event to the load of a new image, or a new painting's label.
 STOPWATCH = """() => { window.timed = new Promise(resolve => {
     let pressed;
+    const done = () => pressed && resolve(performance.now() - pressed);
     const once = {capture: true, once: true};
     document.addEventListener("keydown", e => { pressed = e.timeStamp }, once);
-    document.addEventListener("load", function loaded(e) {
-        if (e.target.tagName !== "IMG" || !pressed) return;
-        document.removeEventListener("load", loaded, true);
-        resolve(performance.now() - pressed);
-    }, true);
+    document.addEventListener("load", e => e.target.tagName === "IMG" && done(), true);
+    const stage = document.querySelector(".pact-stage");
+    if (stage) new MutationObserver(done).observe(stage, {attributeFilter: ["aria-label"]});
 })}"""
+FRAME_RATE = """async () => {
+    let frames = 0;
+    const began = await new Promise(requestAnimationFrame);
+    while (await new Promise(requestAnimationFrame) - began < 5000) frames++;
+    return frames / 5;
+}"""
 
 
 def presses(lab, name, users, source, keys):
     lab.new(f"{name}-{users}.ipynb", SETUP.format(users=users), source)
     lab.run_all()
-    lab.page.locator(".jp-OutputArea img").wait_for()
+    lab.page.locator(".jp-OutputArea img, .pact-stage[role=img]").wait_for()
     lab.page.locator(".noUi-handle").first.focus()
     times = []
     for key in keys:
@@ -57,10 +63,37 @@ def presses(lab, name, users, source, keys):
     return times
 
 
+def open_live(lab, users):
+    source = "live(simulate(pact, api, concurrency=11, interval=1, fail_fast=False))"
+    lab.new(f"live-{users}.ipynb", SETUP.format(users=users), source)
+    lab.run_all()
+    lab.showing(f"of {users:,}").focus()
+
+
+def replay_and_zoom(lab):
+    lab.page.goto("about:blank")
+    empty = lab.page.evaluate(FRAME_RATE)
+    open_live(lab, 10_000)
+    lab.page.keyboard.press("Space")
+    lab.page.wait_for_timeout(6000)  # the second half has the most to draw
+    playing = lab.page.evaluate(FRAME_RATE)
+    assert lab.page.locator(".pact-headline").inner_text().startswith("At ")
+    print(
+        f"  Replay of 10,000: {playing:.1f} frames a second, {playing / empty:.2f} x an empty page"
+    )
+    yield "replay at 0.9 x an empty page", playing >= 0.9 * empty
+
+    open_live(lab, 100_000)
+    whole = lab.pixels()
+    for _ in range(11):
+        lab.page.keyboard.press("+")
+    yield "100,000 tasks open and zoom", lab.pixels() != whole
+
+
 def measure():
     print("\nKey press to new picture, ms (concurrency up from 10, then back)")
     with tempfile.TemporaryDirectory() as home, jupyterlab(Path(home)) as lab:
-        for users, steps, target in ((100, 15, 0.4), (10_000, 4, 0.1)):
+        for users, steps, target in ((100, 15, 0.25), (10_000, 4, 0.05)):
             keys = ["ArrowRight"] * steps + ["ArrowLeft"] * steps
             usual = presses(lab, "usual", users, USUAL, keys)
             ours = presses(lab, "ours", users, "explore(pact, api)", keys)
@@ -68,6 +101,7 @@ def measure():
                 ratio = average(ours) / average(usual)
                 print(
                     f"  {users:>6,} tasks, {average.__name__:6}  explore {average(ours):5.0f}  "
-                    f"interact {average(usual):5.0f}  {ratio:.2f} x"
+                    f"interact {average(usual):5.0f}  {ratio:.3f} x"
                 )
                 yield f"sliders, {users:,} tasks, {average.__name__}", ratio <= target
+        yield from replay_and_zoom(lab)

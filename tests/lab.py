@@ -1,5 +1,7 @@
 """Starts `pact-lesson` and drives the real JupyterLab, for the browser tests and the benchmark."""
 
+import json
+import os
 import shutil
 import sys
 from contextlib import contextmanager
@@ -41,24 +43,56 @@ class Lab:
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
         self.page.wait_for_function(f"() => {kernel}?.status === 'idle'")
 
+    def showing(self, text):
+        """Wait for a live view to have painted a summary with this text."""
+        view = self.page.locator(f".pact-live [role=img][aria-label*={json.dumps(text)}]").first
+        view.wait_for()
+        return view
+
+    def pixels(self):
+        """What the first live view shows, once it has painted."""
+        return self.page.locator(".pact-plot canvas").first.evaluate(
+            """async canvas => {
+                for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+                return canvas.toDataURL();
+            }"""
+        )
+
+    def theme(self, name):
+        change = f"'apputils:change-theme', {{theme: 'JupyterLab {name}'}}"
+        self.page.evaluate(f"() => {{ window.jupyterapp.commands.execute({change}) }}")
+        self.page.locator(f"body[data-jp-theme-name='JupyterLab {name}']").wait_for(
+            state="attached"
+        )
+        self.page.locator("#jupyterlab-splash").wait_for(state="detached")
+
     def cells(self):
         return self.page.evaluate(f"() => {NOTEBOOK}.content.model.toJSON().cells")
 
 
-@contextmanager
-def jupyterlab(home):
+def launch(playwright):
+    if firefox := os.environ.get("PACT_LESSON_FIREFOX"):
+        return playwright.firefox.launch(
+            channel="moz-firefox", executable_path=shutil.which(firefox)
+        )
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     assert chromium, "These need Chromium on PATH"
+    return playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM)
+
+
+@contextmanager
+def jupyterlab(home):
     # JupyterLab renders only the cells in view, unless told otherwise.
     settings = home / "settings" / "@jupyterlab" / "notebook-extension"
     settings.mkdir(parents=True)
     (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
+    (apputils := settings.with_name("apputils-extension")).mkdir()
+    (apputils / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     with (
         launched([sys.executable, "-m", "pact_lesson"], home) as server,
         sync_playwright() as playwright,
     ):
-        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM)
-        page = browser.new_page(viewport={"width": 1400, "height": 1000})
-        page.set_default_timeout(120_000)
+        page = launch(playwright).new_page(viewport={"width": 1400, "height": 1000})
+        page.set_default_timeout(int(os.environ.get("PACT_LESSON_TIMEOUT", 120)) * 1000)
         page.on("dialog", lambda dialog: dialog.accept())  # "leave without saving?"
         yield Lab(page, home / "pact-workshop", server)

@@ -4,11 +4,9 @@ import difflib
 import inspect
 from dataclasses import dataclass, replace
 
-from IPython.display import display
-
 from ..simulation.runs.run import Run
 from ..simulation.runs.strategy import Strategy, name_of
-from ..views.sheet import draw
+from ..views.timeline import show
 from .attempt import attempt
 from .catalog import CATALOG
 from .exercise import Case, Exercise, Finding
@@ -33,7 +31,7 @@ class Verdict:
     def _ipython_display_(self) -> None:
         print(self.message)
         if self.run and self.expected:
-            display(draw([self.run, self.expected]))
+            show([self.run, self.expected])
 
 
 def check(name: str, function: Strategy) -> Verdict:

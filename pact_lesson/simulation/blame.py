@@ -7,13 +7,13 @@ _NOT_THEIRS = (str(Path(__file__).parents[1]), "<frozen")
 _PYTHON = str(Path(traceback.__file__).parent)
 
 
-def _installed(filename: str) -> bool:
+def is_installed(filename: str) -> bool:
     return "site-packages" in filename or "dist-packages" in filename
 
 
 def is_theirs(filename: str) -> bool:
     """Neither this package's code nor Python's."""
-    in_python = filename.startswith(_PYTHON) and not _installed(filename)
+    in_python = filename.startswith(_PYTHON) and not is_installed(filename)
     return not (in_python or filename.startswith(_NOT_THEIRS))
 
 
@@ -22,7 +22,7 @@ def their_lines(error: BaseException) -> list[str]:
     return [
         f"in {frame.name}, line {frame.lineno}: {frame.line}"
         for frame in traceback.extract_tb(error.__traceback__)
-        if is_theirs(frame.filename) and not _installed(frame.filename)
+        if is_theirs(frame.filename) and not is_installed(frame.filename)
     ]
 
 

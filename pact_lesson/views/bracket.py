@@ -1,22 +1,27 @@
 """A search for a limit: the bracket as it shrinks, and what each probe cost."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ..control.search import Limit
-from .picture import Picture
-from .style import BLUE, GREY, INK, PALE, VERMILION
+from .model.style import BLUE, GREY, INK, PALE, VERMILION
+
+if TYPE_CHECKING:
+    from .figure import CellFigure
 
 
 def bracket(
     limit: Limit, low: float, high: float, costs: Sequence[float], *, unit: str = ""
-) -> Picture:
+) -> "CellFigure":
     """Draw each probe inside the range that was still open, beside its cost in seconds."""
+    from .figure import CellFigure
+
     count = len(limit.probes)
     if len(costs) != count:
         raise ValueError(f"There are {count} probes but {len(costs)} costs")
     best = f"{limit.best:g} {unit}".strip()
     title = f"{best} works: found in {count} probes that cost {sum(costs):,.0f} s"
-    picture = Picture(10, 2 + 0.4 * count, alt=title)
+    picture = CellFigure(10, 2 + 0.4 * count, alt=title)
     picture.set_layout_engine("constrained")
     search, cost = picture.subplots(1, 2, sharey=True, width_ratios=[3, 1])
     margin = (high - low) / 30

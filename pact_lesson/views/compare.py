@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-
-from IPython.display import display
+from typing import TYPE_CHECKING
 
 from ..simulation.runs.run import TOLERANCE, Run, seconds
-from .picture import Picture
-from .sheet import check_runs, draw
+from .model.picture import check_rows, check_runs
+from .timeline import draw, show
+
+if TYPE_CHECKING:
+    from .figure import CellFigure
 
 
 @dataclass(frozen=True, repr=False)
@@ -16,10 +18,11 @@ class Scoreboard:
     """In a notebook it shows as its `table` and its `figure`."""
 
     runs: tuple[Run, ...]
+    by: str = "task"
 
     @cached_property
-    def figure(self) -> Picture:
-        return draw(self.runs)
+    def figure(self) -> "CellFigure":
+        return draw(self.runs, by=self.by)
 
     @property
     def table(self) -> str:
@@ -50,10 +53,12 @@ class Scoreboard:
 
     def _ipython_display_(self) -> None:
         print(self.table)
-        display(self.figure)
+        show(self.runs, self.by)
 
 
-def compare(*runs: Run | Iterable[Run] | Mapping[str, Run], **named: Run) -> Scoreboard:
+def compare(
+    *runs: Run | Iterable[Run] | Mapping[str, Run], by: str = "task", **named: Run
+) -> Scoreboard:
     """Put runs on the same axes: `compare(a, b)`, `compare([a, b])` or `compare({"name": a})`."""
     found: list[Run] = []
     for group in (*runs, named) if named else runs:
@@ -63,4 +68,4 @@ def compare(*runs: Run | Iterable[Run] | Mapping[str, Run], **named: Run) -> Sco
         else:
             found += group if isinstance(group, Iterable) else [group]
     check_runs(found)
-    return Scoreboard(tuple(found))
+    return Scoreboard(tuple(found), check_rows(by))

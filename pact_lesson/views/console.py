@@ -1,5 +1,6 @@
 """The instructor's console: two strategies side by side, with every dial."""
 
+import html
 from typing import Any
 
 import ipywidgets as widgets
@@ -11,12 +12,11 @@ from ..simulation.runs.run import Run
 from ..simulation.simulate import simulate
 from .compare import Scoreboard, compare
 from .controls import control_for, read, row
-from .panel import Scale
-from .screen import Screen, preformatted
-from .sheet import fit
-from .stories import PRESETS, SIDES, STORIES, STRATEGIES, USERS
+from .model.picture import time_axis
+from .screen import Screen
+from .stories import PRESETS, ROWS, SIDES, STORIES, STRATEGIES, USERS
 
-FRAMES = 100
+DIALS = ("concurrency", "interval", "quota", "latency", "transit", "failures")
 
 
 def console() -> "Console":
@@ -29,12 +29,11 @@ class Console(Screen):
 
     def __init__(self) -> None:
         start = STORIES[USERS].start
-        dials = ("concurrency", "interval", "quota", "latency", "transit", "failures")
-        self.controls: dict[str, Any] = {name: control_for(name, start[name]) for name in dials}
+        self.controls: dict[str, Any] = {name: control_for(name, start[name]) for name in DIALS}
         self.controls["failures"].min = 0
-        sliders = row(self.controls.values())
+        dials = [*self.controls.values()]
         narrow = {"style": {"description_width": "initial"}, "layout": {"width": "auto"}}
-        self.story = widgets.Dropdown(options=list(STORIES), description="story", **narrow)
+        self.story = widgets.Dropdown(options=list(STORIES), **narrow)
         menus = [self.story]
         for side in SIDES:
             menu = widgets.Dropdown(options=list(STRATEGIES), description=side, **narrow)
@@ -44,29 +43,38 @@ class Console(Screen):
         self.presets = {
             name: widgets.Button(description=name, layout={"width": "auto"}) for name in PRESETS
         }
-        self.lock = widgets.Checkbox(description="lock axes", indent=False, **narrow)
-        self.play = widgets.Play(FRAMES, max=FRAMES, interval=80, show_repeat=False)
-        self.position = widgets.IntSlider(FRAMES, max=FRAMES, description="replay", readout=False)
-        widgets.jslink((self.play, "value"), (self.position, "value"))
+        self.lock = widgets.Checkbox(description="lock axis", indent=False, **narrow)
+        self.hide = widgets.Checkbox(description="hide endings", indent=False, **narrow)
         self.code = ""
-        self._code_box = widgets.HTML()
-        self._locked: Scale | None = None
+        self._code_box = widgets.HTML().add_class("pact-code")
+        self._least = 0.0
         self._loading = False
-        buttons = row(self.presets.values())
-        buttons.layout.grid_gap = "0"
-        replay = row([self.play, self.position, self.lock])
-        super().__init__([buttons, row(menus), sliders, replay], self._code_box)
+        self._opened = 0  # how many presets have been
+        buttons = row(self.presets.values()).add_class("pact-presets")
+        sliders = row([*dials[:3], self.hide, *dials[3:], self.lock]).add_class("pact-dials")
+        super().__init__([buttons, row(menus), sliders], "task", [self._code_box])
+        self.add_class("pact-console")
 
         for control in self.controls.values():
             control.observe(lambda _: self._load({}), "value")
         for button in self.presets.values():
-            button.on_click(lambda button: self._open(*PRESETS[button.description]))
-        self.story.observe(lambda change: self._open(change.new, {}), "value")
+            button.on_click(lambda button: self._press(button.description))
+        self.story.observe(lambda change: self._load(STORIES[change.new].start), "value")
         self.lock.observe(self._lock, "value")
-        self.position.observe(lambda _: self._replay(), "value")
-        self._open(USERS, {})
+        self.hide.observe(lambda _: self._load({}), "value")
+        self.view.on_msg(lambda _, echo, __: self._open(echo["preset"]))
+        self._load(start)
 
-    def _open(self, story: str, changes: dict[str, Any]) -> None:
+    def _press(self, preset: str) -> None:
+        self._opened += 1
+        self.view.by = "worker" if PRESETS[preset][0] == ROWS else "task"
+        self._open(preset)
+        # A slider that was just dragged has one more value to send. The browser's echo of this
+        # message comes after it, and puts the preset back.
+        self.view.send({"preset": preset})
+
+    def _open(self, preset: str) -> None:
+        story, changes = PRESETS[preset]
         self._load({**STORIES[story].start, **changes}, story)
 
     def _load(self, values: dict[str, Any], story: str | None = None) -> None:
@@ -77,33 +85,34 @@ class Console(Screen):
         try:
             self.story.value = story or self.story.value
             if self.runs and self.runs[0].total != STORIES[self.story.value].total:
-                self.lock.value = False  # another story's axes would not fit
+                self.lock.value = False  # another story's axis would not fit
             for name in ("concurrency", "quota"):
                 self.controls[name].max = 50 if self.story.value == USERS else 150
             for name, value in values.items():
                 self.controls[name].value = value
-            for name in ("transit", "failures"):
-                self.controls[name].disabled = name not in STORIES[self.story.value].sliders
-            self.play.playing = False
-            self.play.value = self.position.value = FRAMES
         finally:
             self._loading = False
-        self.present(self._simulate, self._locked)
+        self._show()
+
+    def _show(self) -> None:
+        story = STORIES[self.story.value]
+        values = {name: read(control) for name, control in self.controls.items()}
+        for name in DIALS:
+            self.controls[name].disabled = not story.uses(name, values)
+        for name, (its_story, changes) in PRESETS.items():
+            chosen = its_story == self.story.value and values == {**story.start, **changes}
+            self.presets[name].button_style = "primary" if chosen else ""
+        self.code = story.code(values)
+        # MathJax leaves <code> alone, so a $ stays a $.
+        self._code_box.value = f"<code>{html.escape(self.code)}</code>"
+        self.present(self._simulate, self._least, veil=self._opened + 1 if self.hide.value else 0)
 
     def _simulate(self) -> tuple[Run, ...]:
-        story = STORIES[self.story.value]
-        self.code = story.code({name: read(control) for name, control in self.controls.items()})
-        self._code_box.value = preformatted(self.code, "user-select:all")
-        used = (compare, simulate, pact, pool, Rate, type(story.scenario))
+        used = (compare, simulate, pact, pool, Rate, type(STORIES[self.story.value].scenario))
         # Our own text, filled in with numbers.
         board: Scoreboard = eval(self.code, {thing.__name__: thing for thing in used})
         return board.runs
 
     def _lock(self, _: object) -> None:
-        self._locked = fit(self.runs) if self.lock.value and self.runs else None
-        self._replay()
-
-    def _replay(self) -> None:
-        if (runs := self.runs) and not self._loading:
-            now = max(run.end for run in runs) * (self.position.value / FRAMES)
-            self.present(lambda: runs, self._locked, now)
+        self._least = time_axis(self.runs) if self.lock.value and self.runs else 0
+        self._load({})

@@ -20,6 +20,8 @@ RANGES: dict[str, tuple[float, float, float]] = {  # least, most, step
     "rival": (0, 10, 0.5),
     "attempts": (1, 20, 1),
     "backoff": (0, 2, 0.05),
+    "jitter": (0, 1, 0.05),
+    "gap": (0, 1, 0.01),
     "stalls": (0, 0.5, 0.01),
     "line_length": (20, 200, 5),
 }
@@ -42,7 +44,8 @@ def control_for(name: str, value: object, annotation: object = None) -> widgets.
         guess: tuple[float, float, float] = (min(start, 1), max(10, 4 * abs(start)), 1)
     else:
         size = abs(start) or 1
-        guess = (0, 4 * size, 10.0 ** (math.floor(math.log10(size)) - 1))
+        step = 10.0 ** (math.floor(math.log10(size)) - 1)
+        guess = (step, 4 * size, step)  # not from 0: a speed or a timeout of 0 is an error
     least, most, step = RANGES.get(name, guess)
     # The range stretches to fit, because a slider would silently change a value outside it.
     ends = {"min": min(least, start), "max": most if start <= most else 2 * start, "step": step}

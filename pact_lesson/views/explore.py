@@ -17,22 +17,30 @@ TALK = {"concurrency": 10, "interval": 1.0, "fail_fast": False}
 
 
 def explore(
-    strategy: Strategy | Mapping[str, Strategy], scenario: Scenario = DEFAULT, **start: Any
+    strategy: Strategy | Mapping[str, Strategy],
+    scenario: Scenario = DEFAULT,
+    *,
+    by: str = "task",
+    **start: Any,
 ) -> "Explorer":
     """A widget that simulates `strategy` again whenever a slider moves.
 
     Each numeric or True/False option of the function gets a control. `start` gives starting
     values, or your own widgets; naming a setting of the scenario adds a control for that.
-    A dict of named strategies gives a scoreboard.
+    A dict of named strategies gives a scoreboard, and `by="worker"` opens on the workers' rows.
     """
-    return Explorer(strategy, scenario, start)
+    return Explorer(strategy, scenario, by, start)
 
 
 class Explorer(Screen):
     """`.controls` holds the widgets, by the name of their setting."""
 
     def __init__(
-        self, strategy: Strategy | Mapping[str, Strategy], scenario: Scenario, start: dict[str, Any]
+        self,
+        strategy: Strategy | Mapping[str, Strategy],
+        scenario: Scenario,
+        by: str,
+        start: dict[str, Any],
     ) -> None:
         check_scenario(scenario)
         named = strategy.items() if isinstance(strategy, Mapping) else [(None, strategy)]
@@ -61,10 +69,7 @@ class Explorer(Screen):
         }
         self.controls = {name: control for name, control in made.items() if control}
         self.new_seed = widgets.Button(description="new seed", tooltip="Other reply times")
-        dials = row([*self.controls.values(), self.new_seed])
-        super().__init__([dials])
-        if len(self._strategies) > 2:  # a tall picture would push the table off the screen
-            self.children = (dials, self.text, self.image)
+        super().__init__([row([*self.controls.values(), self.new_seed])], by)
         for control in self.controls.values():
             control.observe(self._redraw, "value")
         self.new_seed.on_click(self._next_seed)

@@ -21,6 +21,10 @@ class Story(NamedTuple):
     sliders: dict[str, str]  # which setting of the scenario each slider moves
     start: dict[str, Any]
 
+    def uses(self, dial: str, values: dict[str, Any]) -> bool:
+        """Whether that dial makes any difference to the two strategies."""
+        return dial in self.sliders or any(f"{{{dial}}}" in STRATEGIES[values[s]] for s in SIDES)
+
     def code(self, values: dict[str, Any]) -> str:
         """The line of Python that compares the two sides, for these values of the controls."""
         # Spread over the job, with the first in the third batch of ten.

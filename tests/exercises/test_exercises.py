@@ -7,7 +7,7 @@ import pytest
 from helpers import cells, defined_in
 
 from pact_lesson.exercises.catalog import CATALOG
-from pact_lesson.views.sheet import draw
+from pact_lesson.views.timeline import draw
 
 PRINTED = {
     re.search(r'check\("(\w+)"', source)[1]: (f"{number:02}", source)

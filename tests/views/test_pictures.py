@@ -1,10 +1,10 @@
-import io
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
-from PIL import Image
 
 from pact_lesson import (
     DeleteUsers,
@@ -12,27 +12,26 @@ from pact_lesson import (
     Limit,
     QuotaExceeded,
     Rate,
-    Retry,
     pact,
     pool,
     simulate,
 )
-from pact_lesson.simulation.runs.run import Load
 from pact_lesson.views import bracket, compare, timeline
-from pact_lesson.views.shapes import shapes, steps
-from pact_lesson.views.style import BARS
+from pact_lesson.views.model.parts import Series
+from pact_lesson.views.model.style import STYLES
+from pact_lesson.views.outlines import steps
 
 
 def legend(figure):
     return [text.get_text() for text in figure.legends[0].get_texts()]
 
 
-def shows(figure, status):
-    """Whether the tasks' panel has pixels of that outcome's colour."""
-    file = io.BytesIO()
-    figure.savefig(file)
-    pixels = np.asarray(Image.open(file).convert("RGB"))[60:290] / 255
-    return (np.abs(pixels - to_rgb(BARS[status]["color"])).sum(axis=2) < 0.1).any()
+def shows(figure, status, axes=0):
+    """Whether that chart has pixels of that outcome's colour."""
+    figure.agg.draw()
+    left, bottom, right, top = map(int, figure.axes[axes].bbox.extents)
+    pixels = np.asarray(figure.agg.buffer_rgba())[::-1][bottom:top, left:right, :3] / 255
+    return (np.abs(pixels - to_rgb(STYLES[status].light)).sum(axis=2) < 0.1).any()
 
 
 def test_every_outcome_is_told_apart():
@@ -55,22 +54,41 @@ def test_tiny_and_instant_runs_draw(users):
     assert f"{users} of {users} deleted" in figure._repr_mimebundle_()[0]["text/html"]
 
 
-def test_waits_run_from_being_taken_and_between_attempts():
-    api = DeleteUsers(4, quota=1, latency=0.5)
-    run = simulate(pool, api, concurrency=1, rate=Rate(1))
-    assert shapes(run).bars["waiting"].T.round(3).tolist()[:2] == [[1, 0.5, 1.5], [2, 2, 3]]
-    run = simulate(pact, api, concurrency=1, interval=1)
-    assert "waiting" not in shapes(run).bars
-    run = simulate(pool, api, concurrency=2, retry=Retry(QuotaExceeded, attempts=9, backoff=1))
-    assert shapes(run).marks["retry"].shape[1] == run.retries > 0
-    assert {"waiting", "retry", "idle workers"} <= set(legend(timeline(run)))
-
-
 def test_a_crowded_load_keeps_its_peak_or_its_average():
-    rises = (*np.arange(0, 100, 0.01), *[50.001] * 7)
-    load = Load("", None, rises, tuple(time + 0.005 for time in rises))
-    assert steps(load, 100)[1].max() == load.peak == 8
+    rises = np.array([*np.arange(0, 100, 0.01), *[50.001] * 7])
+    load = Series.counting(rises, rises + 0.005)
+    assert steps(load, 100)[1].max() == 8
     assert np.median(steps(load, 100, average=True)[1]) == pytest.approx(0.5)
+
+
+def test_a_spike_far_under_a_pixel_wide_can_be_seen():
+    flood = simulate(pact, InsertRows(2000), concurrency=2000, fail_fast=False)
+    assert shows(timeline(flood, until=200), "over", axes=-1)
+
+
+def test_a_still_picture_says_why_the_first_call_was_refused_or_what_is_counted():
+    run = simulate(pact, DeleteUsers(12, quota=4), concurrency=5, interval=1, fail_fast=False)
+    assert "the 5th arrival since 0.00 s" in timeline(run).texts[-1].get_text()
+    assert "At 1.20 s: 0 of 4 counted" in timeline(run, window_at=1.2).texts[-1].get_text()
+
+
+def test_an_image_has_two_pixels_for_each_of_the_pages():
+    figure = timeline(simulate(pact, DeleteUsers(3)))
+    _, metadata = figure._repr_mimebundle_()
+    assert figure.agg.get_width_height()[0] == 2 * metadata["image/png"]["width"]
+
+
+def test_matplotlib_is_loaded_only_for_a_figure_and_the_live_view_stands_in_for_it():
+    script = """
+import sys
+import pact_lesson.exercises
+from pact_lesson import pact, simulate
+assert "matplotlib" not in sys.modules
+sys.modules["matplotlib"] = None
+sys.modules["pact_lesson.views.timeline"].display = lambda view: print(type(view).__name__)
+simulate(pact)._ipython_display_()
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("Live\n")
 
 
 def test_a_run_that_gave_up_is_never_the_fastest():

@@ -4,11 +4,9 @@ from functools import partial
 import ipywidgets
 import pytest
 from helpers import cells
-from matplotlib.artist import Artist
-from matplotlib.figure import Figure
 
 from pact_lesson import DeleteUsers, InsertRows, Rate, Run, pact, pool, series, simulate
-from pact_lesson.views import console, explore
+from pact_lesson.views import console, explore, live
 from pact_lesson.views.stories import PRESETS, STORIES, STRATEGIES
 
 
@@ -28,15 +26,15 @@ def test_it_opens_at_the_talks_requirements_with_the_controls_that_apply():
 
 def test_a_move_shows_that_run_and_moving_back_shows_the_same_picture():
     widget = explore(pact)
-    first = widget.image.value
+    first = widget.view.scene
     widget.controls["concurrency"].value = 20
     assert widget.runs == [simulate(pact, concurrency=20, interval=1.0, fail_fast=False)]
-    assert "50 refused" in widget.text.value
-    assert widget.image.value != first
+    assert "50 refused" in widget.summary
+    assert widget.view.scene != first
     widget.controls["concurrency"].value = 10
-    assert widget.image.value == first
+    assert widget.view.scene == first
     widget.new_seed.click()
-    assert widget.image.value != first
+    assert widget.view.scene != first
 
 
 def test_starting_values_are_never_clamped():
@@ -61,10 +59,9 @@ def test_an_error_shows_as_text_and_the_next_move_recovers():
     widget = explore(mine)
     widget.controls["size"].value = 3
     assert 'raise ValueError("<script>")' in widget.summary
-    assert "<script>" not in widget.text.value
-    assert widget.image.layout.display == "none"
+    assert "picture" not in widget.view.scene
     widget.controls["size"].value = 4
-    assert widget.image.layout.display is None
+    assert "picture" in widget.view.scene
 
 
 def test_a_misspelt_or_missing_setting_is_named():
@@ -85,7 +82,7 @@ def test_a_thousand_moves_leave_nothing_behind():
             widget.controls["concurrency"].value = 1 + move % 50
         gc.collect()
         things = gc.get_objects()
-        kinds = (Figure, Artist, Run, ipywidgets.Widget)
+        kinds = (Run, ipywidgets.Widget)
         return [sum(issubclass(type(thing), kind) for thing in things) for kind in kinds], len(
             things
         )
@@ -114,18 +111,48 @@ def test_every_strategy_runs_in_every_story(story):
         assert widget.runs[0].total == STORIES[story].total
 
 
-def test_the_console_replays_and_locks_its_axes():
+def test_a_locked_axis_never_shrinks_and_never_hides_anything():
     widget = console()
-    whole = widget.image.value
-    widget.position.value = 50
-    assert widget.image.value != whole
-    widget.position.value = 100
-    assert widget.image.value == whole
     widget.lock.value = True
+    for latency, until in ((0.05, 25), (0.9, 100), (0.225, 25)):
+        widget.controls["latency"].value = latency
+        assert widget.view.scene["picture"]["until"] == until
     widget.controls["latency"].value = 0.05
-    locked = widget.image.value
     widget.lock.value = False
-    assert widget.image.value != locked
+    assert widget.view.scene["picture"]["until"] == 12
+
+
+def test_a_dial_that_does_nothing_is_disabled_and_the_preset_is_marked():
+    widget = console()
+
+    def state():
+        off = [name for name, control in widget.controls.items() if control.disabled]
+        return off, [name for name, button in widget.presets.items() if button.button_style]
+
+    widget.presets["All at once"].click()
+    assert state() == (["concurrency", "interval"], ["All at once"])
+    widget.controls["right"].value = "batches"
+    assert state() == (["interval"], [])
+
+
+def test_a_speed_cannot_be_moved_to_zero():
+    async def throttled(tasks, speed=7.6):
+        return 1 / speed
+
+    widget = explore(throttled)
+    widget.controls["speed"].value = 0
+    assert widget.runs
+
+
+def test_a_widget_has_a_picture_for_a_notebook_that_is_not_run():
+    for widget in (explore(pact), console(), live(simulate(pact))):
+        data, _ = widget._repr_mimebundle_()
+        assert data.keys() == {
+            "text/plain",
+            "image/png",
+            "application/vnd.jupyter.widget-view+json",
+        }
+        assert data["text/plain"] == widget.summary
 
 
 def test_named_strategies_keep_their_own_settings():

@@ -40,7 +40,7 @@ class Window(NamedTuple):
 
 
 class Slots(NamedTuple):
-    """A Rate's slots: when each was taken, when its call was surely counted, and when it was back."""
+    """A Rate's slots: when each was taken, its call was surely counted, and it was back."""
 
     name: str
     calls: int
@@ -208,9 +208,10 @@ class Run:
         ]
 
     def _ipython_display_(self) -> None:
-        from ...views.sheet import show_run  # only a notebook gets here, and pays for matplotlib
+        from ...views.timeline import show  # only a notebook gets here, and pays for matplotlib
 
-        show_run(self)
+        print(self.summary)
+        show([self])
 
 
 def seconds(time: float) -> str:

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from functools import cache
 from types import FrameType
 
-from ..blame import _installed, is_theirs
+from ..blame import is_installed, is_theirs
 
 
 @cache
 def is_shown(filename: str) -> bool:
-    return is_theirs(filename) and not _installed(filename)
+    return is_theirs(filename) and not is_installed(filename)
 
 
 class Listing:

@@ -1,0 +1,157 @@
+// The keyboard, the pointer and the buttons.
+import { button, element, say } from "./dom.js";
+import { countUpTo } from "./scene.js";
+import { xOf, yOf } from "./shapes.js";
+
+/** @import { Frame } from "./shapes.js" */
+/** @import { Viewer } from "./viewer.js" */
+
+export const HELP =
+  "Space plays. Left and Right move the cursor, and with Shift they pan. Home and End go to the " +
+  "start and the end. Up and Down go through the calls, and N to the next run. Plus, minus and 0 " +
+  "zoom, as does Ctrl with the wheel. Drag to pan. W switches the rows.";
+
+/** @param {HTMLElement} root @param {Viewer} viewer */
+export function listenToKeys(root, viewer) {
+  /** @type {Record<string, (shift: boolean) => void>} */
+  const keys = {
+    " ": () => viewer.toggle(),
+    ArrowLeft: (shift) => (shift ? viewer.pan(-0.1) : viewer.step(-0.01)),
+    ArrowRight: (shift) => (shift ? viewer.pan(0.1) : viewer.step(0.01)),
+    ArrowUp: () => viewer.moveFocus(-1, 0),
+    ArrowDown: () => viewer.moveFocus(1, 0),
+    Home: () => viewer.step(-Infinity),
+    End: () => viewer.seek(Infinity),
+    n: () => viewer.moveFocus(0, 1),
+    w: () => viewer.switchRows(),
+    "+": () => viewer.zoom(2),
+    "=": () => viewer.zoom(2),
+    "-": () => viewer.zoom(0.5),
+    0: () => viewer.show(0, Infinity),
+    Escape: () => root.blur(),
+  };
+  root.addEventListener("keydown", (event) => {
+    const action = keys[event.key] ?? keys[event.key.toLowerCase()];
+    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!viewer.picture.panels.length) return;
+    event.preventDefault();
+    event.stopPropagation();
+    action(event.shiftKey);
+  });
+  root.addEventListener("blur", () => {
+    viewer.focus = null;
+    viewer.changed();
+  });
+}
+
+/** @param {HTMLCanvasElement} canvas @param {Viewer} viewer @param {number} panel
+ * @param {() => Frame | null} frameNow */
+export function listenToPointer(canvas, viewer, panel, frameNow) {
+  /** @param {Frame} frame @param {number} x */
+  const timeAt = (frame, x) =>
+    frame.from + ((x - frame.left) / frame.width) * (frame.to - frame.from);
+  /** @type {number | null} */
+  let dragged = null;
+
+  /** @param {PointerEvent} event */
+  function point(event) {
+    const frame = frameNow();
+    if (!frame) return;
+    if (dragged !== null && event.buttons) {
+      viewer.pan((dragged - event.clientX) / frame.width);
+      dragged = event.clientX;
+    }
+    const time = timeAt(frame, event.offsetX);
+    const call = callNear(viewer, panel, frame, event.offsetX, event.offsetY);
+    viewer.pointer = time >= viewer.from && time <= viewer.to ? time : null;
+    viewer.focus = call === null ? null : { panel, call };
+    viewer.changed();
+  }
+  canvas.addEventListener("pointermove", point);
+  canvas.addEventListener("pointerdown", (event) => {
+    dragged = event.clientX;
+    canvas.setPointerCapture(event.pointerId);
+    point(event);
+  });
+  canvas.addEventListener("pointerup", () => (dragged = null));
+  canvas.addEventListener("pointerleave", (event) => {
+    if (event.pointerType === "touch") return; // a finger has to lift for its owner to read
+    viewer.pointer = viewer.focus = null;
+    viewer.changed();
+  });
+  canvas.addEventListener("dblclick", (event) => {
+    const frame = frameNow();
+    if (frame) viewer.zoom(3, timeAt(frame, event.offsetX));
+  });
+  canvas.addEventListener(
+    "wheel",
+    (event) => {
+      const frame = frameNow();
+      if (!frame || !(event.ctrlKey || event.metaKey)) return; // a plain wheel scrolls the page
+      event.preventDefault();
+      const turn = Math.max(-50, Math.min(event.deltaY, 50));
+      viewer.zoom(Math.exp(-turn / 120), timeAt(frame, event.offsetX));
+    },
+    { passive: false },
+  );
+}
+
+/** @param {Viewer} viewer @param {number} panel @param {Frame} frame @param {number} x @param {number} y */
+function callNear(viewer, panel, frame, x, y) {
+  const { calls } = viewer.picture.panels[panel];
+  const rows = calls[viewer.by];
+  const half = frame.height / (frame.last - frame.first) / 2;
+  let [nearest, least] = [/** @type {number | null} */ (null), 8];
+  for (let call = countUpTo(calls.start, viewer.now) - 1; call >= 0; call--) {
+    const down = Math.abs(yOf(frame, rows[call]) - y) - half;
+    if (down >= least) continue;
+    const [from, to] = [
+      xOf(frame, calls.start[call]),
+      xOf(frame, Math.min(calls.end[call], viewer.now)),
+    ];
+    const distance = Math.max(down, 0) + Math.max(from - x, x - to, 0);
+    if (distance < least) [nearest, least] = [call, distance];
+  }
+  return nearest;
+}
+
+/** The row of buttons, and a function that brings it up to date.
+ * @param {Viewer} viewer @returns {[HTMLElement, () => void]} */
+export function toolbar(viewer) {
+  const play = button("", "Play or pause", () => viewer.toggle());
+  const stop = button("■ Whole run", "Stop, and show the whole run", () => viewer.seek(Infinity));
+  const scrubber = element("input", { type: "range", max: "1000", "aria-label": "Replay" });
+  scrubber.addEventListener("input", () => {
+    viewer.playing = false;
+    viewer.seek((scrubber.valueAsNumber / 1000) * viewer.end);
+  });
+  const rows = button("", "Switch the rows between tasks and workers", () => viewer.switchRows());
+  const fit = button("Fit", "Zoom all the way out", () => viewer.show(0, Infinity));
+  const full = button("Full screen", "Full screen", () => {
+    const whole = bar.closest(".pact-console") ?? bar.closest(".pact-live");
+    if (document.fullscreenElement) document.exitFullscreen();
+    else whole?.requestFullscreen();
+  });
+  const help = element("p", { class: "pact-help", hidden: "" }, HELP);
+  const bar = element(
+    "div",
+    { class: "pact-toolbar" },
+    ...[play, stop, scrubber, rows],
+    button("−", "Zoom out", () => viewer.zoom(0.5)),
+    button("+", "Zoom in", () => viewer.zoom(2)),
+    ...[fit, full],
+    button("?", "Keys", () => (help.hidden = !help.hidden)),
+    help,
+  );
+  play.classList.add("pact-play");
+  return [
+    bar,
+    () => {
+      say(play, viewer.playing ? "❚❚ Pause" : "▶ Play");
+      say(rows, viewer.by === "task" ? "Rows: tasks" : "Rows: workers");
+      scrubber.valueAsNumber = Math.min(1, viewer.now / viewer.end || 0) * 1000;
+      stop.disabled = viewer.now === Infinity;
+      fit.disabled = !viewer.zoomed;
+    },
+  ];
+}

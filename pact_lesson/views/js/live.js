@@ -1,0 +1,233 @@
+// The live view: it paints the scene that Python sends, and asks the kernel for nothing.
+import { element, say } from "./dom.js";
+import { HELP, listenToKeys, listenToPointer, toolbar } from "./input.js";
+import { WINDOW, boxOf, paintPanel } from "./paint.js";
+import { describe, explain, unpack, wordsAt } from "./scene.js";
+import { colourOf, fillOf, stamp, stroke } from "./shapes.js";
+import { Viewer } from "./viewer.js";
+
+/** @import { Panel, Scene } from "./scene.js" */
+/** @import { Frame, Pen, Theme } from "./shapes.js" */
+
+/** The canvas's pen, cleared, at the screen's density. @param {HTMLCanvasElement} canvas
+ * @param {number} width @param {number} height */
+function penOf(canvas, width, height) {
+  const [across, down] = [width, height].map((size) => Math.round(size * devicePixelRatio));
+  if (canvas.width !== across || canvas.height !== down)
+    [canvas.width, canvas.height] = [across, down];
+  const pen = /** @type {Pen} */ (canvas.getContext("2d"));
+  pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  pen.clearRect(0, 0, width, height);
+  return pen;
+}
+
+/** @param {HTMLElement} root @param {Scene} scene @returns {Theme} */
+function themeOf(root, scene) {
+  const { color, fontSize, fontFamily } = getComputedStyle(root);
+  const [red, green, blue] = (color.match(/[\d.]+/g) ?? []).map(Number);
+  const dark = red + green + blue > 384; // light letters mean a dark page, whoever set the theme
+  const [ink, faint, paper] = dark
+    ? ["#eeeeee", "#b0b0b0", "#111111"]
+    : ["#1a1a1a", "#5c5c5c", "#ffffff"];
+  return {
+    styles: scene.styles,
+    dark,
+    ink,
+    faint,
+    paper,
+    size: parseFloat(fontSize),
+    font: fontFamily,
+  };
+}
+
+/** The legend's sample of a style. @param {Theme} theme @param {string} name */
+function key(theme, name) {
+  const [canvas, { size }] = [element("canvas"), theme];
+  const [pen, { shape, mark }] = [penOf(canvas, 1.6 * size, size), theme.styles[name]];
+  pen.fillStyle = name === WINDOW ? colourOf(theme, name) + "55" : fillOf(pen, theme, name);
+  if (["line", "dashed", "dotted"].includes(shape))
+    stroke(pen, theme, name, [
+      [0, size / 2],
+      [2 * size, size / 2],
+    ]);
+  else if (shape !== "mark") pen.fillRect(0, 0.15 * size, 1.6 * size, 0.7 * size);
+  if (mark) stamp(pen, theme, name, [[0.8 * size, size / 2]], 0.28 * size);
+  return element("span", {}, canvas, name);
+}
+
+class PanelView {
+  headline = element("div", { class: "pact-headline" });
+  name = element("div", { class: "pact-name" });
+  tallies = element("div", { class: "pact-tallies" });
+  canvas = element("canvas");
+  tip = element("div", { class: "pact-tip" });
+  plot = element("div", { class: "pact-plot" }, this.canvas, this.tip);
+  why = element("div", { class: "pact-why" });
+  root = element(
+    "div",
+    { class: "pact-panel" },
+    this.name,
+    this.headline,
+    this.tallies,
+    this.plot,
+    this.why,
+  );
+  /** @type {Frame | null} */
+  frame = null;
+
+  /** @param {Viewer} viewer @param {number} place */
+  constructor(viewer, place) {
+    this.viewer = viewer;
+    this.place = place;
+    listenToPointer(this.canvas, viewer, place, () => this.frame);
+  }
+
+  /** @param {Panel} panel @param {Theme} theme */
+  head(panel, theme) {
+    const { now } = this.viewer;
+    const score = `At ${Math.max(now, 0).toFixed(this.viewer.end < 10 ? 2 : 1)} s: ${wordsAt(panel.score, now)}`;
+    say(this.name, (this.name.title = panel.name));
+    say(this.headline, now < panel.end ? score : panel.headline);
+    // Hidden rather than absent until then, so that the charts keep their size in a replay.
+    const refusal = panel.band?.first_refusal ?? null;
+    const why =
+      refusal === null
+        ? ""
+        : `Task ${panel.calls.task[refusal]} was refused: ${explain(panel.calls, refusal)}.`;
+    say(this.why, why);
+    this.why.style.color = colourOf(theme, WINDOW);
+    this.why.style.visibility = panel.calls.end[refusal ?? 0] <= now ? "" : "hidden";
+    const said = panel.tallies.filter((words) => wordsAt(words, now));
+    while (this.tallies.children.length < said.length) this.tallies.append(element("span"));
+    [.../** @type {HTMLCollectionOf<HTMLElement>} */ (this.tallies.children)].forEach(
+      (span, at) => {
+        say(span, said[at] ? wordsAt(said[at], now) : "");
+        span.style.borderColor = said[at]?.style ? colourOf(theme, said[at].style) : theme.faint;
+      },
+    );
+  }
+
+  /** @param {Panel} panel @param {Theme} theme @returns {boolean} whether it shows the window */
+  paint(panel, theme) {
+    const { viewer, tip } = this;
+    const { clientWidth: width, clientHeight: height } = this.plot;
+    const call = viewer.focus?.panel === this.place ? viewer.focus.call : null;
+    // The window follows the call in focus, the cursor or the pointer, or rests at a refusal.
+    const free = call === null && viewer.now === Infinity && viewer.pointer === null;
+    const resting = free ? (panel.band?.first_refusal ?? null) : null;
+    const arrived = panel.calls.arrived[call ?? resting ?? -1];
+    const cursor = viewer.now === Infinity ? viewer.pointer : viewer.now < 0 ? null : viewer.now;
+    const moment = arrived <= viewer.now ? arrived : cursor;
+    const pen = penOf(this.canvas, width, height);
+    const frame = (this.frame = paintPanel(pen, theme, panel, viewer, {
+      width,
+      height,
+      moment,
+      call,
+    }));
+
+    tip.hidden = call === null;
+    if (call !== null) {
+      say(tip, describe(panel, call, viewer.now).join("\n"));
+      const [x, y, wide, tall] = boxOf(panel, call, frame, viewer, theme.size);
+      const after = x + wide + 14;
+      const left = after + tip.offsetWidth < width ? after : x - 14 - tip.offsetWidth;
+      tip.style.left = `${Math.max(0, left)}px`;
+      tip.style.top = `${Math.min(y + tall + 8, height - tip.offsetHeight)}px`;
+    }
+    return panel.band !== null && moment !== null;
+  }
+}
+
+/** @type {import("@anywidget/types").Render<{scene: object, by: "task" | "worker"}>} */
+function render({ model, el }) {
+  const viewer = new Viewer(soon);
+  const [bar, updateToolbar] = toolbar(viewer);
+  const text = element("pre", { class: "pact-text" });
+  const stage = element("div", { class: "pact-stage", tabindex: "0", "aria-description": HELP });
+  const legend = element("div", { class: "pact-legend" });
+  const voice = element("div", { class: "pact-voice", "aria-live": "polite" });
+  el.classList.add("pact-live");
+  el.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the keys
+  el.append(text, stage, legend, bar, voice);
+  listenToKeys(stage, viewer);
+
+  /** @type {Scene} */
+  let scene;
+  /** @type {PanelView[]} */
+  const views = [];
+  let [request, lastFrame, keyed] = [0, 0, ""];
+
+  function soon() {
+    request ||= requestAnimationFrame((time) => {
+      // A tab in the background gets no frames, and the replay should wait for it.
+      if (viewer.playing) viewer.advance(Math.min(time - lastFrame, 100) / 1000);
+      [request, lastFrame] = [0, time];
+      paint();
+      if (viewer.playing) soon();
+    });
+  }
+
+  function paint() {
+    const { panels, legend: legends } = viewer.picture;
+    if (!scene.picture || !stage.clientWidth) return;
+    const theme = themeOf(stage, scene);
+    views.forEach((view, at) => view.head(panels[at], theme));
+    const banded = views.map((view, at) => view.paint(panels[at], theme)).includes(true);
+    const replaying = viewer.now !== Infinity;
+    const names = Object.entries(legends[viewer.by])
+      .filter(([, from]) => from <= viewer.now)
+      .map(([name]) => name);
+    names.push(...(replaying && viewer.now >= 0 ? ["open"] : []), ...(banded ? [WINDOW] : []));
+    if (keyed !== (keyed = JSON.stringify([names, theme.dark, theme.size, devicePixelRatio]))) {
+      legend.replaceChildren(...names.map((name) => key(theme, name)));
+    }
+    updateToolbar();
+    text.style.visibility = replaying ? "hidden" : "";
+    el.classList.toggle("pact-veiled", viewer.veiled && viewer.now < 0);
+    const { focus } = viewer;
+    say(
+      voice,
+      focus && !viewer.playing
+        ? describe(panels[focus.panel], focus.call, viewer.now).join(". ")
+        : "",
+    );
+    const label = viewer.veiled ? "The ending is hidden until it is played." : scene.summary;
+    if (stage.getAttribute("aria-label") !== label) stage.setAttribute("aria-label", label);
+    stage.setAttribute("role", "img");
+  }
+
+  function open() {
+    const veil = scene?.veil;
+    scene = unpack(model.get("scene"));
+    const panels = scene.picture?.panels ?? [];
+    while (views.length > panels.length) views.pop()?.root.remove();
+    while (views.length < panels.length) {
+      views.push(new PanelView(viewer, views.length));
+      stage.append(views[views.length - 1].root);
+    }
+    const charts = Math.max(0, ...panels.map((panel) => panel.below.length));
+    el.style.setProperty("--charts", String(charts));
+    el.dataset.panels = String(Math.min(panels.length, 3));
+    say(text, scene.picture ? (scene.table ?? "") : scene.summary);
+    text.style.visibility = "";
+    if (veil !== scene.veil) viewer.veiled = Boolean(scene.veil);
+    viewer.open(scene.picture ?? { ...viewer.picture, panels });
+    paint();
+  }
+
+  const resizing = new ResizeObserver(soon);
+  resizing.observe(stage);
+  stage.addEventListener("transitionend", soon); // the style sheet makes a new theme fire this
+  model.on("change:scene", open);
+  model.on("change:by", () => ((viewer.by = model.get("by")), soon()));
+  model.on("msg:custom", (message) => model.send(message));
+  viewer.by = model.get("by");
+  open();
+  return () => {
+    resizing.disconnect();
+    cancelAnimationFrame(request);
+  };
+}
+
+export default { render };

@@ -1,0 +1,184 @@
+// One panel on its canvas: the charts, their axes, the quota's window and the cursor.
+import { bandStart, countUpTo, number, wordsAt } from "./scene.js";
+import { colourOf, paintBars, paintCurve, paintMarks, stroke, xOf, yOf } from "./shapes.js";
+
+/** @import { By, Chart, Panel } from "./scene.js" */
+/** @import { Frame, Pen, Theme } from "./shapes.js" */
+/** What all the panels share. `now` is infinite unless a replay has it.
+ * @typedef {{from: number, to: number, zoomed: boolean, now: number, by: By}} View */
+
+export const WINDOW = "the quota's window";
+
+/** Paint it, and return the frame of its calls.
+ * @param {Pen} pen @param {Theme} theme @param {Panel} panel @param {View} view
+ * @param {{width: number, height: number, moment: number | null, call: number | null}} own */
+export function paintPanel(pen, theme, panel, view, own) {
+  const charts = [...panel.above[view.by], ...panel.below];
+  const frames = layOut(charts, view, own, theme.size);
+  const now = Math.min(view.now, Number.MAX_VALUE);
+  pen.font = `${theme.size}px ${theme.font}`;
+  charts.forEach((chart, place) => {
+    const frame = frames[place];
+    paintAxes(pen, theme, chart, frame, now, place === charts.length - 1);
+    pen.save();
+    pen.beginPath();
+    pen.rect(frame.left, frame.top - 3, frame.width, frame.height + 3);
+    pen.clip();
+    for (const bars of chart.bars) paintBars(pen, theme, frame, bars, now);
+    for (const curve of chart.curves) paintCurve(pen, theme, frame, curve, now, !chart.axis);
+    if (panel.band && own.moment !== null && chart.banded) {
+      const [from, to] = [bandStart(panel.band, own.moment), own.moment].map((t) => xOf(frame, t));
+      pen.fillStyle = colourOf(theme, WINDOW) + "33";
+      pen.fillRect(from, frame.top, to - from, frame.height);
+      stroke(pen, theme, WINDOW, [
+        [to, frame.top],
+        [to, frame.top + frame.height],
+      ]);
+    }
+    for (const marks of chart.marks) paintMarks(pen, theme, frame, marks, now);
+    if (chart.limit !== null) {
+      const y = yOf(frame, chart.limit);
+      stroke(pen, theme, "limit", [
+        [frame.left, y],
+        [frame.left + frame.width, y],
+      ]);
+    }
+    if (place === 0 && panel.stopped !== null && panel.stopped <= now) {
+      const x = xOf(frame, panel.stopped);
+      stroke(pen, theme, "strategy ended", [
+        [x, frame.top],
+        [x, frame.top + frame.height],
+      ]);
+    }
+    pen.fillStyle = theme.ink;
+    pen.fillRect(xOf(frame, Math.min(now, 2 * view.to)) - 0.75, frame.top, 1.5, frame.height);
+    if (place === 0 && own.call !== null) {
+      const [x, y, width, height] = boxOf(panel, own.call, frame, view, theme.size);
+      pen.strokeStyle = theme.ink;
+      pen.lineWidth = 2;
+      pen.strokeRect(x - 2, y - 2, width + 4, height + 4);
+    }
+    pen.restore();
+  });
+  if (panel.band && own.moment !== null) {
+    const since = bandStart(panel.band, own.moment).toFixed(2);
+    const text = wordsAt(panel.band.count, own.moment).replace("{since}", since);
+    const [frame, width] = [frames[0], pen.measureText(text).width];
+    const room = frame.left + frame.width - width - (charts[0].caption.length ? 9 * theme.size : 0);
+    const x = Math.max(frame.left, Math.min(xOf(frame, own.moment) - width, room));
+    write(pen, text, x, frame.top - theme.size * 0.75, "left", colourOf(theme, WINDOW));
+  }
+  return frames[0];
+}
+
+/** Where a call's bar is.
+ * @param {Panel} panel @param {number} call @param {Frame} frame @param {View} view @param {number} size */
+export function boxOf(panel, call, frame, view, size) {
+  const { calls } = panel;
+  const pitch = frame.height / (frame.last - frame.first);
+  const height = Math.max(2, Math.min(pitch, 2.4 * size) * 0.72);
+  const x = xOf(frame, calls.start[call]);
+  const width = Math.max(2, xOf(frame, Math.min(calls.end[call], view.now)) - x);
+  return [x, yOf(frame, calls[view.by][call]) - height / 2, width, height];
+}
+
+/** @param {Chart[]} charts @param {View} view @param {{width: number, height: number}} canvas
+ * @param {number} size @returns {Frame[]} */
+function layOut(charts, view, canvas, size) {
+  const [left, gap] = [Math.round(5.4 * size), 1.5 * size];
+  const weights = charts.reduce((sum, chart) => sum + chart.weight, 0);
+  const unit = (canvas.height - gap * charts.length - 1.7 * size) / weights;
+  const width = Math.floor(canvas.width - left - 1.2 * size);
+  // A little room before 0, or what happens at once would hide behind the axis.
+  const from = view.from - (view.from ? 0 : view.to / 100);
+  let top = 0;
+  return charts.map((chart, place) => {
+    const height = chart.weight * unit;
+    const fitted = place === 0 && view.zoomed && view.by === "task";
+    const rows = fitted ? rowsInView(chart, view) : [0, chart.rows - 1];
+    const spare = 0.5 + (rows[1] - rows[0]) / 60;
+    const [first, last] = chart.rows ? [rows[0] - spare, rows[1] + spare] : [chart.top, 0];
+    top += gap + height;
+    return { left, width, top: top - height, height, from, to: view.to, first, last };
+  });
+}
+
+/** Zooming in on time zooms in on the rows too. @param {Chart} chart @param {View} view */
+function rowsInView(chart, view) {
+  let [first, last] = [Infinity, -Infinity];
+  for (const { call, row, start, end } of chart.bars) {
+    for (let at = call ? countUpTo(start, view.to) - 1 : -1; at >= 0; at--) {
+      if (end[at] < view.from) continue;
+      first = Math.min(first, row[at]);
+      last = Math.max(last, row[at]);
+    }
+  }
+  return first <= last ? [first, last] : [0, chart.rows - 1];
+}
+
+/** @param {Pen} pen @param {Theme} theme @param {Chart} chart @param {Frame} frame
+ * @param {number} now @param {boolean} lowest */
+function paintAxes(pen, theme, chart, frame, now, lowest) {
+  const { size, ink, faint } = theme;
+  const [bottom, right] = [frame.top + frame.height, frame.left + frame.width];
+  pen.fillStyle = faint + "30";
+  const times = ticks(Math.max(0, frame.from), frame.to, frame.width / (6 * size));
+  for (const time of times) pen.fillRect(Math.round(xOf(frame, time)), frame.top, 1, frame.height);
+  pen.fillStyle = faint;
+  pen.fillRect(frame.left, bottom, frame.width, 1);
+  for (const time of lowest ? times : []) {
+    write(pen, `${number(time)} s`, xOf(frame, time), bottom + size, "center", faint);
+  }
+
+  const [low, high] = [frame.first, frame.last].sort((a, b) => a - b);
+  const every = chart.rows && frame.height / (high - low) > 0.95 * size;
+  const room = every ? high - low + 1 : Math.min(6, frame.height / (1.5 * size));
+  const named = every && chart.row_names.length > 0;
+  for (const value of chart.axis ? ticks(low, high, room, chart.rows ? 1 : 0) : []) {
+    if (!chart.rows && yOf(frame, value) < frame.top + size / 4) continue; // the caption is there
+    if (value < 0 || (chart.rows && value >= chart.rows)) continue;
+    const plain = value >= 1000 && high - low > 5000 ? `${number(value / 1000)}k` : number(value);
+    const name = named ? (chart.row_names[value] ?? "") : plain;
+    const text = name.length > 10 ? `${name.slice(0, 9)}…` : name;
+    write(pen, text, frame.left - size / 3, yOf(frame, value), "right", faint);
+  }
+
+  // Level text reads better from a distance, so the label heads the caption.
+  const caption = chart.caption
+    .map((words) => wordsAt(words, now))
+    .filter(Boolean)
+    .join(", ");
+  const y = frame.top - size * 0.75;
+  const label = chart.label.replace("\n", " ");
+  if (chart.rows && chart.banded) {
+    write(pen, label, frame.left - size / 3, y, "right", ink);
+    write(pen, caption, right, y, "right", ink);
+  } else if (chart.axis) {
+    const settled = chart.rows && now === Number.MAX_VALUE; // at the end, every slot is free
+    const text = settled ? label : `${label}: ${caption}`;
+    const fits = pen.measureText(text + chart.note).width < right - 2 * size;
+    write(pen, text, size / 2, y, "left", ink);
+    write(pen, fits ? chart.note : "", right, y, "right", faint);
+  } else {
+    write(pen, label, frame.left - size / 3, frame.top + frame.height / 2, "right", ink);
+    write(pen, caption, right, y, "right", ink);
+  }
+}
+
+/** Round numbers from `low` to `high`, at most about `most` of them.
+ * @param {number} low @param {number} high @param {number} most */
+function ticks(low, high, most, least = 0) {
+  const rough = Math.max((high - low) / Math.max(most, 1.5), least);
+  const unit = 10 ** Math.floor(Math.log10(rough));
+  const step = unit * ([1, 2, 5].find((times) => times * unit >= rough) ?? 10);
+  const first = Math.ceil(low / step);
+  const length = Math.floor(high / step + 1e-9) - first + 1;
+  return Array.from({ length }, (_, at) => (first + at) * step + 0);
+}
+
+/** @param {Pen} pen @param {string} text @param {number} x @param {number} y
+ * @param {CanvasTextAlign} align @param {string} colour */
+function write(pen, text, x, y, align, colour) {
+  Object.assign(pen, { textAlign: align, textBaseline: "middle", fillStyle: colour });
+  pen.fillText(text, x, y);
+}

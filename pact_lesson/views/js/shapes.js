@@ -1,0 +1,180 @@
+// Bars, marks and curves on a canvas, thinned to its pixels.
+import { countUpTo, valueAt } from "./scene.js";
+
+/** @import { Bars, Curve, Marks, Style } from "./scene.js" */
+/** Where a chart is on the canvas, and which times and rows (or values) it shows there.
+ * @typedef {{left: number, top: number, width: number, height: number, from: number, to: number,
+ *    first: number, last: number}} Frame */
+/** @typedef {{styles: Record<string, Style>, dark: boolean, ink: string, faint: string,
+ *    paper: string, size: number, font: string}} Theme */
+/** @typedef {CanvasRenderingContext2D} Pen */
+
+/** @param {Frame} frame @param {number} time */
+export const xOf = (frame, time) =>
+  frame.left + ((time - frame.from) / (frame.to - frame.from)) * frame.width;
+
+/** @param {Frame} frame @param {number} row */
+export const yOf = (frame, row) =>
+  frame.top + ((row - frame.first) / (frame.last - frame.first)) * frame.height;
+
+/** @param {Theme} theme @param {string} name */
+export const colourOf = (theme, name) => theme.styles[name][theme.dark ? "dark" : "light"];
+
+/** @param {Pen} pen @param {Theme} theme @param {string} name */
+export function fillOf(pen, theme, name) {
+  const colour = colourOf(theme, name);
+  if (theme.styles[name].shape !== "hatch") return colour;
+  const tile = Object.assign(document.createElement("canvas"), { width: 8, height: 8 });
+  const lines = /** @type {Pen} */ (tile.getContext("2d"));
+  lines.fillStyle = colour;
+  for (let at = 0; at < 8; at++) lines.fillRect(at, 7 - at, 1.5, 1);
+  return pen.createPattern(tile, "repeat") ?? colour;
+}
+
+/** As far as they had got by `now`. A call's outcome shows only once it has ended.
+ * @param {Pen} pen @param {Theme} theme @param {Frame} frame @param {Bars} bars @param {number} now */
+export function paintBars(pen, theme, frame, bars, now) {
+  if (now < bars.known) return;
+  const { row, start, end, call } = bars;
+  const pitch = frame.height / (frame.last - frame.first);
+  const thick = Math.min(pitch, 2.4 * theme.size) * theme.styles[bars.style].height;
+  const whole = theme.styles[bars.style].height === 1;
+  const height = Math.max(whole ? pitch : thick, call ? 1.5 : 1);
+  const scale = frame.width / (frame.to - frame.from);
+  const right = frame.left + frame.width;
+  const fills = [fillOf(pen, theme, bars.style), colourOf(theme, "open")];
+  // How far each line of pixels is painted: of a crowd of bars, most would add nothing.
+  const reach = new Float32Array(Math.ceil(frame.height) + 3).fill(-1);
+  const count = countUpTo(start, Math.min(now, frame.to));
+  // In a lane, bars that are far below a pixel would hide the gaps, which are the point.
+  const lane = pitch >= 1.5 && row.length > 3 * (frame.last - frame.first);
+  let open = -1;
+  for (let at = 0; at < count; at++) {
+    if (end[at] < frame.from || row[at] < frame.first - 0.5 || row[at] > frame.last + 0.5) continue;
+    const y = (row[at] - frame.first) * pitch;
+    const x = Math.max(frame.left, frame.left + (start[at] - frame.from) * scale);
+    const until = bars.known ? end[at] : Math.min(end[at], now);
+    const wide = Math.min(right, frame.left + (until - frame.from) * scale) - x;
+    const rare = bars.style !== "succeeded" && call;
+    const width = Math.max(wide - (wide > 14 && lane ? 1 : 0), lane && !rare ? 0 : 2);
+    const line = Math.round(y) + 1;
+    const isOpen = Number(call !== null && end[at] > now);
+    if (!lane && !isOpen && x + width < reach[line] + 0.5) continue;
+    reach[line] = x + width;
+    if (open !== isOpen) pen.fillStyle = fills[(open = isOpen)];
+    pen.fillRect(x, frame.top + y - height / 2, width, height);
+  }
+}
+
+/** @type {Record<string, number[][]>} */
+const CORNERS = {
+  diamond: [
+    [0, -1.2],
+    [1.2, 0],
+    [0, 1.2],
+    [-1.2, 0],
+  ],
+  square: [
+    [-0.9, -0.9],
+    [0.9, -0.9],
+    [0.9, 0.9],
+    [-0.9, 0.9],
+  ],
+  triangle: [
+    [-0.9, -1],
+    [1, 0],
+    [-0.9, 1],
+  ],
+};
+
+/** @param {Pen} pen @param {Theme} theme @param {string} name
+ * @param {number[][]} places @param {number} radius */
+export function stamp(pen, theme, name, places, radius) {
+  const { mark } = theme.styles[name];
+  pen.fillStyle = mark === "diamond" ? colourOf(theme, name) : theme.paper;
+  pen.strokeStyle = theme.ink;
+  pen.lineWidth = Math.max(1, radius / 3);
+  for (const [x, y] of places) {
+    pen.beginPath();
+    if (mark === "dot") pen.arc(x, y, radius * 0.85, 0, 7);
+    else if (mark === "cross") {
+      for (const side of [-radius, radius]) {
+        pen.moveTo(x - radius, y - side);
+        pen.lineTo(x + radius, y + side);
+      }
+    } else {
+      for (const [across, down] of CORNERS[mark])
+        pen.lineTo(x + across * radius, y + down * radius);
+      pen.closePath();
+    }
+    pen.fill();
+    pen.stroke();
+  }
+}
+
+/** One for each cell of a grid, or a crowd of them would hide the bars.
+ * @param {Pen} pen @param {Theme} theme @param {Frame} frame @param {Marks} marks @param {number} now */
+export function paintMarks(pen, theme, frame, marks, now) {
+  const pitch = frame.height / (frame.last - frame.first);
+  if (marks.style === "arrives" && pitch < 4) return;
+  const radius = theme.size * (pitch > theme.size ? 0.3 : 0.22);
+  const cell = pitch < 2 * radius && marks.style !== "arrives" ? 5 * radius : radius;
+  /** @type {Map<number, number[]>} */
+  const places = new Map();
+  const last = Math.min(now, frame.to);
+  marks.time.forEach((time, at) => {
+    const row = marks.row[at];
+    if (time < frame.from || time > last || row < frame.first || row > frame.last) return;
+    const [x, y] = [xOf(frame, time), yOf(frame, row)];
+    const key = Math.floor(x / cell) * 4096 + Math.floor(y / cell);
+    if (!places.has(key)) places.set(key, [x, y]);
+  });
+  stamp(pen, theme, marks.style, [...places.values()], radius);
+}
+
+/** @param {Pen} pen @param {Theme} theme @param {string} name @param {number[][]} points */
+export function stroke(pen, theme, name, points) {
+  /** @type {Record<string, number[]>} */
+  const dashes = { dashed: [6, 4], dotted: [2, 3] };
+  pen.setLineDash(dashes[theme.styles[name].shape] ?? []);
+  pen.strokeStyle = colourOf(theme, name);
+  pen.lineWidth = theme.size / 8;
+  pen.beginPath();
+  for (const [x, y] of points) pen.lineTo(x, y);
+  pen.stroke();
+  pen.setLineDash([]);
+}
+
+/** Each column of pixels shows its peak, so that no spike is missed, or else its `average`.
+ * @param {Pen} pen @param {Theme} theme @param {Frame} frame @param {Curve} curve
+ * @param {number} now @param {boolean} average */
+export function paintCurve(pen, theme, frame, curve, now, average) {
+  const { time, value } = curve.series;
+  const step = (frame.to - frame.from) / frame.width;
+  const columns = Math.min(frame.width, Math.floor((now - frame.from) / step));
+  const isLine = theme.styles[curve.style].shape === "line";
+  const points = [];
+  pen.fillStyle = colourOf(theme, curve.style);
+  let next = countUpTo(time, frame.from);
+  let before = 0;
+  for (let column = 0; column < columns; column++) {
+    let since = frame.from + column * step;
+    const edge = since + step;
+    let level = value[next - 1] ?? 0;
+    let [peak, area] = [level, 0];
+    for (; time[next] <= edge; next++) {
+      area += level * (time[next] - since);
+      [since, level] = [time[next], value[next]];
+      peak = Math.max(peak, level);
+    }
+    // A spike gets a second column, to be seen from the back of a room.
+    const shown = average ? (area + level * (edge - since)) / step : Math.max(peak, before);
+    before = peak > 2 * level ? peak : 0;
+    const y = Math.max(frame.top, yOf(frame, shown));
+    const floor = curve.under ? valueAt(curve.under, edge) : (curve.over ?? 0);
+    const height = Math.max(yOf(frame, floor) - y, curve.under ? 1.5 : 0);
+    if (isLine) points.push([frame.left + column, y]);
+    else if (shown > floor) pen.fillRect(frame.left + column, y, 1, height);
+  }
+  if (isLine) stroke(pen, theme, curve.style, points);
+}

@@ -1,0 +1,131 @@
+"""The bands of a run's panel: its calls, what it held, and the load on the service."""
+
+import numpy as np
+
+from ...simulation.runs.run import TOLERANCE, Buffer, Run, Slots, Window
+from .calls import STATUSES, Calls, lanes
+from .parts import Band, Bars, Chart, Curve, Marks, Series, Words, floats
+from .style import STYLES
+
+SHORTEST_WAIT = 2e-3
+COUNTS = {
+    "sliding": "{n} of {calls} counted in the last second",
+    "fixed": "{n} of {calls} counted since {since} s",
+    "token-bucket": "{n} of {calls} tokens not yet back",
+}
+
+
+def by_task(run: Run, calls: Calls, rows: int) -> Chart:
+    chart = _calls(Chart("task", 5, rows, row_names=run.labels), calls, calls.task)
+    never = floats(np.setdiff1d(np.arange(run.total), calls.task))
+    whole_row = np.zeros(len(never)), np.full(len(never), np.inf)
+    chart.bars.insert(0, Bars("never started", never, *whole_row, known=run.end))
+    return chart
+
+
+def by_worker(run: Run, calls: Calls, rows: int) -> Chart:
+    chart = _calls(Chart("worker", 5.6, rows, caption=_idle(run)), calls, calls.worker)
+    count = workers_in(run, calls)
+    first, last = (np.full(count, time) for time in run.working)
+    chart.bars.insert(0, Bars("idle workers", floats(range(count)), first, last))
+    return chart
+
+
+def workers_in(run: Run, calls: Calls) -> int:
+    return max(int(calls.worker.max(initial=-1)) + 1, min(run.concurrency or 0, run.total))
+
+
+def _calls(chart: Chart, calls: Calls, row: np.ndarray) -> Chart:
+    waited = np.flatnonzero(calls.start - calls.ready > SHORTEST_WAIT)
+    waited = waited[np.argsort(calls.ready[waited], kind="stable")]
+    chart.bars.append(Bars("waiting", row[waited], calls.ready[waited], calls.start[waited]))
+    # The rarer an outcome, the later it is drawn, so that it stays in sight.
+    for status in sorted(STATUSES, key=lambda status: -len(calls.having(status))):
+        these = calls.having(status)
+        chart.bars.append(
+            Bars(status, row[these], calls.start[these], calls.end[these], floats(these))
+        )
+        if STYLES[status].mark:
+            chart.marks.append(Marks(status, row[these], calls.end[these]))
+    retried = calls.attempt > 1
+    chart.marks.append(Marks("retry", row[retried], calls.start[retried]))
+    travelled = calls.arrived > calls.start + TOLERANCE
+    chart.marks.append(Marks("arrives", row[travelled], calls.arrived[travelled]))
+    chart.banded = True
+    return chart
+
+
+def busy_share(run: Run, calls: Calls, workers: int) -> Chart:
+    first, last = run.working
+    curves = [
+        Curve("idle workers", Series(floats([first, last]), floats([workers, 0]))),
+        Curve("busy", Series.counting(calls.start, calls.end)),
+    ]
+    return Chart("workers", 0.45, top=workers, curves=curves, caption=_idle(run), axis=False)
+
+
+def _idle(run: Run) -> list[Words]:
+    return [] if run.idle is None else [Words.after(run.end, f"workers idle {run.idle:.0%}")]
+
+
+def slots(rate: Slots) -> Chart:
+    taken, counted, back = floats(rate.times).T
+    row, order = lanes(taken, back), np.argsort(counted, kind="stable")
+    bars = [
+        Bars("slot coming back", row[order], counted[order], back[order]),
+        Bars("slot in use", row, taken, counted),
+    ]
+    out = Series.counting(taken, back[np.isfinite(back)])
+    free = Series(np.append(-1, out.time), rate.calls - np.append(0, out.value))
+    known = np.isfinite(counted)
+    caption = [
+        Words("{n} in use", Series.counting(taken, counted[known]), always=True),
+        Words("{n} coming back", Series.counting(counted[known], back[known]), always=True),
+        Words("{n} free", free, always=True),
+    ]
+    rows = min(rate.calls, len(taken))
+    return Chart("slot", 2.2, rows, bars=bars, caption=caption, note=rate.name)
+
+
+def memory(buffer: Buffer, top: float) -> Chart:
+    read, done = (Series(*(floats(each) / (1, 1000)).T) for each in buffer)
+    time = np.union1d(read.time, done.time)
+    held = Series(time, np.round(read.at(time) - done.at(time), 1))
+    caption = [
+        Words("{n} read", Series(read.time, read.value.round(1)), always=True),
+        Words("{n} done", Series(done.time, done.value.round(1)), always=True),
+        Words("at most {n} in memory", held.highest_so_far(), always=True),
+    ]
+    curves = [Curve("busy", done), Curve("in memory", read, under=done)]
+    return Chart("KB of\nthe file", 2, top=top, curves=curves, caption=caption)
+
+
+def load(run: Run, top: float) -> Chart:
+    measured, limit = run.load, run.load.limit
+    level = Series.counting(measured.rises, measured.falls)
+    chart = Chart(measured.label, 1.7, top=top, limit=limit, banded=True)
+    chart.curves = [Curve("busy", level)]
+    chart.caption = [Words("peak {n}", level.highest_so_far(), always=True)]
+    if limit is not None:
+        chart.curves.append(Curve("over", level, over=limit))
+        chart.note = f"dashed: {measured.limit_label} {limit:,g}"
+    if everyone := measured.everyone:
+        chart.curves.append(
+            Curve("everyone's calls", Series.counting(everyone.rises, everyone.falls))
+        )
+    return chart
+
+
+def band(window: Window, calls: Calls, until: float) -> Band:
+    arrived, forgotten, since = floats(window.counted).reshape(-1, 3).T
+    count = Series.counting(arrived, forgotten - TOLERANCE)
+    if window.kind == "fixed":
+        seconds = np.union1d(since, np.arange(min(until, 100_000)))
+        starts = Series(seconds, seconds)
+    else:  # a full bucket has no window
+        began = Series(arrived, since).at(count.time)
+        starts = Series(count.time, np.where(count.value > 0, began, np.inf))
+    words = Words(COUNTS[window.kind].replace("{calls}", str(window.calls)), count, always=True)
+    refusals = np.flatnonzero(~np.isnan(calls.nth))
+    first = int(refusals[np.argmin(calls.arrived[refusals])]) if len(refusals) else None
+    return Band(1 if window.kind == "sliding" else None, starts, words, first)

@@ -1,0 +1,156 @@
+"""Several runs on the same axes."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...control.arguments import positive
+from ...simulation.runs.run import Run
+from . import charts
+from .calls import STATUSES, Calls, calls_of
+from .parts import Band, Chart, Series, Words
+from .style import STYLES, UNLISTED
+
+ROWS = ("task", "worker")
+
+
+@dataclass
+class Panel:
+    name: str
+    headline: str  # for the whole run
+    score: Words  # in its place, in a replay
+    tallies: list[Words]
+    end: float
+    stopped: float | None  # when the strategy ended, if that was before its work did
+    above: dict[str, list[Chart]]  # for each kind of rows
+    below: list[Chart]
+    calls: Calls
+    statuses: list[str]  # in words, for the places in `calls.status`
+    anyway: str  # what became of a call that was cancelled too late
+    band: Band | None
+
+    def charts(self, by: str) -> list[Chart]:
+        return self.above[by] + self.below
+
+
+@dataclass
+class Picture:
+    panels: list[Panel]
+    until: float
+    legend: dict[str, dict[str, float]]  # for each kind of rows, when each style first shows
+    alt: str
+
+
+def picture(runs: Sequence[Run], until: float | None = None) -> Picture:
+    check_runs(runs)
+    until = time_axis(runs) if until is None else positive("until", until)
+    calls = [calls_of(run) for run in runs]
+    tasks = max(1, *(run.total for run in runs))
+    workers = max(1, *map(charts.workers_in, runs, calls))
+    top = _load_axis(runs)
+    kilobytes = max((run.buffer.read[-1][1] / 1000 for run in runs if run.buffer), default=0)
+
+    def panel(run: Run, calls: Calls) -> Panel:
+        below = [*map(charts.slots, run.slots[:2])]
+        if run.buffer:
+            below.append(charts.memory(run.buffer, _round_up(kilobytes or 1)))
+        below.append(charts.load(run, top))
+        strip = [charts.busy_share(run, calls, run.concurrency)] if run.concurrency else []
+        done = np.full(max(run.total, int(calls.task.max(initial=0)) + 1), np.inf)
+        np.fmin.at(done, calls.task.astype(int), calls.done)
+        score = f"{{n}} of {run.total:,} {run.verb}"
+        return Panel(
+            name=run.name,
+            headline=run.headline[0].upper() + run.headline[1:],
+            score=Words(score, Series.counting(done[np.isfinite(done)]), always=True),
+            tallies=_tallies(run, calls),
+            end=run.end,
+            stopped=run.duration if run.error is not None or run.outlived else None,
+            above={
+                "task": [charts.by_task(run, calls, tasks), *strip],
+                "worker": [charts.by_worker(run, calls, workers)],
+            },
+            below=below,
+            calls=calls,
+            statuses=list(STATUSES),
+            anyway=f"and {run.verb} anyway",
+            band=charts.band(run.window, calls, until) if run.window else None,
+        )
+
+    panels = list(map(panel, runs, calls))
+    alt = "Timeline of " + "; and of ".join(f"{run.name}: {run.headline}" for run in runs)
+    return Picture(panels, until, {rows: _legend(panels, rows) for rows in ROWS}, alt)
+
+
+def check_runs(runs: Sequence[object]) -> None:
+    if not runs:
+        raise ValueError("There are no runs to show")
+    for run in runs:
+        if not isinstance(run, Run):
+            raise TypeError(f"Expected a Run, as simulate() returns, not {type(run).__name__}")
+
+
+def check_rows(by: str) -> str:
+    if by not in ROWS:
+        raise ValueError(f'by must be "task" or "worker", not {by!r}')
+    return by
+
+
+def time_axis(runs: Sequence[Run]) -> float:
+    """A round number, which keeps the axis still while a slider moves."""
+    return _round_up(max(run.end for run in runs) * 1.02 or 1)
+
+
+def _load_axis(runs: Sequence[Run]) -> float:
+    # A huge peak is cut off, or it would squash the limit flat. Its height is given in words.
+    most = {1: 12, 2: 4}.get(len(runs), 2.5)
+    loads: list[float] = [1]
+    for run in runs:
+        peak, limit = (run.load.everyone or run.load).peak, run.load.limit
+        loads.append(min(max(peak, limit), most * limit) if limit else peak)
+    return _round_up(max(loads) * 1.1)
+
+
+def _round_up(value: float) -> float:
+    unit = 10.0 ** math.floor(math.log10(value))
+    return next(
+        step * unit for step in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 7, 10) if step * unit >= value
+    )
+
+
+def _tallies(run: Run, calls: Calls) -> list[Words]:
+    def ended(text: str, status: str, which: np.ndarray, time: np.ndarray = calls.end) -> Words:
+        return Words(text, Series.counting(time[which]), style=status)
+
+    cancelled = calls.having("cancelled")
+    too_late = cancelled[~np.isnan(calls.done[cancelled])]
+    known = np.fmax(calls.end, calls.done)
+    never = [Words.after(run.end, f"{run.never_started:,} never started")]
+    return [
+        ended("{n} refused", "refused", calls.having("refused")),
+        ended("{n} failed", "failed", calls.having("failed")),
+        ended("{n} cancelled", "cancelled", np.setdiff1d(cancelled, too_late)),
+        ended(f"{{n}} cancelled, and {run.verb} anyway", "cancelled", too_late, known),
+        Words("{n} retried", Series.counting(calls.start[calls.attempt > 1])),
+        *(never if run.never_started else []),
+    ]
+
+
+def _legend(panels: list[Panel], rows: str) -> dict[str, float]:
+    shown: list[tuple[str, float]] = []
+    for panel in panels:
+        shown += [] if panel.stopped is None else [("strategy ended", panel.stopped)]
+        for chart in panel.charts(rows):
+            shown += [(each.style, each.time.min()) for each in chart.marks if len(each.row)]
+            shown += [(each.style, 0) for each in chart.curves]
+            for bars in chart.bars:
+                if len(bars.row):
+                    first = bars.known if bars.call is None else bars.end.min()
+                    shown.append((bars.style, first))
+    return {
+        name: float(min(times))
+        for name in STYLES
+        if name not in UNLISTED and (times := [time for style, time in shown if style == name])
+    }

@@ -1,0 +1,49 @@
+"""Runs as still pictures. matplotlib is loaded when the first one is asked for."""
+
+from collections.abc import Sequence
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from IPython.display import display
+
+from ..control.arguments import not_negative
+from ..simulation.runs.run import Run
+from .model.picture import check_rows, picture
+
+if TYPE_CHECKING:
+    from .figure import CellFigure
+
+
+def timeline(
+    run: Run, *, until: float | None = None, by: str = "task", window_at: float | None = None
+) -> "CellFigure":
+    """A Figure with a bar for each call and, under it, the load against the service's limit.
+
+    `until` fixes the end of the time axis, and `by="worker"` gives each worker a row. The quota's
+    window is drawn at the first refusal, or at the time `window_at`.
+    """
+    return draw([run], until, by, window_at)
+
+
+def draw(
+    runs: Sequence[Run],
+    until: float | None = None,
+    by: str = "task",
+    window_at: float | None = None,
+) -> "CellFigure":
+    from .static import paint
+
+    if window_at is not None:
+        not_negative("window_at", window_at)
+    return paint(picture(runs, until), check_rows(by), window_at)
+
+
+def can_draw() -> bool:
+    return find_spec("matplotlib") is not None
+
+
+def show(runs: Sequence[Run], by: str = "task") -> None:
+    """An image survives a restart of the kernel, so the live view is only the second choice."""
+    from .live import live
+
+    display(draw(runs, by=by) if can_draw() else live(*runs, by=by))

@@ -1,0 +1,158 @@
+"""The live view and the console: hover, zoom, replay, themes and sizes."""
+
+import pytest
+
+pytestmark = pytest.mark.browser
+
+IMPORTS = "import asyncio\nfrom pact_lesson import *\nfrom pact_lesson.views import *"
+# The middle of the first run of pixels in a colour, in the page's own coordinates.
+FIND = """(canvas, colour) => {
+    const {data, width} = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    const box = canvas.getBoundingClientRect(), scale = box.width / width;
+    for (let at = 0; at < data.length; at += 4)
+        if (colour.every((part, k) => data[at + k] === part))
+            return [box.x + (at / 4 % width + 3) * scale, box.y + (at / 4 / width + 3) * scale];
+}"""
+REFUSED, BLUE, BLUE_IN_THE_DARK = [213, 94, 0], [0, 114, 178], [86, 180, 233]
+
+
+def find(lab, colour):
+    lab.pixels()
+    return lab.page.locator(".pact-plot canvas").first.evaluate(FIND, colour)
+
+
+def press(lab, name):
+    lab.page.get_by_role("button", name=name, exact=True).click()
+
+
+def headlines(lab):
+    lab.pixels()
+    return lab.page.locator(".pact-headline").all_inner_texts()
+
+
+@pytest.fixture
+def dozen(lab, request):
+    run = "simulate(pact, DeleteUsers(12, quota=4), concurrency=5, interval=1, fail_fast=False)"
+    lab.new(f"{request.node.name}.ipynb", IMPORTS, f"live({run}, {run})")
+    lab.run_all()
+    return lab.showing("10 of 12")
+
+
+@pytest.fixture
+def console(lab, request):
+    lab.new(f"{request.node.name}.ipynb", IMPORTS, "console()")
+    lab.run_all()
+    return lab.showing("left: series")
+
+
+def test_hovering_a_bar_says_why_it_was_refused(lab, dozen):
+    lab.page.mouse.move(*find(lab, REFUSED))
+    tip = lab.page.locator(".pact-tip", has_text="Task 4: refused").inner_text()
+    assert "attempt 1, worker 4" in tip
+    assert "the 5th arrival since 0.00 s" in tip
+
+
+def test_the_keyboard_goes_through_the_calls_and_zooms_both_runs(lab, dozen):
+    def canvases():
+        lab.pixels()
+        return lab.page.locator(".pact-plot canvas").evaluate_all(
+            "all => all.map(c => c.toDataURL())"
+        )
+
+    whole = canvases()
+    for key in ("+", "+", "Shift+ArrowRight", "w"):
+        dozen.press(key)
+    assert canvases()[0] == canvases()[1] != whole[0]
+    for key in ("0", "w"):
+        dozen.press(key)
+    assert canvases() == whole
+    for key in ("ArrowDown", "ArrowDown", "n"):
+        dozen.press(key)
+    lab.page.locator(".pact-panel").last.get_by_text("Task 1: succeeded").wait_for()
+    assert len(lab.cells()) == 2  # JupyterLab took none of those keys for its own
+
+
+def test_a_replay_shows_only_the_past_and_needs_no_kernel(lab, dozen):
+    whole = lab.pixels()
+    kernel = "window.jupyterapp.shell.currentWidget.sessionContext.session.kernel"
+    lab.page.evaluate(
+        f"() => {{ window.sent = 0; {kernel}.anyMessage.connect(() => window.sent++) }}"
+    )
+    dozen.press("Home")
+    assert headlines(lab)[0] == "At 0.00 s: 4 of 12 deleted"
+    assert find(lab, REFUSED) is None
+    assert "refused" not in lab.page.locator(".pact-live").inner_text()
+    dozen.press("Space")
+    lab.page.get_by_text("1 refused").first.wait_for()
+    press(lab, "Stop, and show the whole run")
+    assert lab.pixels() == whole
+    assert lab.page.evaluate("window.sent") == 0
+
+
+def test_it_follows_the_theme(lab, dozen):
+    assert find(lab, BLUE) and not find(lab, BLUE_IN_THE_DARK)
+    lab.theme("Dark")
+    try:
+        lab.page.wait_for_timeout(300)
+        assert find(lab, BLUE_IN_THE_DARK) and not find(lab, BLUE)
+    finally:
+        lab.theme("Light")
+
+
+def test_names_and_errors_stay_text(lab):
+    source = """
+name = "<img src=x onerror='window.hurt=1'>$x$"
+async def task():
+    raise ValueError(name)
+task.__name__ = name
+live({name: await record(pool, [task, asyncio.Event().wait], concurrency=1)})"""
+    lab.new("names.ipynb", IMPORTS, source)
+    lab.run_all()
+    lab.showing("<img").press("ArrowDown")
+    tip = lab.page.locator(".pact-tip", has_text="failed").inner_text()
+    assert tip.count("<img src=x onerror='window.hurt=1'>$x$") == 2
+    assert lab.page.locator(".pact-live img, .pact-live mjx-container").count() == 0
+
+
+def test_a_change_during_a_replay_shows_the_new_run_whole(lab, console):
+    lab.page.locator(".noUi-handle").first.press("ArrowLeft")
+    lab.page.get_by_text("concurrency=9").wait_for()
+    lab.wait_until_idle()
+    expected = lab.pixels(), headlines(lab)
+    lab.page.locator(".noUi-handle").first.press("ArrowRight")
+    lab.showing("12.7 s").press("Space")
+    lab.page.get_by_text("At 1.").first.wait_for()
+    lab.page.locator(".noUi-handle").first.press("ArrowLeft")
+    lab.page.get_by_text(expected[1][1]).wait_for()
+    assert (lab.pixels(), headlines(lab)) == expected
+
+
+def test_a_presets_ending_stays_hidden_until_it_is_played(lab, console):
+    lab.page.get_by_label("hide endings").check()
+    press(lab, "Errors")
+    lab.page.get_by_text("left: batches and a wait (pact), fail fast", exact=True).wait_for()
+    assert headlines(lab) == ["At 0.0 s: 0 of 100 deleted"] * 2
+    assert "cancelled" not in lab.page.locator(".pact-console").inner_text()
+    lab.showing("hidden").press("End")
+    lab.page.get_by_text("7 cancelled, and deleted anyway").wait_for()
+
+
+def test_the_console_fits_a_projector_and_grows_on_a_larger_screen(lab, console):
+    measure = """whole => {
+        const box = whole.getBoundingClientRect();
+        return {
+            room: whole.closest(".jp-WindowedPanel-outer").clientHeight - box.height,
+            spill: Math.max(whole.scrollHeight - box.height, whole.scrollWidth - box.width),
+            plot: whole.querySelector(".pact-plot").clientHeight,
+            letters: parseFloat(getComputedStyle(whole.querySelector(".pact-stage")).fontSize),
+        };
+    }"""
+    press(lab, "Past batches")
+    lab.showing("pool and Rate")
+    sizes = []
+    for width, height in ((1280, 720), (1920, 1080), (1400, 1000)):
+        lab.page.set_viewport_size({"width": width, "height": height})
+        lab.page.wait_for_timeout(500)
+        sizes.append(lab.page.locator(".pact-console").evaluate(measure))
+    assert all(size["room"] >= 0 and size["spill"] <= 1 and size["plot"] > 250 for size in sizes)
+    assert all(sizes[1][what] > 1.3 * sizes[0][what] for what in ("plot", "letters"))

@@ -1,0 +1,95 @@
+"""Controls, as people really move them. CI runs these on the oldest JupyterLab too."""
+
+import pytest
+
+from pact_lesson import pact, simulate
+
+pytestmark = pytest.mark.browser
+
+IMPORTS = "import asyncio, time\nfrom pact_lesson import *\nfrom pact_lesson.views import *"
+SLOW = """
+seen = []
+async def slow(tasks, concurrency):
+    seen.append(concurrency)
+    until = time.perf_counter() + 0.5
+    while time.perf_counter() < until:
+        pass
+    return await pact(tasks, concurrency, 1, False)
+explore(slow)"""
+
+
+def test_a_slider_shows_the_right_summary_and_a_new_picture(lab):
+    lab.new("slider.ipynb", IMPORTS, "explore(pact)")
+    lab.run_all()
+    before = lab.pixels()
+    lab.page.locator(".noUi-handle").first.press("ArrowRight")
+    lab.showing(simulate(pact, concurrency=11, interval=1.0, fail_fast=False).summary)
+    assert lab.pixels() != before
+
+
+def test_a_slider_moved_while_a_cell_awaits_stays_alive(lab):
+    waits = "print('waiting', flush=True)\nwhile w.controls['concurrency'].value < 13:\n"
+    lab.new("awaits.ipynb", IMPORTS, "w = explore(pact)\nw", waits + "    await asyncio.sleep(0.1)")
+    lab.command("notebook:run-all-cells", wait=False)
+    lab.page.locator(".jp-OutputArea", has_text="waiting").wait_for()
+    for concurrency in range(11, 17):
+        lab.page.locator(".noUi-handle").first.press("ArrowRight")
+        lab.showing(f"concurrency={concurrency}")
+    lab.wait_until_idle()
+    assert lab.cells()[2]["execution_count"]
+
+
+def test_twenty_quick_moves_drop_stale_values_and_end_on_the_last(lab):
+    lab.new("quick.ipynb", IMPORTS, SLOW, "print(len(seen), seen[-1])")
+    lab.run_all()
+    lab.page.locator(".noUi-handle").first.focus()
+    for _ in range(20):
+        lab.page.keyboard.press("ArrowRight")
+    lab.showing("slow(concurrency=30): 40 of 100")
+    lab.wait_until_idle()
+    lab.page.locator(".jp-Cell .cm-content").last.click()
+    lab.command("notebook:run-cell")
+    redraws, last = map(int, "".join(lab.cells()[2]["outputs"][0]["text"]).split())
+    assert redraws < 20
+    assert last == 30
+
+
+def test_it_redraws_during_a_drag(lab):
+    lab.new("drag.ipynb", IMPORTS, "explore(pact)")
+    lab.run_all()
+    handle = lab.page.locator(".noUi-handle").first
+    handle.hover()
+    box = handle.bounding_box()
+    lab.page.mouse.down()
+    lab.page.mouse.move(box["x"] + 300, box["y"], steps=10)
+    lab.showing("concurrency=50, interval=1.0, fail_fast=False): 20 of 100")
+    lab.page.mouse.up()
+
+
+def test_an_endless_function_under_a_slider_ends_with_a_message(lab):
+    endless = "async def spin(tasks, size=1):\n    while size == 2:\n        pass\nexplore(spin)"
+    lab.new("endless.ipynb", IMPORTS, endless)
+    lab.run_all()
+    lab.page.locator(".noUi-handle").press("ArrowRight")
+    lab.page.get_by_text("This looks endless").wait_for()
+    assert not lab.page.locator(".pact-stage").is_visible()
+    lab.page.locator(".noUi-handle").press("ArrowRight")
+    lab.showing("spin(size=3)")
+
+
+def test_a_preset_wins_over_a_drag_just_before_it(lab):
+    slowly = (
+        "w = console()\nw.controls['concurrency'].observe(lambda _: time.sleep(0.7), 'value')\nw"
+    )
+    lab.new("race.ipynb", IMPORTS, slowly)
+    lab.run_all()
+    lab.page.locator(".noUi-handle").first.focus()
+    for _ in range(5):
+        lab.page.keyboard.press("ArrowRight")
+    lab.page.get_by_role("button", name="Batches", exact=True).click()
+    for _ in range(2):  # the late value, and then the preset again
+        lab.page.wait_for_timeout(2000)
+        lab.wait_until_idle()
+    assert lab.page.locator(".pact-console .mod-primary").inner_text() == "Batches"
+    assert lab.page.locator(".widget-readout").first.inner_text() == "10"
+    lab.showing("40 of 100")

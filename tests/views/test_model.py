@@ -1,0 +1,155 @@
+"""What a picture shows, before either painter has it."""
+
+import asyncio
+from functools import partial
+from math import inf
+
+import numpy as np
+import pytest
+
+from pact_lesson import (
+    DeleteUsers,
+    InsertRows,
+    ProcessFile,
+    QuotaExceeded,
+    Rate,
+    Retry,
+    batched,
+    lines,
+    pact,
+    pool,
+    simulate,
+)
+from pact_lesson.views import live, timeline
+from pact_lesson.views.model.parts import phrase
+from pact_lesson.views.model.picture import picture
+
+
+def panel_of(*arguments, **options):
+    return picture([simulate(*arguments, **options)]).panels[0]
+
+
+def bars(chart, style):
+    (found,) = (each for each in chart.bars if each.style == style)
+    return np.array([found.row, found.start, found.end]).T.round(3).tolist()
+
+
+def at_times(*times):
+    async def strategy(tasks):
+        async def call(task, time):
+            await asyncio.sleep(time)
+            return await task()
+
+        await asyncio.gather(*map(call, tasks, times), return_exceptions=True)
+
+    return strategy
+
+
+@pytest.mark.parametrize("by", ["task", "worker"])
+def test_both_painters_get_the_same_bars(by):
+    api, retry = (
+        DeleteUsers(12, quota=3, failing=[1], transit=0.1),
+        Retry(QuotaExceeded, attempts=2),
+    )
+    run = simulate(pool, api, concurrency=5, rate=Rate(5), retry=retry, fail_fast=False)
+    figure, scene = timeline(run, by=by, until=99), live(run, by=by).scene["picture"]["panels"][0]
+    drawn = {
+        patch.get_gid(): [
+            (round(box[:, 1].min() + np.ptp(box[:, 1]) / 2), box[:, 0].min(), box[:, 0].max())
+            for box in patch.get_path().vertices.reshape(-1, 5, 2)
+        ]
+        for axes in figure.axes
+        for patch in axes.patches
+        if patch.get_gid()
+    }
+    sent = {
+        each["style"]: list(
+            zip(*(np.frombuffer(each[k]) for k in ("row", "start", "end")), strict=True)
+        )
+        for chart in scene["above"][by] + scene["below"]
+        for each in chart["bars"]
+    }
+    assert drawn == sent
+    assert sum(len(sent[status]) for status in run.counts) == len(run.spans)
+    assert all(sent[style] for style in ("refused", "failed", "waiting", "slot in use"))
+
+
+def test_waits_run_from_being_taken_and_between_attempts():
+    api = DeleteUsers(4, quota=1, latency=0.5)
+    chart = panel_of(pool, api, concurrency=1, rate=Rate(1)).charts("task")[0]
+    assert bars(chart, "waiting")[:2] == [[1, 0.5, 1.5], [2, 2, 3]]
+    assert bars(panel_of(pact, api, interval=1).charts("task")[0], "waiting") == []
+    calls = panel_of(pool, api, concurrency=2, retry=Retry(QuotaExceeded, attempts=9)).calls
+    second = calls.task == 1
+    assert calls.attempt[second].tolist() == list(range(1, second.sum() + 1)) != [1]
+    assert calls.ready[second][1:].tolist() == calls.end[second][:-1].tolist()
+
+
+@pytest.mark.parametrize(("strategy", "gaps"), [(batched, True), (pool, False)])
+def test_a_pools_lanes_are_solid_and_a_batchs_have_gaps(strategy, gaps):
+    calls = panel_of(strategy, InsertRows(30), concurrency=5).calls
+    assert set(calls.worker) == set(range(5))
+    for lane in (calls.worker == worker for worker in range(5)):
+        between = calls.start[lane][1:] - calls.end[lane][:-1]
+        assert between.min() >= 0
+        assert (between.max() > 1e-6) == gaps
+
+
+@pytest.mark.parametrize(
+    ("window", "why", "count"),
+    [
+        ("sliding", "the 3rd arrival since 0.80 s, and the quota is 2 in any second", "2 of 2"),
+        ("fixed", "the 3rd arrival since 0.00 s, and the quota is 2 in each whole", "0 of 2"),
+        ("token-bucket", "the 3rd arrival since the bucket was full at 0.80 s", "2 of 2 tokens"),
+    ],
+)
+def test_each_kind_of_window_says_why_it_refused(window, why, count):
+    panel = panel_of(at_times(0.8, 0.85, 0.9), DeleteUsers(3, quota=2, window=window))
+    assert panel.band.first_refusal == 2
+    assert panel.calls.explain(2).startswith(why)
+    assert panel.band.count.at(1.2).startswith(count)
+    assert panel.band.count.at(1.9).startswith("0 of 2")
+
+
+@pytest.mark.parametrize("window", ["sliding", "fixed", "token-bucket"])
+@pytest.mark.parametrize("seed", range(5))
+def test_a_call_is_refused_exactly_when_the_band_is_full(window, seed):
+    api = DeleteUsers(60, window=window, transit=0.2, rival=3, seed=seed)
+    panel = panel_of(pool, api, concurrency=6, fail_fast=False)
+    counted = panel.band.count.n.at(panel.calls.arrived - 1e-8)
+    assert (counted == 10).tolist() == (panel.calls.nth > 10).tolist()
+    assert 0 < (counted == 10).sum() < 60
+
+
+def test_the_score_is_the_services_count_at_every_moment():
+    panel = panel_of(pact, DeleteUsers(failing=[22]), concurrency=10, interval=1)
+    assert panel.score.at(1) == "10 of 100 deleted"
+    assert panel.score.at(panel.end) in panel.headline
+    assert phrase(panel.tallies, 1) == ""
+    assert (
+        phrase(panel.tallies, inf) == "1 failed, 7 cancelled, and deleted anyway, 70 never started"
+    )
+
+
+def test_a_rates_slots_are_drawn_wherever_it_was_made():
+    async def limited(tasks):
+        await pool(tasks, 3, rate=Rate(2))
+
+    chart = panel_of(limited, DeleteUsers(3, latency=0.25)).below[0]
+    assert bars(chart, "slot in use") == [[0, 0, 0.25], [1, 0, 0.25], [0, 1.25, 1.5]]
+    assert phrase(chart.caption, 1.3) == "1 in use, 0 coming back, 1 free"
+
+
+def test_backpressure_looks_different_from_its_absence():
+    async def streamed(file):
+        await pool((partial(file.process, line) async for line in lines(file.chunks())), 5)
+
+    whole = panel_of(pool, ProcessFile(100), concurrency=5).below[0]
+    little = panel_of(streamed, ProcessFile(100)).below[0]
+    assert phrase(whole.caption, 0.1) == "8 read, 0 done, at most 8 in memory"
+    assert phrase(little.caption, inf) == "8 read, 8 done, at most 0.9 in memory"
+
+
+def test_rows_are_by_task_or_by_worker():
+    with pytest.raises(ValueError, match='"task" or "worker"'):
+        live(simulate(pact), by="user")
