@@ -61,9 +61,7 @@ class Lab:
     def theme(self, name):
         change = f"'apputils:change-theme', {{theme: 'JupyterLab {name}'}}"
         self.page.evaluate(f"() => {{ window.jupyterapp.commands.execute({change}) }}")
-        self.page.locator(f"body[data-jp-theme-name='JupyterLab {name}']").wait_for(
-            state="attached"
-        )
+        self.page.wait_for_function(f"() => document.body.dataset.jpThemeName.endsWith('{name}')")
         self.page.locator("#jupyterlab-splash").wait_for(state="detached")
 
     def cells(self):

@@ -35,7 +35,7 @@ def test_a_cells_function_behaves_as_the_packages(notebook, name):
         }
         options = {key: value for key, value in drawn.items() if key in theirs.__code__.co_varnames}
         cell, ours = (simulate(f, api, **options) for f in (theirs, getattr(pact_lesson, name)))
-        assert replace(cell, taken=(), details=()) == replace(ours, taken=(), details=())
+        assert replace(cell, taken=()) == replace(ours, taken=())
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

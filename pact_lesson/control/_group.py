@@ -36,9 +36,7 @@ class Group:
 
     def start(self, work: Callable[..., Awaitable[None]], *args: object) -> None:
         if not self.stopping:
-            worker = asyncio.create_task(self._watch(work, *args))
-            self._workers[worker] = False
-            worker.add_done_callback(self._leave)
+            self._workers[asyncio.create_task(self._watch(work, *args))] = False
 
     async def run(self, index: int, task: Task[T]) -> T:
         """Return the task's result or raise its error, having stopped the job if that is due."""
@@ -83,6 +81,7 @@ class Group:
             # Only once: a second cancellation would cut a task's cleanup short.
             if not cancelled and (cancel_calls or worker not in self._calling):
                 self._workers[worker] = worker.cancel()
+                worker.add_done_callback(self._leave)  # in case it hasn't had its first step
 
     async def wait(self, until: Sized = ()) -> None:
         """Wait until the workers have ended, or there is something in `until`."""
@@ -150,9 +149,10 @@ class Group:
             self._errors.append(error)
             if not isinstance(error, Exception) or (self.fail_fast and not self.stopping):
                 self.stop(cancel_calls=True)
+        self._leave(asyncio.current_task())
 
-    def _leave(self, worker: asyncio.Task[None]) -> None:
-        del self._workers[worker]
+    def _leave(self, worker: Any) -> None:
+        self._workers.pop(worker, None)
         if not self._workers:
             self.news.set()
 

@@ -1,6 +1,7 @@
 """Strategy + scenario -> Run."""
 
 import asyncio
+import gc
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
@@ -9,7 +10,7 @@ from ..control.arguments import whole
 from .clock.guard import Guard
 from .clock.loop import VirtualLoop
 from .clock.session import run_on
-from .errors import from_service
+from .errors import Refused, from_service
 from .runs.recorder import QUIET, Recorder, TaskList
 from .runs.run import Run, seconds
 from .runs.strategy import Strategy, concurrency, describe, parameters, start
@@ -18,6 +19,7 @@ from .scenarios.scenario import Scenario
 
 DEFAULT = DeleteUsers()
 PATIENCE = 3  # seconds of work without progress
+RARELY = 100_001  # new objects between garbage collections
 MOST_SEEDS = 100_000
 
 
@@ -29,7 +31,17 @@ def simulate(strategy: Strategy, scenario: Scenario = DEFAULT, **options: Any) -
     """
     check_scenario(scenario)
     drives = [parameter.name for parameter in parameters(strategy)[:1]] == [scenario.handle]
-    run = observe(strategy, scenario, options, drives, PATIENCE)
+    # Nearly all that a run makes is kept, so frequent collections would only double its time.
+    usual = gc.get_threshold()
+    try:
+        gc.set_threshold(RARELY)
+        run = observe(strategy, scenario, options, drives, PATIENCE)
+        for result in run.results if isinstance(run.results, list) else ():
+            if isinstance(result, Refused):
+                result.__traceback__ = None  # it holds a whole task's frames, and says nothing new
+    finally:
+        if usual[0] != RARELY:  # or else another simulation will put it back
+            gc.set_threshold(*usual)
     if run.error is not None and not from_service(run.error):
         raise run.error
     return run

@@ -69,6 +69,12 @@ class VirtualLoop(asyncio.BaseEventLoop):
             raise ValueError("sleep length must be non-negative")
         self._pass(max(round(seconds * SECOND), 1 if seconds else 0))
 
+    def call_soon(  # type: ignore[override]
+        self, callback: Callable[..., object], *args: Any, context: Context | None = None
+    ) -> asyncio.Handle:
+        self._ready.append(handle := asyncio.Handle(callback, args, self, context))
+        return handle
+
     def call_at(  # type: ignore[override]
         self,
         when: float,

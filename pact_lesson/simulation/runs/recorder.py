@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 from typing import Any, NoReturn
 
 from ...control.arguments import T, Task
@@ -10,7 +11,7 @@ from ...control.rate import Slot, slots_taken
 from ..blame import explain
 from ..clock.loop import count_progress
 from ..errors import Refused
-from .run import Detail, Slots, Span, Status
+from .run import Details, Slots, Span, Status
 
 QUIET = 60  # seconds without a call, after which nobody waits for leftover work any more
 
@@ -46,14 +47,11 @@ class Recorder:
         """A call that is still open counts as cancelled now: its outcome is unknown."""
         return tuple(call.span or call.ending("cancelled") for call in self.calls)
 
-    def details(self) -> tuple[Detail, ...]:
-        callers: dict[str, int] = {}
-        return tuple(
-            Detail(
-                callers.setdefault(c.caller, len(callers)), c.arrived, c.done, c.error, c.over_quota
-            )
-            for c in self.calls
-        )
+    def details(self) -> Details:
+        numbers: dict[str, int] = {}
+        callers = tuple([numbers.setdefault(call.caller, len(numbers)) for call in self.calls])
+        others = (tuple(map(attrgetter(name), self.calls)) for name in Details._fields[1:])
+        return Details(callers, *others)
 
     def slots(self) -> tuple[Slots, ...]:
         times, origin = defaultdict(list), self.origin
@@ -65,7 +63,7 @@ class Recorder:
 
 
 class Call:
-    """A scenario that knows more of a call than its caller does may fill in a Detail's fields."""
+    """A scenario that knows more of a call than its caller does may fill in the Details."""
 
     span: Span | None = None
     arrived: float | None = None
@@ -90,7 +88,8 @@ class Call:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        recorder, successes = self._recorder, len(self._recorder.succeeded)
+        recorder = self._recorder
+        first_success = error is None and self._task not in recorder.succeeded
         recorder.open -= 1
         if error is None:
             self.span = self.ending("succeeded")
@@ -104,9 +103,9 @@ class Call:
             if self.span.status == "failed" and not recorder.first_failure:
                 recorder.first_failure = explain(error)
         # Other endings are progress too, but not for ever: endless retries get nowhere.
-        ended = len(recorder.calls) - recorder.open
-        if len(recorder.succeeded) > successes or ended < 3 * len(recorder.started):
+        if first_success or len(recorder.calls) - recorder.open < 3 * len(recorder.started):
             count_progress(self._loop)
+        del self._recorder  # or the two would keep each other until a full garbage collection
 
     def ending(self, status: Status) -> Span:
         return Span(self._task, self._start, self._loop.time() - self._recorder.origin, status)

@@ -21,14 +21,14 @@ class Span(NamedTuple):
     status: Status
 
 
-class Detail(NamedTuple):
-    """What else is known of the call in the same place among the spans."""
+class Details(NamedTuple):
+    """What else is known of each call, in the order of the spans."""
 
-    caller: int  # the asyncio.Task that made it, numbered from 0
-    arrived: float | None  # at the service, if it says
-    done: float | None  # when the service did the work, which may be for a cancelled call
-    error: str
-    over_quota: tuple[int, float] | None  # for a refusal: the nth arrival since that time
+    caller: tuple[int, ...] = ()  # the asyncio.Task that made it, numbered from 0
+    arrived: tuple[float | None, ...] = ()  # at the service, if it says
+    done: tuple[float | None, ...] = ()  # when the service did the work, cancelled or not
+    error: tuple[str, ...] = ()
+    over_quota: tuple[tuple[int, float] | None, ...] = ()  # the nth arrival since that time
 
 
 class Window(NamedTuple):
@@ -103,7 +103,7 @@ class Run:
     taken: tuple[float, ...] = ()  # when each task left the list, if they left it one by one
     facts: dict[str, Any] = field(default_factory=dict)  # the scenario's own measurements
     remarks: tuple[str, ...] = ()  # the same, in words
-    details: tuple[Detail, ...] = ()
+    details: Details = Details()  # noqa: RUF009
     labels: tuple[str, ...] = ()  # the tasks' names, if they have any
     window: Window | None = None
     slots: tuple[Slots, ...] = ()

@@ -40,8 +40,8 @@ function themeOf(root, scene) {
   };
 }
 
-/** The legend's sample of a style. @param {Theme} theme @param {string} name */
-function key(theme, name) {
+/** The legend's sample of a style. @param {Theme} theme @param {string} name @param {boolean} on */
+function key(theme, name, on) {
   const [canvas, { size }] = [element("canvas"), theme];
   const [pen, { shape, mark }] = [penOf(canvas, 1.6 * size, size), theme.styles[name]];
   pen.fillStyle = name === WINDOW ? colourOf(theme, name) + "55" : fillOf(pen, theme, name);
@@ -52,7 +52,7 @@ function key(theme, name) {
     ]);
   else if (shape !== "mark") pen.fillRect(0, 0.15 * size, 1.6 * size, 0.7 * size);
   if (mark) stamp(pen, theme, name, [[0.8 * size, size / 2]], 0.28 * size);
-  return element("span", {}, canvas, name);
+  return element("span", on ? {} : { style: "visibility: hidden" }, canvas, name);
 }
 
 class PanelView {
@@ -175,12 +175,15 @@ function render({ model, el }) {
     views.forEach((view, at) => view.head(panels[at], theme));
     const banded = views.map((view, at) => view.paint(panels[at], theme)).includes(true);
     const replaying = viewer.now !== Infinity;
-    const names = Object.entries(legends[viewer.by])
-      .filter(([, from]) => from <= viewer.now)
-      .map(([name]) => name);
-    names.push(...(replaying && viewer.now >= 0 ? ["open"] : []), ...(banded ? [WINDOW] : []));
-    if (keyed !== (keyed = JSON.stringify([names, theme.dark, theme.size, devicePixelRatio]))) {
-      legend.replaceChildren(...names.map((name) => key(theme, name)));
+    // Every entry keeps its place, or the buttons below would move during a replay.
+    const shown = Object.entries(legends[viewer.by]).map(([name, from]) => ({
+      name,
+      on: from <= viewer.now,
+    }));
+    if (panels.some((panel) => panel.band)) shown.push({ name: WINDOW, on: banded });
+    shown.push({ name: "open", on: replaying && viewer.now >= 0 });
+    if (keyed !== (keyed = JSON.stringify([shown, theme.dark, theme.size, devicePixelRatio]))) {
+      legend.replaceChildren(...shown.map(({ name, on }) => key(theme, name, on)));
     }
     updateToolbar();
     text.style.visibility = replaying ? "hidden" : "";

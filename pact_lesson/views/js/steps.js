@@ -179,9 +179,11 @@ function outputPart({ steps }) {
 
   /** @param {number} at */
   function show(at) {
-    const rows = printed.slice(0, at + 1).flatMap((lines, place) =>
-      lines.map((text) => box(place === at ? "new" : "", span("when", steps[place].clock), text)),
-    );
+    const rows = printed
+      .slice(0, at + 1)
+      .flatMap((lines, place) =>
+        lines.map((text) => box(place === at ? "new" : "", span("when", steps[place].clock), text)),
+      );
     pane.replaceChildren(...(rows.length ? rows : [box("empty", "nothing")]));
     pane.scrollTop = pane.scrollHeight;
   }

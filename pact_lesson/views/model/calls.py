@@ -6,7 +6,7 @@ from typing import get_args
 
 import numpy as np
 
-from ...simulation.runs.run import Detail, Run, Status
+from ...simulation.runs.run import Run, Status
 from .parts import Floats, floats
 
 STATUSES: tuple[str, ...] = get_args(Status)
@@ -49,9 +49,8 @@ class Calls:
 
 
 def calls_of(run: Run) -> Calls:
-    details = run.details or [Detail(span.task, None, None, "", None) for span in run.spans]
     task, start, end, status = zip(*run.spans, strict=True) if run.spans else [()] * 4
-    caller, arrived, done, error, over = zip(*details, strict=True) if details else [()] * 5
+    caller, arrived, done, error, over = run.details
     tasks, starts, ends = floats(task), floats(start), floats(end)
 
     # A wait begins where the previous attempt ended or, for a first one, when the task was taken.
@@ -69,7 +68,7 @@ def calls_of(run: Run) -> Calls:
         why = why.replace(" arrival ", " arrival, ours or theirs, ")
     texts = [why if numbers else text for text, numbers in zip(error, over, strict=True)]
     notes = {text: place for place, text in enumerate(dict.fromkeys(texts))}
-    nth, since = floats([numbers or (np.nan, np.nan) for numbers in over]).reshape(-1, 2).T
+    nth, since = (floats([pair[part] if pair else np.nan for pair in over]) for part in (0, 1))
     return Calls(
         task=tasks,
         start=starts,
