@@ -5,7 +5,7 @@ channels:
 dependencies:
   - python=3.13
   - jupyterlab
-  - nest-asyncio2
+  - nest-asyncio2>=1.7.3
   - matplotlib-base
   - ipywidgets
   - anywidget

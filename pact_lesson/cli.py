@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
 from pathlib import Path
 from typing import NoReturn
 
@@ -37,6 +38,7 @@ def workshop(argv: Sequence[str]) -> None:
     )
     parser.add_argument("--dir", type=Path, default="pact-workshop", help="default: %(default)s")
     parser.add_argument("--copy-only", action="store_true", help="don't start JupyterLab")
+    parser.add_argument("--version", action="version", version=f"%(prog)s {version('pact-lesson')}")
     options, passed = parser.parse_known_args(argv)
     if passed and not passed[0].startswith("-"):
         parser.error(f"unknown command {passed[0]!r}. `demo` goes first; --dir names a folder.")

@@ -1,5 +1,6 @@
 """Run notebooks and save their outputs, ready to commit: `run_notebooks.py [NOTEBOOK...]`."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -21,6 +22,8 @@ def run(path: Path) -> None:
     notebook.metadata["language_info"] = {"name": "python"}
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
+            if output.get("name") == "stderr":  # a warning names the kernel's temporary file
+                output["text"] = re.sub(r"\S+\.py(?=:\d)", "<cell>", output["text"])
             data = output.get("data", {})
             # Without a kernel a widget is an error message, so leave its picture to stand in.
             data.pop("application/vnd.jupyter.widget-view+json", None)

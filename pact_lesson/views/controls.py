@@ -21,6 +21,7 @@ RANGES: dict[str, tuple[float, float, float]] = {  # least, most, step
     "attempts": (1, 20, 1),
     "backoff": (0, 2, 0.05),
     "jitter": (0, 1, 0.05),
+    "margin": (0, 0.3, 0.01),
     "gap": (0, 1, 0.01),
     "stalls": (0, 0.5, 0.01),
     "line_length": (20, 200, 5),
