@@ -1,56 +1,56 @@
 """Every exercise by name: its reference, its cases, and the rules that judge it."""
 
 from functools import partial
+from operator import attrgetter, methodcaller
 from typing import Any
 
 from ..control.batches import batched, pact, series, throttled
 from ..control.pool import pool
-from ..simulation.scenarios.delete_users import DeleteUsers
-from ..simulation.scenarios.insert_rows import InsertRows
-from ..simulation.scenarios.process_file import ProcessFile
-from . import references, rules, story_rules
-from .exercise import Case, Exercise
-from .scripts import HiddenLimit, Script
-
-SEVEN = (0.1, 0.3, 0.2, 0.45, 0.15, 0.33, 0.27)  # no two end together, in batches or in a pool
-ELEVEN = (*SEVEN, 0.8, 0.12, 0.23, 0.07)
+from ..simulation.errors import ServiceError
+from ..simulation.runs.strategy import Strategy
+from . import cases, references
+from .exercise import Case, Exercise, Rule, Trial
+from .rules import calls, data, drinks, outcome, rates, retries, search, timing
+from .scenarios.kitchen import DRINKS, Kitchen
+from .scenarios.script import Script
 
 
-def case(story: str, script: Script, needs: str | None = None, **options: Any) -> Case:
-    settings = "".join(f", {name}={value}" for name, value in options.items())
-    return Case(story + settings, script, options, needs)
-
-
-def succeeding(*settings: dict[str, Any]) -> tuple[Case, ...]:
-    """The first settings on 7 tasks, the last on 11, and the first again on 1 and on none."""
+def job(*schedule: Rule) -> tuple[Rule, ...]:
+    """The rules for a list of tasks, with those on when they start in their place."""
     return (
-        case("7 tasks", Script(SEVEN), **settings[0]),
-        *(case("11 tasks", Script(ELEVEN), **options) for options in settings[1:] or settings),
-        case("1 task", Script(SEVEN[:1]), **settings[0]),
-        case("no tasks", Script(()), **settings[0]),
+        calls.repeated,
+        outcome.escaped,
+        calls.left_running,
+        *schedule,
+        calls.not_wanted,
+        calls.lost,
+        outcome.swallowed,
+        calls.cancellations,
+        timing.wait_at_end,
+        outcome.nobodys_error,
+        outcome.results,
     )
 
 
-def failing_fast(**options: Any) -> tuple[Case, ...]:
-    return (
-        case("7 tasks, of which task 4 fails", Script(SEVEN, failing=(4,)), **options),
-        case(
-            "7 tasks that take 0.05 s to cancel, of which task 0 fails",
-            Script(SEVEN, failing=(0,), cleanup=0.05),
-            **options,
-        ),
-    )
+def kitchen(reference: Strategy, wanted: int) -> Exercise:
+    def case(seconds: tuple[float, ...]) -> Case:
+        parts = (f"{drink} that takes {s} s" for drink, s in zip(DRINKS, seconds, strict=False))
+        return Case(" and ".join(parts), Kitchen(seconds))
 
-
-def collecting(needs: str | None = None, **options: Any) -> tuple[Case, ...]:
-    return (
-        case("7 tasks, of which 0 and 4 fail", Script(SEVEN, failing=(0, 4)), needs, **options),
-        case(
-            "7 tasks, of which task 3 raises as it is called, before any await",
-            Script(SEVEN, broken=(3,)),
-            needs,
-            **options,
+    return Exercise(
+        reference,
+        [case(seconds[:wanted]) for seconds in ((3, 2), (5, 1), (1, 4))],
+        (
+            drinks.all_ready,
+            drinks.each_once,
+            drinks.on_time,
+            drinks.served_at_once,
+            calls.left_running,
+            outcome.results,
         ),
+        attrgetter("brew"),
+        "drink",
+        DRINKS[:wanted],
     )
 
 
@@ -58,207 +58,254 @@ def the_service(service: Any) -> Any:
     return service
 
 
-def first_task(script: Script) -> Any:
-    return script.tasks()[0]
+def one_limit(trial: Trial) -> rates.Limits:
+    return ((trial.case.options["calls"], 1),)
 
 
-def its_probe(hidden: HiddenLimit) -> Any:
-    return hidden.probe
+def two_limits(trial: Trial) -> rates.Limits:
+    return rates.TWO_LIMITS
 
 
-BATCHES = rules.in_order(rules.batch_times)
-WORKERS = rules.in_order(rules.idle_worker)
-RATES = (rules.repeated, rules.left_running, rules.lost, rules.too_slow, rules.results)
-RETRIES = (rules.repeated, rules.lost, rules.escaped, rules.swallowed, rules.left_running)
-ENDING = (rules.wait_at_end, rules.wrong_error, rules.results)
+ITS_LISTS, ITS_TASK, ITS_PROBE = methodcaller("lists"), attrgetter("task"), attrgetter("probe")
+SIZES = (3, 2, 4, 1, 20)
+WAITS = (1, 0.25, 2.5, 0)
+IN_SERIES = job(calls.too_many, timing.start_order, timing.in_groups("task"))
+IN_BATCHES = job(timing.start_order, timing.in_groups("batch"))
+IN_A_POOL = job(calls.too_many, timing.start_order, timing.idle_worker)
+RETRIES = (
+    retries.each_attempt,
+    retries.too_many_attempts,
+    retries.too_few_attempts,
+    outcome.escaped,
+    outcome.swallowed,
+    calls.left_running,
+    timing.wait_at_end,
+    outcome.wrong_error,
+    outcome.results,
+)
 STREAMS = (
-    story_rules.whole_lines,
-    rules.left_running,
-    rules.refused,
-    rules.repeated,
-    story_rules.all_done,
-    rules.too_many,
-    story_rules.small_memory,
-    rules.too_slow,
+    calls.left_running,
+    calls.repeated,
+    calls.too_many,
+    outcome.escaped,
+    calls.lost,
+    data.all_finished,
+    data.small_memory,
+    calls.too_few,
+    timing.wait_at_end,
+    timing.too_slow,
 )
-SEARCHES = (story_rules.right_direction, story_rules.few_probes, story_rules.close_below)
-SIZES = ({"concurrency": 3}, {"concurrency": 4}, {"concurrency": 1}, {"concurrency": 20})
-WAITS: tuple[dict[str, Any], ...] = (
-    {"concurrency": 3, "interval": 1},
-    {"concurrency": 4, "interval": 0.25},
-)
-FILES = tuple(
-    Case(f"{file.lines} lines, concurrency={size}", file, {"concurrency": size})
-    for file, size in ((ProcessFile(400), 20), (ProcessFile(300, line_length=30, seed=1), 10))
-)
-SERIES = Exercise(series, succeeding({}), BATCHES)
-BATCHED = Exercise(batched, succeeding(*SIZES), BATCHES)
-THROTTLED = Exercise(throttled, succeeding(*WAITS, {"concurrency": 2, "interval": 0}), BATCHES)
+AMOUNTS = (*STREAMS, data.no_lost_update, outcome.results)
+PACED = (calls.repeated, outcome.escaped, calls.left_running, calls.lost, data.all_finished)
 
 CATALOG = {
-    # The functions that the notebooks build.
-    "series": SERIES,
-    "batched": BATCHED,
-    "throttled": THROTTLED,
-    "pact": Exercise(
-        pact,
-        succeeding(*({**wait, "fail_fast": True} for wait in WAITS))
-        + failing_fast(**WAITS[0], fail_fast=True)
-        + collecting(**WAITS[0], fail_fast=False),
-        BATCHES,
-    ),
-    "pool": Exercise(
-        pool,
-        succeeding(*SIZES)
-        + failing_fast(concurrency=3)
-        + collecting("fail_fast", concurrency=3, fail_fast=False),
-        WORKERS,
-    ),
+    # 00
+    "make_tea": kitchen(references.make_tea, 1),
+    "in_order": kitchen(references.in_order, 2),
+    "side_by_side": kitchen(references.side_by_side, 2),
     # 01
     "delete_these": Exercise(
-        references.delete_these,
-        tuple(
-            Case(f"users={users}", DeleteUsers(8), {"users": users})
-            for users in ([1, 3, 4, 6], [7, 0, 2], [])
-        ),
-        BATCHES,
-        the_service,
+        references.delete_these, cases.users(), job(timing.at_once), the_service, "user"
     ),
-    "who_failed": Exercise(references.who_failed, collecting()[:1] + succeeding({}), BATCHES),
+    "who_failed": Exercise(
+        references.who_failed, cases.succeeding() + cases.failing(ServiceError), job(timing.at_once)
+    ),
     # 02
-    "one_by_one": SERIES,
-    "paced": Exercise(references.paced, succeeding({"gap": 0.5}, {"gap": 0.1}), BATCHES),
+    "one_by_one": Exercise(series, cases.succeeding(3), IN_SERIES),
+    "until_found": Exercise(references.until_found, cases.finding(), (calls.too_many, *IN_SERIES)),
+    "paced": Exercise(references.paced, cases.succeeding(3, gap=(0.5, *WAITS)), IN_SERIES),
     # 03
-    "in_batches": BATCHED,
-    "ramp_up": Exercise(references.ramp_up, succeeding(SIZES[1], SIZES[0], SIZES[3]), BATCHES),
+    "in_batches": Exercise(batched, cases.succeeding(5, concurrency=SIZES), IN_BATCHES),
+    "grouped": Exercise(references.grouped, cases.succeeding(5, size=SIZES), IN_BATCHES),
+    "ramp_up": Exercise(
+        references.ramp_up,
+        [
+            *cases.succeeding(7, concurrency=(4, 3, 20, 1, 2, 5)),
+            *(cases.tasks(Script(cases.SEVEN * 5), concurrency=most) for most in (6, 50)),
+        ],
+        IN_BATCHES,
+    ),
     # 04
-    "with_pauses": THROTTLED,
+    "with_pauses": Exercise(
+        throttled, cases.succeeding(5, concurrency=SIZES, interval=WAITS), IN_BATCHES
+    ),
+    "in_rounds": Exercise(
+        references.in_rounds,
+        cases.in_lists([(2, 2), (1, 3, 2), (3,), ()], interval=WAITS),
+        IN_BATCHES,
+        ITS_LISTS,
+    ),
     "on_the_beat": Exercise(
         references.on_the_beat,
-        succeeding({"concurrency": 3, "period": 1}, {"concurrency": 2, "period": 0.4}),
-        BATCHES,
+        cases.succeeding(5, concurrency=SIZES, period=(1, 0.4, 2.5, 0.7)),
+        IN_BATCHES,
     ),
     # 05
-    "all_or_nothing": Exercise(references.together, succeeding({}) + failing_fast(), BATCHES),
+    "all_or_nothing": Exercise(
+        references.together,
+        cases.succeeding() + cases.failing() + cases.slow_to_stop((0,)),
+        (
+            calls.repeated,
+            outcome.escaped,
+            calls.left_running,
+            timing.at_once,
+            calls.lost,
+            outcome.swallowed,
+            calls.cancelled_before_a_failure,
+            timing.long_wait_at_end,
+            outcome.nobodys_error,
+            outcome.results,
+        ),
+    ),
+    "pact": Exercise(
+        pact,
+        [
+            *cases.succeeding(5, concurrency=SIZES, interval=WAITS, fail_fast=(True, True, False)),
+            *cases.failing(concurrency=SIZES, interval=WAITS, fail_fast=(True,)),
+            *cases.failing(concurrency=SIZES, interval=WAITS, fail_fast=(False,)),
+            *cases.slow_to_stop((0,), concurrency=3, interval=1, fail_fast=True),
+            *cases.broken(concurrency=3, interval=1, fail_fast=False),
+            cases.tasks(Script(cases.SEVEN, failing=(2,))),  # every option has its default
+        ],
+        IN_BATCHES,
+    ),
+    "first_answer": Exercise(references.first_answer, cases.races(), job(timing.at_once)),
     "give_up_after": Exercise(
         references.give_up_after,
-        tuple(
-            case(
-                "11 tasks, of which 1, 4 and 5 fail",
-                Script(ELEVEN, failing=(1, 4, 5)),
-                concurrency=3,
-                max_failures=most,
-            )
-            for most in (2, 1, 3, 4)
-        ),
-        BATCHES,
+        [
+            *cases.succeeding(5, concurrency=SIZES, max_failures=(1, 2)),
+            *cases.failing(concurrency=SIZES[:4], max_failures=(1, 2, 3)),
+            *(
+                cases.tasks(
+                    Script(cases.SEVEN * 2, failing=(1, 4, 5, 9)), concurrency=3, max_failures=most
+                )
+                for most in (2, 3, 4, 5)
+            ),
+        ],
+        IN_BATCHES,
     ),
     # 06
+    "pool": Exercise(
+        pool,
+        [
+            *cases.succeeding(7, concurrency=SIZES),
+            *cases.failing(concurrency=SIZES),
+            *cases.slow_to_stop((0,), concurrency=3),
+        ],
+        IN_A_POOL,
+    ),
     "load_table": Exercise(
         references.load_table,
+        cases.tables(),
         (
-            Case("200 rows, concurrency=5", InsertRows(200), {"concurrency": 5}),
-            Case(
-                "200 rows, of which row 90 fails, concurrency=8",
-                InsertRows(200, failing=(90,)),
-                {"concurrency": 8},
-            ),
-            Case(
-                "a table that can't be created", InsertRows(9, table_fails=True), {"concurrency": 5}
-            ),
-        ),
-        (
-            story_rules.steps_in_order,
-            rules.too_many,
-            story_rules.disconnected,
-            rules.left_running,
-            rules.repeated,
-            story_rules.all_done,
-            rules.swallowed,
-            rules.too_slow,
+            calls.repeated,
+            calls.too_many,
+            data.every_step,
+            calls.left_running,
+            outcome.swallowed,
+            calls.lost_without_error,
+            data.all_finished,
+            calls.too_few,
+            outcome.escaped,
+            outcome.wrong_error,
         ),
         the_service,
+        "row",
     ),
     "tolerant_pool": Exercise(
-        partial(pool, fail_fast=False), succeeding(*SIZES) + collecting(concurrency=3), WORKERS
+        partial(pool, fail_fast=False),
+        [
+            *cases.succeeding(5, concurrency=SIZES),
+            *cases.failing(concurrency=SIZES),
+            *cases.broken(concurrency=3),
+            *(cases.tasks(Script(cases.SEVEN), at, concurrency=3) for at in (0.25, 0.05)),
+        ],
+        (calls.obeys_cancellation, calls.worker_ended, *IN_A_POOL),
     ),
     # 07
     "within_rate": Exercise(
         references.within_rate,
-        tuple(
-            Case(f"{story}, calls={api.quota}", api, {"calls": api.quota})
-            for story, api in {
-                "40 users": DeleteUsers(40),
-                "40 users on a fast server": DeleteUsers(40, quota=5, latency=0.02),
-                "60 users and up to 0.2 s of transit": DeleteUsers(60, transit=0.2),
-            }.items()
+        cases.quotas(),
+        (
+            rates.refused,
+            calls.repeated,
+            rates.slots_returned,
+            *map(rates.unless_a_call_failed, (*PACED, outcome.results, rates.ends_at_once)),
+            calls.lost_without_error,
+            timing.too_slow,
         ),
-        (rules.refused, *RATES),
+    ),
+    "shared_rate": Exercise(
+        references.shared_rate,
+        cases.in_lists([(3, 3), (4, 1, 2, 3), (2, 0, 5), (5,), ()], calls=(3, 1, 2, 5, 20)),
+        (
+            rates.within(one_limit),
+            *PACED,
+            rates.jobs_in_series,
+            rates.no_needless_wait(one_limit),
+            timing.wait_at_end,
+            outcome.results,
+        ),
+        ITS_LISTS,
     ),
     "two_limits": Exercise(
         references.two_limits,
-        (case("11 tasks", Script(ELEVEN)), case("33 tasks", Script(ELEVEN * 3))),
-        (story_rules.both_limits, *RATES),
+        cases.bursts(),
+        (
+            rates.within(two_limits),
+            *PACED,
+            rates.no_needless_wait(two_limits),
+            timing.wait_at_end,
+            outcome.results,
+        ),
     ),
     # 08
     "keep_trying": Exercise(
         references.keep_trying,
-        tuple(
-            case(story, script, attempts=7, backoff=0.5)
-            for story, script in {
-                "a task that is refused 6 times": Script((0.1,), refusals=(None,) * 6),
-                "a task that is refused 9 times": Script((0.1,), refusals=(None,) * 9),
-                "a task that works at once": Script((0.1,)),
-                "a task that fails, but not on the quota": Script((0.1,), failing=(0,)),
-            }.items()
-        ),
-        (*RETRIES, story_rules.backs_off, *ENDING),
-        first_task,
+        cases.refusals((None,), attempts=(4, 2, 7, 1, 3), backoff=(0.5, 2, 0.1)),
+        RETRIES,
+        ITS_TASK,
+    ),
+    "on_time": Exercise(
+        references.on_time,
+        cases.timeouts(attempts=(4, 2, 6, 1, 3), seconds=(2, 0.5, 3)),
+        RETRIES,
+        ITS_TASK,
     ),
     "obey": Exercise(
         references.obey,
-        tuple(
-            case(story, script, attempts=3)
-            for story, script in {
-                "refusals that ask for 5 s and then 2 s": Script((0.1,), refusals=(5, 2)),
-                "a refusal whose retry_after is None": Script((0.1,), refusals=(None,)),
-                "a task that is refused 4 times": Script((0.1,), refusals=(3,) * 4),
-                "a task that fails, but not on the quota": Script((0.1,), failing=(0,)),
-            }.items()
-        ),
-        (*RETRIES, story_rules.obeys, *ENDING),
-        first_task,
+        cases.refusals((5, 2, None, 0.5, 90), attempts=(4, 2, 6, 1, 3)),
+        RETRIES,
+        ITS_TASK,
     ),
     # 09
-    "process_file": Exercise(references.total_amount, FILES, STREAMS, the_service),
-    "total_amount": Exercise(
-        references.total_amount, FILES, (*STREAMS, rules.results), the_service
+    "process_file": Exercise(references.total_amount, cases.files(), STREAMS, the_service, "line"),
+    "largest_amount": Exercise(
+        references.largest_amount, cases.files(), AMOUNTS, the_service, "line"
     ),
+    "total_amount": Exercise(references.total_amount, cases.files(), AMOUNTS, the_service, "line"),
     # 10
     "bisect": Exercise(
-        references.bisect,
-        tuple(
-            Case(
-                f"a limit of {limit}, low=2, high=20, precision={precision}",
-                HiddenLimit(limit),
-                {"low": 2, "high": 20, "precision": precision},
-            )
-            for limit, precision in ((8.2, 1.2), (7.1, 1.2), (17.3, 0.1), (2.4, 0.5))
-        ),
-        SEARCHES,
-        its_probe,
+        references.bisect, cases.limits(False), (search.finds_the_limit(3),), ITS_PROBE, "probe"
+    ),
+    "shortest_wait": Exercise(
+        references.shortest_wait,
+        cases.limits(True),
+        (search.finds_the_limit(3),),
+        ITS_PROBE,
+        "probe",
     ),
     "open_search": Exercise(
         references.open_search,
-        tuple(
-            Case(
-                f"a limit of {limit}, low=2, precision=0.5",
-                HiddenLimit(limit),
-                {"low": 2, "precision": 0.5},
-            )
-            for limit in (8.7, 700.3, 2.9)
-        ),
-        SEARCHES,
-        its_probe,
+        cases.open_limits(),
+        (search.finds_the_limit(8),),
+        ITS_PROBE,
+        "probe",
     ),
+}
+# The names of the package's functions, which earlier notebooks used.
+CATALOG |= {
+    "series": CATALOG["one_by_one"],
+    "batched": CATALOG["in_batches"],
+    "throttled": CATALOG["with_pauses"],
 }

@@ -2,80 +2,97 @@
 
 import difflib
 import inspect
+import textwrap
 from dataclasses import dataclass, replace
 
 from ..simulation.runs.run import Run
 from ..simulation.runs.strategy import Strategy, name_of
+from ..simulation.steps.forgotten import instead_of_warning
 from ..views.timeline import show
-from .attempt import attempt
 from .catalog import CATALOG
-from .exercise import Case, Exercise, Finding
+from .exercise import Exercise, Finding, Trial
+from .explaining import blanks
+from .judge import judge
+from .running.attempt import Forgotten
 
 
 @dataclass(frozen=True, repr=False)
 class Verdict:
-    """In a notebook it shows its message and, on a failure, both timelines."""
+    """In a notebook it shows its message and, where they help, both timelines."""
 
     passed: bool
     message: str
     cause: str | None = None  # the kind of mistake, such as "order of results"
     run: Run | None = None
     expected: Run | None = None
+    printed: str = ""  # the first lines that the function printed, in one case
 
     def __bool__(self) -> bool:
         return self.passed
 
     def __repr__(self) -> str:
-        return self.message
+        if not self.printed:
+            return self.message
+        heading = f"In {'the first' if self.passed else 'that'} case, your function printed:"
+        return f"{self.message}\n\n{heading}\n{textwrap.indent(self.printed, '  ')}"
 
     def _ipython_display_(self) -> None:
-        print(self.message)
+        print(self)
         if self.run and self.expected:
             show([self.run, self.expected])
 
 
 def check(name: str, function: Strategy) -> Verdict:
-    """Run `function` on the cases of the exercise `name`, and report the first thing wrong."""
+    """Run `function` on the cases of the exercise `name`, and report the simplest that fails."""
+    if not isinstance(name, str):
+        raise TypeError('The name of the exercise comes first, in quotes: check("name", function)')
     if name not in CATALOG:
-        close = difflib.get_close_matches(str(name), CATALOG, n=1)
+        close = difflib.get_close_matches(name, CATALOG, n=1)
         hint = f"Did you mean {close[0]!r}?" if close else f"There are: {', '.join(CATALOG)}."
         raise ValueError(f"There is no exercise called {name!r}. {hint}")
     if not callable(function):
+        if inspect.iscoroutine(function):
+            function.close()
         raise TypeError(f"Pass the function itself, without brackets: check({name!r}, {name})")
-    exercise, label = CATALOG[name], name_of(function)
-    takes = inspect.signature(function).parameters
-    cases = [case for case in exercise.cases if case.needs is None or case.needs in takes]
-    for case in cases:
-        finding, run, expected = _judge(function, exercise, case)
+    if blank := blanks.unfilled(function):
+        return _not_attempted(function, blank)
+    with instead_of_warning(forgotten := Forgotten()):
+        return _verdict(function, CATALOG[name], forgotten)
+
+
+def _verdict(function: Strategy, exercise: Exercise, forgotten: Forgotten) -> Verdict:
+    label, prints = name_of(function), []
+    for case in exercise.simplest_first():
+        forgotten.seen.clear()
+        finding, printed, trial = judge(function, exercise, case, forgotten)
+        prints.append(printed)
         if finding is None:
             continue
-        if finding.cause == "not attempted":
-            return Verdict(False, f"{label}: not attempted yet.", finding.cause)
-        message = f"{label}: not yet ({finding.cause}).\nWith {case.story}: {finding.text}"
-        runs = replace(run, name="yours"), replace(expected, name="expected")
-        return Verdict(False, message, finding.cause, *runs)
-    return Verdict(True, f"{label}: passed all {len(cases)} cases.")
+        if finding.cause == blanks.CAUSE:
+            return _not_attempted(function, finding)
+        message = f"{label}: not yet ({finding.cause}).\nWith {case.story}: {_told(finding)}"
+        verdict = Verdict(False, message, finding.cause, printed=printed)
+        if trial is None or not _is_legible(trial):
+            return verdict
+        return replace(
+            verdict,
+            run=replace(trial.run, name="yours", labels=exercise.labels),
+            expected=replace(trial.expected, name="expected", labels=exercise.labels),
+        )
+    return Verdict(True, f"{label}: passed all {len(prints)} cases.", printed=prints[0])
 
 
-def _judge(function: Strategy, exercise: Exercise, case: Case) -> tuple[Finding | None, Run, Run]:
-    expected = attempt(exercise.reference, exercise, case).run
-    theirs = attempt(function, exercise, case)
-    run = theirs.run
-    if finding := theirs.breakdown():
-        return finding, run, expected
-    for rule in exercise.rules:
-        if finding := rule(run, expected, case):
-            if _is_empty(function):
-                finding = Finding("not attempted", "")
-            return theirs.underlying() or finding, run, expected
-    return None, run, expected
+def _not_attempted(function: Strategy, finding: Finding) -> Verdict:
+    message = f"{name_of(function)}: not attempted yet.\n{_told(finding)}"
+    return Verdict(False, message.rstrip(), finding.cause)
 
 
-def _is_empty(function: Strategy) -> bool:
-    """Whether the body is just `pass` or `...`."""
+def _told(finding: Finding) -> str:
+    return "\n".join([finding.text, *(place.quote() for place in finding.places)])
 
-    async def empty() -> None: ...
 
-    # A docstring shifts the number of a constant, so compare the operations alone.
-    code = getattr(function, "__code__", None)
-    return code is not None and code.co_code[::2] == empty.__code__.co_code[::2]
+def _is_legible(trial: Trial) -> bool:
+    """Whether both runs have something to show on the same axes."""
+    run, expected = trial.run, trial.expected
+    calls_fit = 0 < len(run.spans) <= 10 * len(expected.spans)
+    return calls_fit and 0 < run.end <= 15 * expected.end

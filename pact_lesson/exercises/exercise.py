@@ -1,45 +1,68 @@
 """What an exercise is made of."""
 
-import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
-from ..simulation.clock.loop import VirtualLoop
 from ..simulation.runs.run import Run
 from ..simulation.runs.strategy import Strategy
 from ..simulation.scenarios.scenario import Scenario
+from .source import Place
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Case:
-    story: str  # completes "With ..."
+    about: str  # completes "With ..."
     scenario: Scenario
     options: dict[str, Any] = field(default_factory=dict)  # in the order of the parameters
-    needs: str | None = None  # skipped for a function that has no parameter of this name
+    twists: int = 0  # how many unusual things it has, such as a failure or an empty list
+    cancel_at: float | None = None  # when the whole job is cancelled
+
+    @property
+    def story(self) -> str:
+        return self.about + "".join(f", {name}={value!r}" for name, value in self.options.items())
 
 
 class Finding(NamedTuple):
     cause: str  # the kind of mistake, in a few fixed words
-    text: str
+    text: str  # continues "With ...: "
+    places: tuple[Place, ...] = ()
+    about: str = ""  # a method's name: the place is where their code mentions it
+
+    def at(self, *places: Place | None) -> "Finding":
+        return self._replace(places=tuple(dict.fromkeys(filter(None, places))))
 
 
-class Caught(Exception):
-    """A mistake so plain that the run is stopped on the spot."""
+class Wait(NamedTuple):
+    """Where one asyncio task stood."""
 
-    def __init__(self, cause: str, text: str) -> None:
-        super().__init__(text)
-        self.finding = Finding(cause, text)
-        cast(VirtualLoop, asyncio.get_running_loop()).abort(self)  # past any `except` of theirs
-
-
-# Given the attendee's run, the reference's run and the case, says what is wrong or nothing.
-Rule = Callable[[Run, Run, Case], Finding | None]
+    places: list[Place]  # the attendee's lines, from the outermost
+    inside: str  # the innermost function, such as "Semaphore.acquire"
 
 
 @dataclass(frozen=True)
+class Trial:
+    """One case, as the attendee's function ran it and as a right answer does."""
+
+    function: Strategy
+    case: Case
+    run: Run
+    expected: Run
+    noun: str
+    stuck: list[Wait]  # the tasks that were still waiting when nothing more could happen
+
+
+Rule = Callable[[Trial], Finding | None]
+
+
+@dataclass(frozen=True, eq=False)
 class Exercise:
     reference: Strategy
-    cases: tuple[Case, ...]
+    cases: list[Case]
     rules: tuple[Rule, ...]  # causes before their effects: the first finding is reported
     first_argument: Callable[[Any], object] = lambda service: service.tasks()
+    noun: str = "task"  # what a message calls one row of the timeline
+    labels: tuple[str, ...] = ()  # the rows' names, if they have any
+
+    def simplest_first(self) -> list[Case]:
+        return sorted(self.cases, key=lambda case: (case.twists, case.scenario.size))

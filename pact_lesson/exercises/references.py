@@ -6,19 +6,31 @@ from functools import partial
 from typing import Any
 
 from ..control.arguments import Task
-from ..control.batches import pact, split_into_batches
+from ..control.batches import pact, series, split_into_batches
 from ..control.lines import lines
 from ..control.pool import pool
 from ..control.rate import Rate
-from ..control.search import find_limit
 from ..simulation.errors import QuotaExceeded
 from ..simulation.scenarios.delete_users import DeleteUsers
 from ..simulation.scenarios.insert_rows import InsertRows
 from ..simulation.scenarios.process_file import ProcessFile
-from .story_rules import TWO_LIMITS
+from .rules.rates import TWO_LIMITS
 
 Tasks = list[Task[Any]]
+Brew = Callable[[str], Awaitable[str]]
 Probe = Callable[[float], Awaitable[bool]]
+
+
+async def make_tea(brew: Brew) -> str:
+    return await brew("tea")
+
+
+async def in_order(brew: Brew) -> list[str]:
+    return [await brew("tea"), await brew("coffee")]
+
+
+async def side_by_side(brew: Brew) -> list[str]:
+    return list(await asyncio.gather(brew("tea"), brew("coffee")))
 
 
 async def together(tasks: Tasks, fail_fast: bool = True) -> list[Any]:
@@ -34,8 +46,19 @@ async def who_failed(tasks: Tasks) -> list[int]:
     return [index for index, result in enumerate(results) if isinstance(result, Exception)]
 
 
+async def until_found(tasks: Tasks, wanted: object) -> int | None:
+    for index, task in enumerate(tasks):
+        if await task() == wanted:
+            return index
+    return None
+
+
 async def paced(tasks: Tasks, gap: float) -> list[Any]:
     return await pact(tasks, 1, gap)
+
+
+async def grouped(tasks: Tasks, size: int) -> list[Any]:
+    return await in_rounds(split_into_batches(tasks, size), 0)
 
 
 async def ramp_up(tasks: Tasks, concurrency: int) -> list[Any]:
@@ -47,6 +70,10 @@ async def ramp_up(tasks: Tasks, concurrency: int) -> list[Any]:
     return results
 
 
+async def in_rounds(rounds: list[Tasks], interval: float) -> list[Any]:
+    return await paced([partial(together, tasks) for tasks in rounds], interval)
+
+
 async def on_the_beat(tasks: Tasks, concurrency: int, period: float) -> list[Any]:
     now = asyncio.get_running_loop().time
     results: list[Any] = []
@@ -56,6 +83,15 @@ async def on_the_beat(tasks: Tasks, concurrency: int, period: float) -> list[Any
         due = now() + period
         results += await together(batch)
     return results
+
+
+async def first_answer(tasks: Tasks) -> Any:
+    running = [asyncio.ensure_future(task()) for task in tasks]
+    done, others = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+    for other in others:
+        other.cancel()
+    await asyncio.wait(running)
+    return done.pop().result()
 
 
 async def give_up_after(tasks: Tasks, concurrency: int, max_failures: int) -> list[Any]:
@@ -72,51 +108,87 @@ async def load_table(db: InsertRows, concurrency: int) -> None:
 
 
 async def within_rate(tasks: Tasks, calls: int) -> list[Any]:
-    return await pool(tasks, calls, rate=Rate(calls))
+    return await pool(tasks, calls, rate=Rate(calls), fail_fast=False)
+
+
+async def _in_slot(rate: Rate, task: Task[Any]) -> Any:
+    async with rate.slot():
+        return await task()
+
+
+async def shared_rate(jobs: list[Tasks], calls: int) -> list[Any]:
+    rate = Rate(calls)
+    return await together(
+        [partial(series, [partial(_in_slot, rate, task) for task in job]) for job in jobs]
+    )
 
 
 async def two_limits(tasks: Tasks) -> list[Any]:
-    burst, steady = (Rate(*limit) for limit in TWO_LIMITS)
-
-    async def call(task: Task[Any]) -> Any:
-        async with burst.slot():
-            return await task()
-
-    return await pool([partial(call, task) for task in tasks], len(tasks), rate=steady)
+    for limit in TWO_LIMITS:
+        rate = Rate(*limit)
+        tasks = [partial(_in_slot, rate, task) for task in tasks]
+    return await together(tasks)
 
 
 async def _retrying(
-    task: Task[Any], attempts: int, wait: Callable[[int, QuotaExceeded], float]
+    task: Task[Any], attempts: int, on: type[Exception], wait: Callable[[int, Any], float]
 ) -> Any:
     for failures in range(attempts - 1):
         try:
             return await task()
-        except QuotaExceeded as error:
+        except on as error:
             await asyncio.sleep(wait(failures, error))
     return await task()
 
 
 async def keep_trying(task: Task[Any], attempts: int, backoff: float) -> Any:
-    return await _retrying(task, attempts, lambda failures, _: backoff * 2**failures)
+    return await _retrying(task, attempts, QuotaExceeded, lambda before, _: backoff * 2**before)
+
+
+async def on_time(task: Task[Any], attempts: int, seconds: float) -> Any:
+    async def timed() -> Any:
+        async with asyncio.timeout(seconds):
+            return await task()
+
+    return await _retrying(timed, attempts, TimeoutError, lambda *_: 0)
 
 
 async def obey(task: Task[Any], attempts: int) -> Any:
-    return await _retrying(task, attempts, lambda _, error: error.retry_after or 1)
+    return await _retrying(task, attempts, QuotaExceeded, lambda _, error: error.retry_after or 1)
 
 
-async def total_amount(file: ProcessFile, concurrency: int) -> int:
+async def _amounts(file: ProcessFile, concurrency: int) -> list[int]:
     async def tasks() -> AsyncIterator[Task[int]]:
         async for line in lines(file.chunks()):
             yield partial(file.process, line)
 
-    return sum(await pool(tasks(), concurrency))
+    return await pool(tasks(), concurrency)
+
+
+async def largest_amount(file: ProcessFile, concurrency: int) -> int:
+    return max(await _amounts(file, concurrency), default=0)
+
+
+async def total_amount(file: ProcessFile, concurrency: int) -> int:
+    return sum(await _amounts(file, concurrency))
+
+
+async def _halve(probe: Probe, works: float, fails: float, precision: float) -> float:
+    while abs(fails - works) > precision:
+        middle = (works + fails) / 2
+        works, fails = (middle, fails) if await probe(middle) else (works, middle)
+    return works
 
 
 async def bisect(probe: Probe, low: float, high: float, precision: float) -> float:
-    return (await find_limit(probe, low, high, precision=precision)).best
+    return await _halve(probe, low, high, precision)
+
+
+async def shortest_wait(probe: Probe, low: float, high: float, precision: float) -> float:
+    return await _halve(probe, high, low, precision)
 
 
 async def open_search(probe: Probe, low: float, precision: float) -> float:
     while await probe(2 * low):
         low *= 2
-    return await bisect(probe, low, 2 * low, precision)
+    return await _halve(probe, low, 2 * low, precision)

@@ -1,0 +1,177 @@
+"""An exception that no task raised: Python's words for it, turned into the slip and its fix."""
+
+import ast
+import asyncio
+import re
+
+from .. import source
+from ..exercise import Finding
+from ..source import Place
+from ..words import steady
+from . import awaits
+from .arguments import CALL_IT
+from .awaits import Unawaited
+
+FUNCTION = r"(?:functools\.partial|function|method|builtin_function_or_method)"
+AWAITED = (
+    r"object {0} can't be used in 'await'|'{0}' object can't be awaited"  # 3.14 has the second
+)
+# What Python says, the cause, and what it means. The first that matches counts.
+MEANINGS = (
+    (
+        AWAITED.format(FUNCTION),
+        "not called",
+        f"`await` was given a function, but it needs a coroutine. {CALL_IT}",
+    ),
+    (
+        AWAITED.format("(?:list|tuple|set|generator|map)"),
+        "not awaitable",
+        "`await` was given a whole collection, but it waits for one thing only. To wait for "
+        "several coroutines, write `await asyncio.gather(*coroutines)`. If the collection "
+        "already holds results, remove the `await`.",
+    ),
+    (
+        AWAITED.format("async_generator"),
+        "not awaitable",
+        "an async generator cannot be awaited. Remove the `await`, and read it with `async for`.",
+    ),
+    (
+        AWAITED.format(r"[\w.]+"),
+        "not awaitable",
+        "`await` was given an ordinary value, which has nothing to wait for. Remove that "
+        "`await`. If it is in front of a function that you wrote, define that function with "
+        "`async def` instead.",
+    ),
+    (
+        r"an awaitable is required",
+        "not awaitable",
+        "asyncio needs a coroutine here, and was given something else. You get a coroutine when "
+        "you call an `async def` function, and do not put `await` in front of that call.",
+    ),
+    (
+        r"'async_generator' object is not iterable|must be an iterable, not async_generator",
+        "missing async",
+        "an async generator was read like a list. Only `async for` can read one.",
+    ),
+    (
+        r"'async for' requires",
+        "needless async",
+        "`async for` was given something that is not an async generator. Use a plain `for`.",
+    ),
+    (
+        rf"'{FUNCTION}' object (?:is not iterable|does not support the .*context manager)",
+        "not called",
+        f"this line uses a function where it needs what the function returns. {CALL_IT}",
+    ),
+    (
+        r"'[\w.]*Rate' object does not support the .*context manager",
+        "not a slot",
+        "a Rate gives out slots, and each call needs one. Write `async with rate.slot():`.",
+    ),
+    (
+        r"(?:Semaphore|Lock|Slot|TaskGroup|Timeout|Stream)' object does not support the context",
+        "missing async",
+        "this block has to wait, so a plain `with` cannot open it. Write `async with`.",
+    ),
+    (
+        r"cannot reuse already awaited",
+        "coroutine reused",
+        "the same coroutine was awaited a second time. A coroutine can run only once. Call the "
+        "function again each time, so that each `await` gets a new coroutine.",
+    ),
+    (
+        r"Passing coroutines is forbidden",
+        "not a Task",
+        "`asyncio.wait` does not accept coroutines. Put each one in `asyncio.create_task(...)`.",
+    ),
+    (
+        r"Set of Tasks/Futures is empty",
+        "nothing to wait for",
+        "`asyncio.wait` was given an empty collection, which it refuses. Test for that first.",
+    ),
+    (
+        r"asyncio\.run\(\) can",
+        "second event loop",
+        "an event loop is already running, so you cannot start another one. Use `await`.",
+    ),
+    (
+        r"catching classes that do not inherit",
+        "wrong except",
+        "`except` needs the name of an exception class, without round brackets after it.",
+    ),
+)
+CALLED_EARLY = r"'coroutine' object is not callable|first argument must be callable|is a coroutine,"
+
+
+def explain(error: BaseException, function: object, unawaited: list[Unawaited]) -> Finding:
+    text, places = str(error), _places(error, function)
+    if isinstance(error, asyncio.CancelledError):
+        return Finding(
+            "cancellation escaped",
+            "a CancelledError came out of your function. Awaiting a cancelled task raises that "
+            "error. `await asyncio.gather(..., return_exceptions=True)` waits without raising it.",
+        ).at(*places)
+    if unawaited and re.search(CALLED_EARLY, text):
+        return Finding(
+            "called too early",
+            "this line calls an async function, which makes a coroutine. But the code that "
+            "receives it needs a function that it can call later. In place of "
+            "`function(argument)`, write `partial(function, argument)`. If there is no "
+            "argument, leave out the round brackets.",
+        ).at(unawaited[-1].place)
+    if unawaited and "'coroutine'" in text.replace("coroutine object", "'coroutine'"):
+        return awaits.missing(unawaited[-1])
+    if "async_generator" in text and (place := _await_in_generator(function)):
+        return Finding(
+            "await in a generator",
+            "an `await` inside `(... for ...)` makes an async generator, which cannot be read "
+            "like a list. To collect the results one after another, use square brackets. To "
+            "give the coroutines to `gather`, remove that `await`.",
+        ).at(place)
+    for words, cause, meaning in MEANINGS:
+        if re.search(words, text):
+            return Finding(cause, meaning).at(*places)
+    if isinstance(error, UnboundLocalError) and places and (name := _outer(text, places[-1])):
+        return Finding(
+            "missing nonlocal",
+            f"the inner function assigns to `{name}`, so Python gives it a new, empty variable "
+            f"of that name. To share the outer one, start the inner function with "
+            f"`nonlocal {name}`.",
+        ).at(*places)
+    said = steady(f"{type(error).__name__}: {text}".removesuffix(": "))
+    return Finding("crash", f"Python raised this error. {said}").at(*places)
+
+
+def is_deliberate(error: BaseException) -> bool:
+    """Whether a `raise` of the attendee's own made it."""
+    places = source.in_traceback(error)
+    statements = [n for n in places[-1].nodes() if isinstance(n, ast.stmt)] if places else []
+    match statements[-1:]:
+        case [ast.Raise(exc=ast.Call(func=made) | made)] if made:
+            return source.last_name(made) == type(error).__name__
+    return False
+
+
+def _places(error: BaseException, function: object) -> list[Place]:
+    """Where it was raised and, if that is in a helper's cell, the line that led there."""
+    places, defined = source.in_traceback(error), source.definition(function)
+    at_home = [place for place in places if defined and place.filename == defined[0].filename]
+    return at_home[-1:] + places[-1:]
+
+
+def _await_in_generator(function: object) -> Place | None:
+    for place, node in source.written(function):
+        is_plain = isinstance(node, ast.GeneratorExp) and not node.generators[0].is_async
+        if is_plain and any(isinstance(inner, ast.Await) for inner in ast.walk(node)):
+            return place
+    return None
+
+
+def _outer(text: str, place: Place) -> str | None:
+    """The variable that the error names, if the function around this one has it too."""
+    functions = [node for node in place.nodes() if isinstance(node, source.Function)]
+    for node in ast.walk(functions[-2]) if len(functions) > 1 else ():
+        is_outer = source.function_around(node) is functions[-2]
+        if isinstance(node, ast.Name) and is_outer and f"'{node.id}'" in text:
+            return node.id
+    return None

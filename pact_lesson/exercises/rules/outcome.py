@@ -1,0 +1,104 @@
+"""What the function returned or raised."""
+
+from typing import Any
+
+from ..exercise import Finding, Trial
+from ..explaining.awaits import flattened
+from ..explaining.suspects import missed_by_except
+from ..words import brief
+
+
+def escaped(trial: Trial) -> Finding | None:
+    error = trial.run.error
+    if error is None or trial.expected.error is not None:
+        return None
+    first = error
+    while isinstance(first, BaseExceptionGroup):
+        first = first.exceptions[0]
+    if finding := missed_by_except(first):
+        return finding
+    text = f"{brief(first)} came out of your function at {trial.run.duration:.2f} s."
+    if getattr(trial.case.scenario, "broken", ()):
+        text += " The call `task()` itself raised it, so that call must be inside the `try`."
+    elif trial.expected.failed:
+        text += " In this exercise, a task's error must not stop your function."
+    return Finding("error escaped", text)
+
+
+def swallowed(trial: Trial) -> Finding | None:
+    run, error = trial.run, trial.expected.error
+    if error is None or run.error is not None:
+        return None
+    text = f"your function returned {brief(run.results)}, but it should raise {_named(error)}."
+    return Finding("swallowed error", text)
+
+
+def wrong_error(trial: Trial) -> Finding | None:
+    error, wanted = trial.run.error, trial.expected.error
+    if error is None or wanted is None or repr(error) == repr(wanted):
+        return None
+    if isinstance(error, TimeoutError) and isinstance(wanted, TimeoutError):
+        return None
+    if isinstance(error, BaseExceptionGroup):
+        return Finding(
+            "wrong error",
+            f"your function raised an ExceptionGroup, but it should raise {_named(wanted)}. "
+            "A TaskGroup puts the errors in such a group. Catch it with "
+            "`except ExceptionGroup as errors`, and raise `errors.exceptions[0]`.",
+        )
+    text = f"your function raised {brief(error)}, but it should raise {_named(wanted)}."
+    return Finding("wrong error", text)
+
+
+def nobodys_error(trial: Trial) -> Finding | None:
+    """When several tasks have failed, the error of any of them will do."""
+    error = trial.run.error
+    is_a_tasks = f"{type(error).__name__}: {error}" in trial.run.details.error
+    return None if is_a_tasks else wrong_error(trial)
+
+
+def results(trial: Trial) -> Finding | None:
+    got, wanted = _as_lists(trial.run.results), trial.expected.results
+    if trial.expected.error or _same(got, wanted):
+        return None
+    both = f"your function returned {brief(got)}, instead of {brief(wanted)}."
+    if got is None:
+        return Finding("no result", f"{both} A function gives None if it reaches no `return`.")
+    if isinstance(got, list) and isinstance(wanted, list):
+        if sorted(map(brief, got)) == sorted(map(brief, wanted)):
+            return Finding("order of results", f"{both} The values are right, but not their order.")
+        if _same(list(flattened(got)), list(flattened(wanted))):
+            return Finding("shape of results", f"{both} {_shape(wanted)}")
+        if _errors(got) < _errors(wanted):
+            text = "Each exception should be in the list, in the place of its task."
+            return Finding("swallowed error", f"{both} {text}")
+    return Finding("wrong result", both)
+
+
+def _named(error: BaseException) -> str:
+    return "TimeoutError" if isinstance(error, TimeoutError) else brief(error)
+
+
+def _same(got: Any, wanted: Any) -> bool:
+    if isinstance(got, list) and isinstance(wanted, list):
+        return len(got) == len(wanted) and all(map(_same, got, wanted))
+    if isinstance(wanted, Exception):
+        return repr(got) == repr(wanted)
+    # To Python, False equals 0. As the position of a task, it doesn't.
+    return isinstance(got, bool) == isinstance(wanted, bool) and (got == wanted) is True
+
+
+def _as_lists(value: object, depth: int = 2) -> Any:
+    if isinstance(value, list | tuple) and depth:
+        return [_as_lists(item, depth - 1) for item in value]
+    return value
+
+
+def _shape(wanted: list[Any]) -> str:
+    if wanted and all(isinstance(item, list) for item in wanted):
+        return "The values are right, but they are not in the right inner lists."
+    return "It should be one flat list. `append` adds a list as one item, and `+=` adds its items."
+
+
+def _errors(items: list[Any]) -> int:
+    return sum(isinstance(item, Exception) for item in items)

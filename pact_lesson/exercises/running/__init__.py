@@ -1,0 +1,1 @@
+"""Runs an attendee's function on one case: safely, quietly, and noting what it does."""

@@ -1,0 +1,37 @@
+"""Keeps the attendee's prints, and Python's complaints, from burying the verdict."""
+
+import io
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+
+LINES, WIDTH = 8, 120
+
+
+class Printed(io.TextIOBase):
+    """The first few lines that were written."""
+
+    def __init__(self) -> None:
+        self._text = ""
+
+    def write(self, text: str) -> int:
+        self._text += text[: 2 * LINES * WIDTH - len(self._text)]
+        return len(text)
+
+    def excerpt(self) -> str:
+        lines = self._text.splitlines()
+        kept = [line[:WIDTH] for line in lines[:LINES]]
+        return "\n".join(kept + ["(The rest is not shown.)"] * (kept != lines))
+
+
+@contextmanager
+def quietly() -> Iterator[Printed]:
+    printed, usual = Printed(), sys.unraisablehook
+    with redirect_stdout(printed), redirect_stderr(printed), warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        sys.unraisablehook = lambda _: None  # from the coroutines of a run that was cut short
+        try:
+            yield printed
+        finally:
+            sys.unraisablehook = usual

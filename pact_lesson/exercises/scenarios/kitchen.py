@@ -1,0 +1,36 @@
+"""Tea and coffee."""
+
+import asyncio
+from dataclasses import dataclass
+from functools import partial
+
+from ...control.arguments import Task
+from ..exercise import Finding
+from ..running.loop import stop_here
+from ..words import brief
+from .script import Scripted
+
+DRINKS = ("tea", "coffee")
+
+
+@dataclass(frozen=True, repr=False)
+class Kitchen(Scripted):
+    seconds: tuple[float, ...]  # for each drink that is wanted
+
+    verb = "brewed"
+
+    @property
+    def size(self) -> int:
+        return len(self.seconds)
+
+    def tasks(self) -> list[Task[str]]:
+        return [partial(self.brew, drink) for drink in DRINKS[: self.size]]
+
+    async def brew(self, drink: str) -> str:
+        if drink not in (wanted := DRINKS[: self.size]):
+            names = " or ".join(map(repr, wanted))
+            text = f"`brew` was given {brief(drink)}. This exercise needs {names}."
+            stop_here(Finding("wrong argument", text))
+        with self.recorder.call(DRINKS.index(drink)):
+            await asyncio.sleep(self.seconds[DRINKS.index(drink)])
+        return drink
