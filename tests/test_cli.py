@@ -1,4 +1,5 @@
 import json
+from importlib.metadata import version
 
 import pytest
 from helpers import NOTEBOOKS
@@ -79,3 +80,10 @@ def test_a_bad_value_gets_one_line(arguments, cause, capsys, tmp_path):
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
     assert caught.value.code == 2
+
+
+def test_version_is_ours_and_copies_nothing(capsys, tmp_path):
+    with pytest.raises(SystemExit):
+        cli.main(["--version"])
+    assert capsys.readouterr().out == f"pact-lesson {version('pact-lesson')}\n"
+    assert list(tmp_path.iterdir()) == []

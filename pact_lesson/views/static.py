@@ -237,7 +237,7 @@ def _shorten(text: str, letters: int) -> str:
 def _fill(name: str) -> dict[str, Any]:
     style = STYLES[name]
     if style.shape == "hatch":
-        return {"facecolor": "#f2f2f2", "edgecolor": style.light, "hatch": "/", "lw": 0}
+        return {"facecolor": "#efefef", "edgecolor": "#b5b5b5", "hatch": "///", "lw": 0}
     return {"facecolor": style.light, "edgecolor": style.light, "lw": 0}
 
 

@@ -30,12 +30,16 @@ def test_run_all_passes_and_every_widget_shows(lab, path):
     lab.command("notebook:shutdown-kernel")
 
 
-def test_an_exercise_from_stub_to_pass(lab):
+def test_an_exercise_from_skeleton_to_pass(lab):
     lab.open("02_series.ipynb")
     lab.run_all()
     cell = lab.page.locator(".jp-CodeCell", has_text='check("one_by_one", one_by_one)')
     assert "not attempted" in cell.locator(".jp-OutputArea").inner_text()
-    assert lab.page.locator(".jp-InputPlaceholder", has_text="Solution").count() == 2
+    assert lab.page.locator(".jp-InputPlaceholder", has_text="click to open").count() == 3
+    first, second = (lab.page.get_by_text(f"Hint {n} of 2").first for n in (1, 2))
+    assert not second.is_visible()
+    first.click()
+    second.wait_for()
 
     def answer(body):
         cell.locator(".cm-content").click()
@@ -46,7 +50,29 @@ def test_an_exercise_from_stub_to_pass(lab):
         lab.page.keyboard.press("Control+Enter")
 
     answer("return await asyncio.gather(*(task() for task in tasks))")
-    cell.get_by_text("7 tasks ran at once").wait_for()
+    cell.get_by_text("too many at once").wait_for()
     cell.get_by_alt_text("Timeline of yours").wait_for()
     answer("return [await task() for task in tasks]")
     cell.get_by_text("passed all").wait_for()
+
+
+def test_the_steps_for_a_dead_widget_after_a_restart_work(lab):
+    """As notebook 00 and the guide give them."""
+    lab.open("03_batches.ipynb")
+    lab.run_all()
+    lab.command("docmanager:save")
+    lab.command("notebook:shutdown-kernel")
+    lab.open("03_batches.ipynb")
+    cell = lab.page.locator(".jp-CodeCell", has_text="explore(batched")
+    cell.get_by_text("model not found").wait_for()
+
+    cell.locator(".cm-content").click()
+    lab.command("notebook:run-all-above")
+    lab.page.keyboard.press("Shift+Enter")
+    lab.showing("concurrency=10")
+    lab.page.keyboard.press("Control+s")
+    lab.page.wait_for_function("() => !window.jupyterapp.shell.currentWidget.context.model.dirty")
+
+    lab.open("03_batches.ipynb")
+    cell.locator(".noUi-handle").first.press("ArrowLeft")
+    lab.showing("concurrency=9")

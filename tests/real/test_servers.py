@@ -51,6 +51,12 @@ def test_the_servers_are_on_loopback_and_stop_after_an_error():
             socket.create_connection((address.hostname, address.port))
 
 
+@pytest.mark.skipif(os.name != "posix", reason="process groups")
+def test_the_stop_buttons_signal_does_not_reach_the_server():
+    with accounts_server(DeleteUsers()) as server:
+        assert os.getpgid(server.process.pid) != os.getpgid(0)
+
+
 def test_the_accounts_server_ends_with_its_parent():
     with accounts_server(DeleteUsers()) as server:
         server.process.stdin.close()  # all that a child sees of a kernel that was killed

@@ -159,6 +159,19 @@ def test_a_long_for_loop_is_not_taken_for_an_endless_one():
     assert run_virtual(works(), patience=0.1) == "done"
 
 
+def test_a_guard_that_is_slowed_down_still_lets_the_code_run(monkeypatch):
+    def slow(self, frame):
+        until = time.thread_time() + 0.1
+        while time.thread_time() < until:
+            pass
+
+    async def works():
+        return sum(number for number in range(2_000_000))
+
+    monkeypatch.setattr(guard.Guard, "objection", slow)
+    assert run_virtual(works()) == 1_999_999_000_000
+
+
 def state():
     handler, timer = signal.getsignal(signal.SIGINT), signal.getitimer(signal.ITIMER_VIRTUAL)
     running = asyncio._get_running_loop()

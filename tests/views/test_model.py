@@ -146,8 +146,8 @@ def test_backpressure_looks_different_from_its_absence():
 
     whole = panel_of(pool, ProcessFile(100), concurrency=5).below[0]
     little = panel_of(streamed, ProcessFile(100)).below[0]
-    assert phrase(whole.caption, 0.1) == "8 read, 0 done, at most 8 in memory"
-    assert phrase(little.caption, inf) == "8 read, 8 done, at most 0.9 in memory"
+    assert phrase(whole.caption, 0.1) == "8 read, 0 dealt with, at most 8 in memory"
+    assert phrase(little.caption, inf) == "8 read, 8 dealt with, at most 0.9 in memory"
 
 
 def test_rows_are_by_task_or_by_worker():

@@ -32,6 +32,9 @@ def by_timer(tick: Tick) -> Callable[[], None]:
 
     def on_timer(_: int, frame: FrameType | None) -> None:
         assert frame is not None
+        signal.setitimer(
+            signal.ITIMER_VIRTUAL, 0
+        )  # a slow tick must not be interrupted by the next
         try:
             tick(frame)
         except BaseException:
@@ -41,14 +44,16 @@ def by_timer(tick: Tick) -> Callable[[], None]:
             for caller, _line in traceback.walk_stack(frame):
                 caller.f_trace = caller.f_trace or sys.gettrace()  # type: ignore[assignment]
             raise
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, PERIOD, PERIOD)
 
     handler = signal.signal(signal.SIGVTALRM, on_timer)
     timer = signal.setitimer(signal.ITIMER_VIRTUAL, PERIOD, PERIOD)
 
     def stop() -> None:
-        signal.setitimer(signal.ITIMER_VIRTUAL, *timer)
         # A last tick may be on its way, and by default it would end the process.
         signal.signal(signal.SIGVTALRM, handler or signal.SIG_IGN)
+        signal.setitimer(signal.ITIMER_VIRTUAL, *timer)
         for stop_tracing in tracing:
             stop_tracing()
 

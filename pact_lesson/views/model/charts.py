@@ -93,7 +93,7 @@ def memory(buffer: Buffer, top: float) -> Chart:
     held = Series(time, np.round(read.at(time) - done.at(time), 1))
     caption = [
         Words("{n} read", Series(read.time, read.value.round(1)), always=True),
-        Words("{n} done", Series(done.time, done.value.round(1)), always=True),
+        Words("{n} dealt with", Series(done.time, done.value.round(1)), always=True),
         Words("at most {n} in memory", held.highest_so_far(), always=True),
     ]
     curves = [Curve("busy", done), Curve("in memory", read, under=done)]
