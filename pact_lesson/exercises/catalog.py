@@ -112,6 +112,7 @@ CATALOG = {
     ),
     # 02
     "one_by_one": Exercise(series, cases.succeeding(3), IN_SERIES),
+    # Starting them all is the cause here, and what is left running is only its effect.
     "until_found": Exercise(references.until_found, cases.finding(), (calls.too_many, *IN_SERIES)),
     "paced": Exercise(references.paced, cases.succeeding(3, gap=(0.5, *WAITS)), IN_SERIES),
     # 03

@@ -92,7 +92,8 @@ def _slip(theirs: Attempt, trial: Trial, unawaited: list[Unawaited]) -> Finding 
         return crashes.explain(bug, function, unawaited)
     if finding := awaits.in_results(run.results):
         return finding
-    if unawaited and not run.spans and trial.expected.spans:
+    interrupted = run.error and len(theirs.loop.tasks) > 1  # those tasks may have had no turn yet
+    if unawaited and trial.expected.spans and not run.spans and not interrupted:
         return awaits.missing(unawaited[0])
     return suspects.uncalled_method(function)
 

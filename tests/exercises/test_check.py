@@ -1,71 +1,103 @@
+"""How a verdict is given, whatever the exercise."""
+
 import asyncio
+import gc
+import re
+import sys
+import tracemalloc
 from time import sleep
 
 import pytest
+from exercises.mutants import mutants
+from exercises.printed import SOLUTIONS, answer
 
-from pact_lesson import batched, pool, split_into_batches
+from pact_lesson import pool
 from pact_lesson.exercises import check
+from pact_lesson.exercises.catalog import CATALOG
+from pact_lesson.simulation.clock import session, ticks
+
+ENDLESS = {
+    "never waits": "while True:\n        print('again')",
+    "sleeps": "while True:\n        print('again')\n        await asyncio.sleep(1)",
+    "yields": "while True:\n        await asyncio.sleep(0)",
+    "calls": "while True:\n        await tasks[0]()",
+    "catches everything": "while True:\n        try: await tasks[0]()\n        except: pass",
+    "starts tasks": "while True:\n        asyncio.create_task(tasks[0]())",
+}
 
 
-@pytest.mark.parametrize("name", ["series", "batched", "throttled", "pact", "pool"])
-def test_the_packages_own_functions_are_judged_by_a_reference_that_works(name):
-    async def does_nothing(tasks, concurrency=1, interval=0, fail_fast=True):
-        return []
-
-    verdict = check(name, does_nothing)
-    assert verdict.cause == "lost task"
-    assert verdict.expected.results == ["tea", "fig", "oak", "ant", "yam", "elk", "owl"]
-
-
-def test_other_styles_and_other_names_pass():
-    async def recursive(jobs, n):
-        if not jobs:
-            return ()
-        first = await asyncio.gather(*[job() for job in jobs[:n]])
-        return (*first, *await recursive(jobs[n:], n))
-
-    async def with_a_queue(tasks, workers):
-        queue, results = asyncio.Queue(), [None] * len(tasks)
-        for job in enumerate(tasks):
-            queue.put_nowait(job)
-
-        async def work():
-            while not queue.empty():
-                index, task = queue.get_nowait()
-                results[index] = await task()
-
-        await batched([work] * workers, workers)
-        return results
-
-    assert check("batched", recursive).passed
-    assert check("pool", with_a_queue).passed
+@pytest.mark.parametrize("body", ENDLESS.values(), ids=ENDLESS)
+def test_an_endless_loop_gets_a_short_verdict_and_nothing_else(body, capfd, caplog, recwarn):
+    verdict = answer("one_by_one", f"async def f(tasks):\n    {body}")
+    gc.collect()
+    assert verdict.cause == "no end"
+    assert verdict.message.endswith("line 2: while True:")
+    assert len(str(verdict).splitlines()) < 16
+    assert verdict.run is None
+    assert (*capfd.readouterr(), caplog.text, list(recwarn)) == ("", "", "", [])
 
 
-def test_a_wait_counted_from_the_start_is_told_in_numbers():
-    async def mine(tasks, concurrency, interval):
-        results = []
-        for batch in split_into_batches(tasks, concurrency):
-            _, *done = await asyncio.gather(asyncio.sleep(interval), *(t() for t in batch))
-            results += done
-        return results
-
+def test_an_endless_loop_is_stopped_where_there_are_no_signals(monkeypatch):
+    monkeypatch.setattr(session, "start_ticks", ticks.by_tracing)
     assert (
-        "batch 2 started 0.30 s before batch 1's wait was over" in check("throttled", mine).message
+        answer("one_by_one", f"async def f(tasks):\n    {ENDLESS['never waits']}").cause == "no end"
     )
+    assert SOLUTIONS["total_amount"].verdict().passed
 
 
-def test_a_pool_is_not_batches_nor_the_other_way_round():
-    assert check("batched", pool).cause == "batches overlap"
-    assert check("pool", batched).cause == "idle worker"
+def test_a_loop_on_an_unawaited_probe_takes_little_memory():
+    source = "async def f(probe, high, precision):\n    while probe(high):\n        high *= 2"
+    SOLUTIONS["open_search"].verdict()
+    tracemalloc.start()
+    try:
+        assert answer("open_search", source).cause == "never awaited"
+        assert tracemalloc.get_traced_memory()[1] < 20_000_000
+    finally:
+        tracemalloc.stop()
 
 
-def test_a_bundle_is_not_the_tasks_own_error():
+def test_prints_come_after_the_verdict_and_from_the_failing_case(capsys):
     async def mine(tasks):
-        async with asyncio.TaskGroup() as group:
-            running = [group.create_task(task()) for task in tasks]
-        return [each.result() for each in running]
+        print(len(tasks), "tasks")
+        return [await task() for task in tasks] or None
 
-    assert check("all_or_nothing", mine).cause == "wrong error"
+    verdict = check("one_by_one", mine)
+    assert capsys.readouterr().out == ""
+    verdict._ipython_display_()
+    shown = capsys.readouterr().out
+    assert shown == f"{verdict.message}\n\nIn that case, your function printed:\n  0 tasks\n"
+
+
+def test_a_very_long_wait_is_told_in_numbers_and_not_drawn():
+    verdict = SOLUTIONS["paced"].changed("sleep(gap)", "sleep(gap * 1000)")
+    assert "task 1 started at 500.10 s" in verdict.message
+    assert verdict.run is None
+
+
+@pytest.mark.parametrize("name", ["make_tea", "side_by_side", "first_answer", "within_rate"])
+def test_no_slip_makes_noise_or_a_message_that_changes(name, capfd, caplog, recwarn):
+    cell = SOLUTIONS[name]
+    messages = [cell.verdict(source).message for _, source in mutants(cell.source)]
+    gc.collect()
+    assert not re.search(r"0x|<cell|\.py|Task-\d", "".join(messages))
+    assert (*capfd.readouterr(), caplog.text, list(recwarn)) == ("", "", "", [])
+
+
+@pytest.mark.parametrize("name", ["make_tea", "in_order", "side_by_side"])
+def test_the_first_exercises_speak_of_drinks(name):
+    cell = SOLUTIONS[name]
+    messages = [cell.verdict(source).message for _, source in mutants(cell.source)]
+    assert not re.search("task|batch", "".join(messages))
+
+
+def test_the_simplest_failing_case_is_reported():
+    async def mine(tasks):
+        return [await task() for task in tasks[:6]]
+
+    sizes = [case.scenario.size for case in CATALOG["one_by_one"].cases if not case.twists]
+    smallest = min(size for size in sizes if size > 6)
+    assert smallest < max(sizes)
+    assert f"With {smallest} tasks:" in check("one_by_one", mine).message
 
 
 def test_a_crash_shows_the_learners_line_even_from_a_worker_that_died_unseen():
@@ -89,32 +121,53 @@ def test_a_long_blocking_sleep_is_caught_before_it_sleeps():
     async def mine(tasks):
         sleep(3600)
 
-    assert "sleep(3600)" in check("series", mine).message
+    assert check("series", mine).message.endswith("sleep(3600)")
+
+
+def test_gather_is_watched_however_it_is_imported_and_is_put_back():
+    usual = asyncio.gather, sys.stdout, sys.unraisablehook
+    source = "from asyncio import gather as all_of\nasync def f(tasks):\n    await all_of(tasks)"
+    assert answer("who_failed", source).cause == "missing *"
+    assert usual == (asyncio.gather, sys.stdout, sys.unraisablehook)
 
 
 def test_an_empty_body_is_not_attempted():
-    async def dots(tasks): ...
-
     async def documented(tasks):
         """To do."""
 
-    assert check("series", dots).cause == check("series", documented).cause == "not attempted"
+    assert check("series", documented).message == "documented: not attempted yet."
 
 
-def test_slips_in_the_call_are_explained():
-    assert "async def" in check("series", lambda tasks: []).message
+def test_dots_in_a_type_are_not_a_blank():
+    async def mine(tasks) -> tuple[str, ...]:
+        return tuple([await task() for task in tasks])
+
+    assert check("series", mine).passed
+
+
+def test_a_blank_in_a_helper_counts_but_not_one_in_a_function_that_only_shares_a_name():
+    helper = "async def run(task): ...\nasync def f(tasks):\n    return "
+    assert "line 1" in answer("one_by_one", helper + "[await run(t) for t in tasks]").message
+    assert answer("one_by_one", helper + "[await run() for run in tasks]").passed
+
+
+def test_an_answer_under_the_placeholder_is_told_about_that_line():
+    source = "async def f(tasks):\n    raise NotImplementedError\n"
+    assert answer("one_by_one", source).message == "f: not attempted yet."
+    message = answer("one_by_one", source + "    return [await t() for t in tasks]").message
+    assert message.endswith("Delete the line.\n  in f, line 2: raise NotImplementedError")
+
+
+def test_a_function_whose_text_is_gone_is_still_judged():
+    names = {}
+    exec("async def f(probe, low, precision):\n    while probe(low):\n        low += 1", names)
+    assert check("open_search", names["f"]).cause == "never awaited"
+
+
+def test_slips_in_the_call_of_check_are_explained():
     with pytest.raises(ValueError, match="Did you mean 'series'"):
         check("seires", pool)
     with pytest.raises(TypeError, match="without brackets"):
-        check("series", [])
-
-
-def test_pythons_own_words_for_a_slip_are_translated():
-    async def uncalled(tasks):
-        return [await task for task in tasks]
-
-    async def unstarred(tasks):
-        return await asyncio.gather(list(tasks))
-
-    assert "call it first" in check("series", uncalled).message
-    assert "put * in front" in check("series", unstarred).message
+        check("series", pool([], 1))
+    with pytest.raises(TypeError, match="comes first"):
+        check(pool, "pool")

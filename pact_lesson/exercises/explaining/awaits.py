@@ -54,7 +54,13 @@ def missing(made: Unawaited) -> Finding:
     why = "Calling an async function only makes a coroutine. It does not run it."
     if made.name == "gather":
         why = "Without `await`, your function does not wait for the work or get its results."
-    text = f"`{code}` was never awaited. {why} Write `await {code}`."
+    fix = f"Write `await {code}`."
+    if call and isinstance(next(source.around(call)), ast.ListComp | ast.GeneratorExp):
+        fix = (
+            "To run the coroutines at the same time, give them to `await asyncio.gather(*...)`. "
+            f"To run them one after another, write `await {code}`."
+        )
+    text = f"`{code}` was never awaited. {why} {fix}"
     if call and isinstance(source.function_around(call), ast.FunctionDef):
         text += " The function around it must then be defined with `async def`."
     return Finding(CAUSE, text).at(made.place)

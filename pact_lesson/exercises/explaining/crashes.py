@@ -2,7 +2,10 @@
 
 import ast
 import asyncio
+import inspect
 import re
+import traceback
+from types import FrameType
 
 from .. import source
 from ..exercise import Finding
@@ -49,9 +52,15 @@ MEANINGS = (
         "you call an `async def` function, and do not put `await` in front of that call.",
     ),
     (
-        r"'async_generator' object is not iterable|must be an iterable, not async_generator",
+        r"'(?:async_generator|Outcomes)' object is not iterable|iterable, not async_generator",
         "missing async",
-        "an async generator was read like a list. Only `async for` can read one.",
+        "this gives its items one at a time, with waits between them, so only `async for` can "
+        "read it.",
+    ),
+    (
+        rf"'{FUNCTION}'|(?:got|not) {FUNCTION}$|'type' object does not support the .*context",
+        "not called",
+        f"a function was used here in place of what it returns. {CALL_IT}",
     ),
     (
         r"'async for' requires",
@@ -59,17 +68,12 @@ MEANINGS = (
         "`async for` was given something that is not an async generator. Use a plain `for`.",
     ),
     (
-        rf"'{FUNCTION}' object (?:is not iterable|does not support the .*context manager)",
-        "not called",
-        f"this line uses a function where it needs what the function returns. {CALL_IT}",
-    ),
-    (
         r"'[\w.]*Rate' object does not support the .*context manager",
         "not a slot",
         "a Rate gives out slots, and each call needs one. Write `async with rate.slot():`.",
     ),
     (
-        r"(?:Semaphore|Lock|Slot|TaskGroup|Timeout|Stream)' object does not support the context",
+        r"(?:Semaphore|Lock|Slot|TaskGroup|Timeout|Outcomes)' object does not support the context",
         "missing async",
         "this block has to wait, so a plain `with` cannot open it. Write `async with`.",
     ),
@@ -95,6 +99,11 @@ MEANINGS = (
         "an event loop is already running, so you cannot start another one. Use `await`.",
     ),
     (
+        r"(?:Error|Refused)' object has no attribute 'retry_after'",
+        "wrong except",
+        "your `except` caught an error that has no `retry_after`. Catch only QuotaExceeded.",
+    ),
+    (
         r"catching classes that do not inherit",
         "wrong except",
         "`except` needs the name of an exception class, without round brackets after it.",
@@ -108,18 +117,19 @@ def explain(error: BaseException, function: object, unawaited: list[Unawaited]) 
     if isinstance(error, asyncio.CancelledError):
         return Finding(
             "cancellation escaped",
-            "a CancelledError came out of your function. Awaiting a cancelled task raises that "
-            "error. `await asyncio.gather(..., return_exceptions=True)` waits without raising it.",
+            "a CancelledError came out of your function. A cancelled task raises that error when "
+            "you await it or ask for its result. To wait for cancelled tasks without an error, "
+            "use `await asyncio.gather(..., return_exceptions=True)`.",
         ).at(*places)
-    if unawaited and re.search(CALLED_EARLY, text):
+    if re.search(CALLED_EARLY, text) and (early := _in_hand(error) or unawaited):
         return Finding(
             "called too early",
             "this line calls an async function, which makes a coroutine. But the code that "
             "receives it needs a function that it can call later. In place of "
             "`function(argument)`, write `partial(function, argument)`. If there is no "
             "argument, leave out the round brackets.",
-        ).at(unawaited[-1].place)
-    if unawaited and "'coroutine'" in text.replace("coroutine object", "'coroutine'"):
+        ).at(early[-1].place)
+    if unawaited and re.search(r"'coroutine'|coroutine object|(?:got|not) coroutine", text):
         return awaits.missing(unawaited[-1])
     if "async_generator" in text and (place := _await_in_generator(function)):
         return Finding(
@@ -131,6 +141,9 @@ def explain(error: BaseException, function: object, unawaited: list[Unawaited]) 
     for words, cause, meaning in MEANINGS:
         if re.search(words, text):
             return Finding(cause, meaning).at(*places)
+    if "NoneType" in text and _last_frame(error).f_code is asyncio.sleep.__code__:
+        text = "`asyncio.sleep` was given None, but it needs a number of seconds."
+        return Finding("wrong argument", text).at(*places)
     if isinstance(error, UnboundLocalError) and places and (name := _outer(text, places[-1])):
         return Finding(
             "missing nonlocal",
@@ -157,6 +170,16 @@ def _places(error: BaseException, function: object) -> list[Place]:
     places, defined = source.in_traceback(error), source.definition(function)
     at_home = [place for place in places if defined and place.filename == defined[0].filename]
     return at_home[-1:] + places[-1:]
+
+
+def _last_frame(error: BaseException) -> FrameType:
+    return list(traceback.walk_tb(error.__traceback__))[-1][0]
+
+
+def _in_hand(error: BaseException) -> list[Unawaited]:
+    """The coroutines in the variables of the code that raised, which may have closed them."""
+    held = filter(inspect.iscoroutine, awaits.flattened(list(_last_frame(error).f_locals.values())))
+    return list(filter(None, map(Unawaited.of, held)))
 
 
 def _await_in_generator(function: object) -> Place | None:

@@ -84,7 +84,8 @@ def not_wanted(trial: Trial) -> Finding | None:
         failures = [s for s in run.spans if s.status == "failed" and s.end <= span.start]
         if trial.expected.error and failures:
             text += f" Task {failures[0].task} had failed at {failures[0].end:.2f} s."
-            if failures[0].end == span.start:
+            others_run = any(s.start < span.start <= s.end for s in run.spans if s not in failures)
+            if failures[0].end == span.start and others_run:
                 text += " A task that fails must not give its place to the next task."
         return Finding("should not have started", text)
     return None

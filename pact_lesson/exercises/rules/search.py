@@ -21,8 +21,9 @@ def finds_the_limit(spare_probes: int) -> Rule:
     def rule(trial: Trial) -> Finding | None:
         hidden = trial.case.scenario
         assert isinstance(hidden, HiddenLimit)
-        finding = _too_many(trial, spare_probes) or _bad_answer(trial, hidden)
-        return finding and (_useless_probe(trial, hidden) or finding)
+        if finding := _too_many(trial, spare_probes) or _far_off(trial, hidden):
+            return _useless_probe(trial, hidden) or finding
+        return _unusable(trial, hidden)
 
     return rule
 
@@ -35,19 +36,26 @@ def _too_many(trial: Trial, spare: int) -> Finding | None:
     return Finding("too many probes", f"{text} {enough} are enough, and {enough + spare} pass.")
 
 
-def _bad_answer(trial: Trial, hidden: HiddenLimit) -> Finding | None:
+def _far_off(trial: Trial, hidden: HiddenLimit) -> Finding | None:
     best, precision = trial.run.results, trial.case.options["precision"]
-    if not isinstance(best, int | float) or isinstance(best, bool):
+    if not _is_number(best) or abs(best - hidden.limit) <= precision + 1e-9:
+        return None
+    text = f"your function returned {best:g}, which is more than {precision:g} from the limit."
+    return Finding("not close enough", text)
+
+
+def _unusable(trial: Trial, hidden: HiddenLimit) -> Finding | None:
+    best = trial.run.results
+    if not _is_number(best):
         return Finding("no result", f"your function returned {brief(best)}, instead of a number.")
-    said = f"your function returned {best:g}" if abs(best) < 1e100 else "the answer is huge"
-    if not hidden.works(best):
-        text = f"{said}, but a probe of that value fails. Return a value that works."
-        return Finding("unsafe answer", text)
-    if not hidden.limit - precision - 1e-9 <= best <= hidden.limit + precision + 1e-9:
-        return Finding(
-            "not close enough", f"{said}, which is more than {precision:g} from the limit."
-        )
-    return None
+    if hidden.works(best):
+        return None
+    text = f"your function returned {best:g}, but a probe of that value fails."
+    return Finding("unsafe answer", f"{text} Return a value that works.")
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e100
 
 
 def _useless_probe(trial: Trial, hidden: HiddenLimit) -> Finding | None:

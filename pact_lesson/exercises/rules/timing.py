@@ -38,7 +38,8 @@ def in_groups(group: str) -> Rule:
         start, due = starts[task], wanted[task]
         # Tasks that take no time leave no way to tell one group from the next.
         if group == "task" or any(span.start == span.end for span in trial.expected.spans):
-            return _mistimed(trial, f"task {task}", "what came before it", start, due)
+            last = f"task {task - 1}" if group == "task" else f"the {group} before it"
+            return _mistimed(trial, f"task {task}", last, start, due)
         moments = sorted(set(wanted.values()))
         number = moments.index(due) + 1
         for each, moment in enumerate(moments[:number], start=1):
@@ -60,9 +61,11 @@ def _mistimed(trial: Trial, this: str, last: str, start: float, due: float) -> F
     if due - ended <= SLACK:
         seen += f" It should start as soon as {last} has ended."
     elif "period" in trial.case.options:
-        seen += f" It should start {due - began:.2f} s after {last} started, at {began:.2f} s."
+        seen += f" {last.capitalize()} started at {began:.2f} s, and the period of"
+        seen += f" {due - began:.2f} s should be counted from that moment."
     else:
-        seen += f" It should start {due - ended:.2f} s after {last} ended, at {ended:.2f} s."
+        seen += f" {last.capitalize()} ended at {ended:.2f} s, and the wait of {due - ended:.2f} s"
+        seen += " should be counted from that moment."
     if start > due:
         return Finding("wait too long", seen)
     return Finding("wait too short" if due - ended > SLACK else "started too early", seen)

@@ -2,7 +2,6 @@
 
 import asyncio
 import copy
-import gc
 import inspect
 import math
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ from .. import source
 from ..exercise import Case, Exercise
 from ..explaining import arguments, awaits
 from ..explaining.awaits import Unawaited
+from .leftovers import force_to_end
 from .loop import Stopped, WatchfulLoop, stop, stop_here
 from .quiet import quietly
 from .swap import swapped
@@ -79,12 +79,9 @@ def attempt(
     strategy.__wrapped__ = function  # type: ignore[attr-defined]  # for its `from time import`
     with quietly() as printed, swapped(asyncio, "gather", gather, function):
         run = observe(strategy, case.scenario, {}, True, PATIENCE, loop)
-        if refusing := [task for task in loop.tasks if not task.done()]:
-            # They ignored their cancellation, and would complain under some later cell.
-            loop.tasks = [task for task in loop.tasks if task.done()]
-            gathers.clear()
-            refusing.clear()
-            gc.collect()
+        for task in loop.tasks:
+            if not task.done():
+                force_to_end(task.get_coro())
     return Attempt(run, loop, printed.excerpt(), unfinished)
 
 

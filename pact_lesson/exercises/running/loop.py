@@ -14,6 +14,7 @@ from ..exercise import Finding, Wait
 from ..explaining import arguments
 
 BUSY = 1000  # steps without a timer: only code that polls with sleep(0) takes so many
+MOST_TASKS = 10_000
 FEW_STEPS = 5000  # a run this short is judged on its waits, however long they are
 
 
@@ -50,6 +51,8 @@ class WatchfulLoop(VirtualLoop):
     def create_task(self, coro: Any, **settings: Any) -> asyncio.Task[Any]:
         if not asyncio.iscoroutine(coro) or inspect.isgenerator(coro):
             stop_here(arguments.not_awaitable("create_task", coro))
+        if len(self.tasks) == MOST_TASKS:
+            self.abort(Endless())
         self.tasks.append(task := super().create_task(coro, **settings))
         return task
 

@@ -1,0 +1,37 @@
+from collections import Counter
+
+import pytest
+from exercises import other_styles
+from exercises.printed import SOLUTIONS
+
+import pact_lesson
+from pact_lesson.exercises import check
+
+ANSWERS = [name for name in vars(other_styles) if "__" in name.strip("_")]
+
+
+def test_each_exercise_has_two():
+    styles = Counter(name.partition("__")[0] for name in ANSWERS)
+    assert styles.keys() == SOLUTIONS.keys()
+    assert min(styles.values()) >= 2
+
+
+@pytest.mark.parametrize("name", ANSWERS)
+def test_a_right_answer_in_another_style_passes(name):
+    verdict = check(name.partition("__")[0], getattr(other_styles, name))
+    assert verdict.passed, verdict.message
+
+
+@pytest.mark.parametrize("name", ["series", "batched", "throttled", "pact", "pool"])
+def test_the_packages_functions_are_judged_by_a_reference_that_works(name):
+    async def does_nothing(tasks, concurrency=1, interval=0, fail_fast=True):
+        return []
+
+    verdict = check(name, does_nothing)
+    assert verdict.cause == "lost task"
+    assert "tasks 0, 1" in verdict.message
+
+
+def test_a_pool_is_not_batches_nor_the_other_way_round():
+    assert check("batched", pact_lesson.pool).cause == "started too early"
+    assert check("pool", pact_lesson.batched).cause == "idle worker"
