@@ -14,6 +14,7 @@ from exercises.printed import SOLUTIONS, answer
 from pact_lesson import pool
 from pact_lesson.exercises import check
 from pact_lesson.exercises.catalog import CATALOG
+from pact_lesson.exercises.running import attempt, memory
 from pact_lesson.simulation.clock import session, ticks
 
 ENDLESS = {
@@ -43,6 +44,27 @@ def test_an_endless_loop_is_stopped_where_there_are_no_signals(monkeypatch):
         answer("one_by_one", f"async def f(tasks):\n    {ENDLESS['never waits']}").cause == "no end"
     )
     assert SOLUTIONS["total_amount"].verdict().passed
+
+
+@pytest.mark.parametrize("start_ticks", [ticks.start_ticks, ticks.by_tracing])
+@pytest.mark.parametrize("then", ["pass", "await asyncio.sleep(1)", "return []"])
+def test_a_slip_is_seen_behind_an_except_that_hides_it(then, start_ticks, monkeypatch):
+    monkeypatch.setattr(session, "start_ticks", start_ticks)
+    monkeypatch.setattr(attempt, "PATIENCE", 0.1)
+    usual = sys.gettrace()
+    body = f"while True:\n        try: return await tasks[0]\n        except: {then}"
+    verdict = answer("one_by_one", f"async def f(tasks):\n    {body}")
+    assert verdict.cause == "not called"
+    assert "line 3" in verdict.message
+    assert sys.gettrace() is usual
+
+
+@pytest.mark.skipif(not memory.peak(), reason="this system doesn't say how much memory is used")
+def test_a_list_that_grows_for_ever_is_stopped_before_it_fills_the_memory():
+    before = memory.peak()
+    source = "async def f(tasks):\n    for _ in tasks:\n        tasks += tasks[:3]"
+    assert answer("one_by_one", source).cause == "no end"
+    assert memory.peak() - before < 500_000_000
 
 
 def test_a_loop_on_an_unawaited_probe_takes_little_memory():

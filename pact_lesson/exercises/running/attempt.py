@@ -4,6 +4,7 @@ import asyncio
 import copy
 import inspect
 import math
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +18,7 @@ from ..explaining.awaits import Unawaited
 from .leftovers import force_to_end
 from .loop import Stopped, WatchfulLoop, stop, stop_here
 from .quiet import quietly
+from .swallowed import catches_everything, noting_slips
 from .swap import swapped
 
 PATIENCE = 0.5  # seconds of work without progress; a right answer needs a hundredth of that
@@ -49,7 +51,7 @@ def attempt(
 ) -> Attempt:
     """`horizon` is the virtual time after which a run that keeps going is endless."""
     loop, options = WatchfulLoop(case.scenario.seed, horizon), copy.deepcopy(case.options)
-    real_gather = asyncio.gather
+    real_gather, may_hide_slips = asyncio.gather, catches_everything(function)
     gathers: dict[asyncio.Future[Any], list[source.Place]] = {}
     unfinished: list[source.Place] = []
 
@@ -69,10 +71,11 @@ def attempt(
         given, named = _arguments(function, exercise.first_argument(service), options)
         try:
             async with asyncio.timeout(case.cancel_at):
-                work = function(*given, **named)
-                if not inspect.isawaitable(work):
-                    stop(arguments.not_async(function))
-                return await work
+                with noting_slips(loop) if may_hide_slips else nullcontext():
+                    work = function(*given, **named)
+                    if not inspect.isawaitable(work):
+                        stop(arguments.not_async(function))
+                    return await work
         finally:
             unfinished.extend(p for each in gathers if not each.done() for p in gathers[each])
 

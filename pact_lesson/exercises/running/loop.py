@@ -12,8 +12,10 @@ from ...simulation.errors import Endless
 from .. import source
 from ..exercise import Finding, Wait
 from ..explaining import arguments
+from . import memory
 
 BUSY = 1000  # steps without a timer: only code that polls with sleep(0) takes so many
+MOST_BYTES = 150_000_000  # beyond what the process had needed before
 MOST_TASKS = 10_000
 FEW_STEPS = 5000  # a run this short is judged on its waits, however long they are
 
@@ -42,11 +44,24 @@ class WatchfulLoop(VirtualLoop):
     def __init__(self, seed: int, horizon: float) -> None:
         super().__init__(seed)
         self.tasks: list[asyncio.Task[Any]] = []
-        self.errors: list[BaseException] = []  # of callbacks
+        self.errors: list[BaseException] = []  # that nothing else would show
         self.stuck: list[Wait] = []
         self.cut_short: list[Wait] = []  # where the code was when the run was aborted
         self._horizon = horizon * SECOND
         self._steps = self._busy_steps = 0
+        self._most_memory = memory.peak() + MOST_BYTES
+
+    @property
+    def progress(self) -> int:
+        """The guard reads this even while a step never ends. It counts objects, but not bytes."""
+        if (peak := memory.peak()) > self._most_memory:
+            self._most_memory = peak + MOST_BYTES
+            self.abort(Endless())
+        return self._progress
+
+    @progress.setter
+    def progress(self, value: int) -> None:
+        self._progress = value
 
     def create_task(self, coro: Any, **settings: Any) -> asyncio.Task[Any]:
         if not asyncio.iscoroutine(coro) or inspect.isgenerator(coro):

@@ -1,10 +1,11 @@
 """Tea and coffee."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from ...control.arguments import Task
+from ...simulation.scenarios.scenario import Report
 from ..exercise import Finding
 from ..running.loop import stop_here
 from ..words import brief
@@ -25,6 +26,10 @@ class Kitchen(Scripted):
 
     def tasks(self) -> list[Task[str]]:
         return [partial(self.brew, drink) for drink in DRINKS[: self.size]]
+
+    def report(self, duration: float) -> Report:
+        report = super().report(duration)
+        return report._replace(load=replace(report.load, label="drinks\nbrewing"))
 
     async def brew(self, drink: str) -> str:
         if drink not in (wanted := DRINKS[: self.size]):

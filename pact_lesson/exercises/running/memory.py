@@ -1,0 +1,17 @@
+"""How much memory this process has needed so far."""
+
+import sys
+
+if sys.platform in ("win32", "emscripten"):
+
+    def peak() -> int:
+        """Unknown. But here the guard traces each line, which is too slow to fill the memory."""
+        return 0
+
+else:
+    import resource
+
+    def peak() -> int:
+        """In bytes."""
+        unit = 1 if sys.platform == "darwin" else 1024
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
