@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 
 
-def floats(values: ArrayLike) -> Floats:
+def floats(values: ArrayLike | Sequence[float | None]) -> Floats:
     return np.asarray(values, dtype=np.float64)
 
 
