@@ -6,7 +6,7 @@ import platform
 import sys
 from pathlib import Path
 
-PARTS = ("quota", "overhead", "scale", "sliders", "real")
+PARTS = ("quota", "learning", "overhead", "scale", "sliders", "real")
 
 if __name__ == "__main__":
     sys.path.append(str(Path(__file__).parents[1] / "tests"))  # the parts use its helpers

@@ -4,13 +4,16 @@ Pictures are in `pact_lesson.views` and the exercise checker in `pact_lesson.exe
 """
 
 from .control import (
+    LearnedRate,
     Limit,
     Outcome,
     Rate,
+    Rates,
     Retry,
     Unfinished,
     batched,
     find_limit,
+    http_status,
     lines,
     pact,
     pool,
@@ -20,21 +23,25 @@ from .control import (
     stream,
     throttle_bytes,
     throttled,
-)  # fmt: skip
+)
 from .simulation.clock.session import run_virtual
 from .simulation.errors import Deadlock, Endless, QuotaExceeded, Refused, ServiceError, UserNotFound
 from .simulation.runs.record import last_record, record
+from .simulation.runs.recording import Recording
 from .simulation.runs.run import Run, Span
 from .simulation.scenarios.delete_users import DeleteUsers
 from .simulation.scenarios.insert_rows import InsertRows
 from .simulation.scenarios.process_file import ProcessFile
 from .simulation.scenarios.scenario import LogNormal
+from .simulation.scenarios.send_invoices import BadAddress, SendInvoices, Unavailable
+from .simulation.scenarios.summarise import Summarise
 from .simulation.simulate import across_seeds, simulate
 
 __all__ = [
-    "Deadlock", "DeleteUsers", "Endless", "InsertRows", "Limit", "LogNormal", "Outcome",
-    "ProcessFile", "QuotaExceeded", "Rate", "Refused", "Retry", "Run", "ServiceError", "Span",
-    "Unfinished", "UserNotFound", "across_seeds", "batched", "find_limit", "last_record", "lines",
-    "pact", "pool", "record", "results_so_far", "run_virtual", "series", "simulate",
-    "split_into_batches", "stream", "throttle_bytes", "throttled",
+    "BadAddress", "Deadlock", "DeleteUsers", "Endless", "InsertRows", "LearnedRate", "Limit",
+    "LogNormal", "Outcome", "ProcessFile", "QuotaExceeded", "Rate", "Rates", "Recording", "Refused",
+    "Retry", "Run", "SendInvoices", "ServiceError", "Span", "Summarise", "Unavailable",
+    "Unfinished", "UserNotFound", "across_seeds", "batched", "find_limit", "http_status",
+    "last_record", "lines", "pact", "pool", "record", "results_so_far", "run_virtual", "series",
+    "simulate", "split_into_batches", "stream", "throttle_bytes", "throttled",
 ]  # fmt: skip

@@ -46,7 +46,7 @@ def test_a_cells_function_behaves_as_the_packages(notebook, name):
 def test_a_notebook_is_saved_run_and_clean(path):
     code = [cell for cell in json.loads(path.read_bytes())["cells"] if cell["cell_type"] == "code"]
     assert [cell["execution_count"] for cell in code] == list(range(1, len(code) + 1))
-    for cell, output in ((cell, output) for cell in code for output in cell["outputs"]):
+    for cell, output in ((each, output) for each in code for output in each["outputs"]):
         assert output["output_type"] != "error"
         assert output.get("name") != "stderr" or "warns" in cell["metadata"].get("tags", [])
         text = "".join(output.get("text") or output["data"]["text/plain"])

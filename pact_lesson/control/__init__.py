@@ -6,15 +6,17 @@ The names are in reading order. A task is a function of no arguments that return
 # isort: off
 from .batches import series, split_into_batches, batched, throttled, pact
 from .pool import pool
-from .rate import Rate
+from .rate import Rate, Rates
 from .retry import Retry
+from .replies import http_status
+from .learned import LearnedRate
 from .stream import stream, Outcome
 from .errors import Unfinished, results_so_far
 from .lines import lines, throttle_bytes
 from .search import find_limit, Limit
 
 __all__ = [
-    "Limit", "Outcome", "Rate", "Retry", "Unfinished", "batched", "find_limit", "lines", "pact",
-    "pool", "results_so_far", "series", "split_into_batches", "stream", "throttle_bytes",
-    "throttled",
+    "LearnedRate", "Limit", "Outcome", "Rate", "Rates", "Retry", "Unfinished", "batched",
+    "find_limit", "http_status", "lines", "pact", "pool", "results_so_far", "series",
+    "split_into_batches", "stream", "throttle_bytes", "throttled",
 ]  # fmt: skip

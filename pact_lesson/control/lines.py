@@ -35,8 +35,8 @@ async def lines(
                 line += piece
                 if BAD in piece:
                     raise ValueError(
-                        f"Line {number} is not {encoding} text. Save the file as UTF-8, or name the "
-                        "encoding it was saved in. A wrong guess can give wrong text and no error."
+                        f"Line {number} is not {encoding} text. Save the file as UTF-8, or name "
+                        "the encoding it was saved in. A wrong guess can misread it silently."
                     )
                 if len(line) > max_line:
                     raise ValueError(

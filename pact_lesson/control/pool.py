@@ -5,26 +5,25 @@ from typing import Any, Literal, overload
 from ._group import Group
 from ._jobs import Jobs, Tasks
 from .arguments import T
-from .rate import Rate
 from .retry import Retry
-from .wrappers import Wrappers
+from .wrappers import Limiter, Wrappers
 
 
 @overload
 async def pool(
-    tasks: Tasks[T], concurrency: int, *, rate: Rate | None = None, retry: Retry | None = None,
+    tasks: Tasks[T], concurrency: int, *, rate: Limiter | None = None, retry: Retry | None = None,
     timeout: float | None = None, fail_fast: Literal[True] = True,
 ) -> list[T]: ...  # fmt: skip
 @overload
 async def pool(
-    tasks: Tasks[T], concurrency: int, *, rate: Rate | None = None, retry: Retry | None = None,
+    tasks: Tasks[T], concurrency: int, *, rate: Limiter | None = None, retry: Retry | None = None,
     timeout: float | None = None, fail_fast: bool,
 ) -> list[T | Exception]: ...  # fmt: skip
 async def pool(
     tasks: Tasks[T],
     concurrency: int,
     *,
-    rate: Rate | None = None,
+    rate: Limiter | None = None,
     retry: Retry | None = None,
     timeout: float | None = None,
     fail_fast: bool = True,

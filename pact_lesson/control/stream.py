@@ -7,9 +7,8 @@ from typing import Generic, NamedTuple, Self
 from ._group import Group
 from ._jobs import Jobs, Tasks
 from .arguments import T, Task
-from .rate import Rate
 from .retry import Retry
-from .wrappers import Wrappers
+from .wrappers import Limiter, Wrappers
 
 
 class Outcome(NamedTuple, Generic[T]):
@@ -25,7 +24,7 @@ def stream(
     tasks: Tasks[T],
     concurrency: int,
     *,
-    rate: Rate | None = None,
+    rate: Limiter | None = None,
     retry: Retry | None = None,
     timeout: float | None = None,
     fail_fast: bool = True,

@@ -13,7 +13,7 @@ from .clock.session import run_on
 from .errors import Refused, from_service
 from .runs.recorder import QUIET, Recorder, TaskList
 from .runs.run import Run, seconds
-from .runs.strategy import Strategy, concurrency, describe, parameters, start
+from .runs.strategy import Strategy, concurrency, describe, parameters, settings, start
 from .scenarios.delete_users import DeleteUsers
 from .scenarios.scenario import Scenario
 
@@ -66,6 +66,7 @@ def observe(
 
     async def main() -> None:
         nonlocal results, error, duration, left_running
+        recorder.watch_rates(settings(strategy, options).get("rate"))
         try:
             if drives:
                 results = await start(strategy, service, options)
@@ -78,7 +79,7 @@ def observe(
         left_running = sum(not task.cancelling() for task in others)
 
     def to_the_end() -> None:
-        loop.finish(recorder.watching_rates(main))
+        loop.finish(main())
         if error is None or from_service(error):
             _let_leftovers_run(loop, recorder)
 
@@ -96,6 +97,7 @@ def observe(
         spans=recorder.spans(),
         details=recorder.details(),
         slots=recorder.slots(),
+        estimates=tuple(recorder.estimates),
         duration=duration,
         results=results,
         error=error,

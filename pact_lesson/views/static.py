@@ -58,7 +58,7 @@ def _moment(panel: Panel, until: float, asked: float | None) -> float | None:
     """When to show the quota's window: as asked, or at the first refusal if it would be legible."""
     if panel.band is None or asked is not None:
         return asked if panel.band else None
-    if panel.band.first_refusal is None or until > 40:
+    if panel.band.first_refusal is None or until > 40 * (panel.band.width or 1):
         return None
     arrived = float(panel.calls.arrived[panel.band.first_refusal])
     return arrived if arrived <= until else None
@@ -156,7 +156,7 @@ class _Panel:
         axes.set_ylim(0, chart.top)
         for curve in chart.curves:
             x, y = steps(curve.series, self.until, average=not chart.axis)
-            if STYLES[curve.style].shape == "line":
+            if STYLES[curve.style].shape in DASHES:
                 axes.add_artist(Line2D(x[1:-1], y[1:-1], **_line(curve.style)))
             else:
                 self.area(axes, curve, x, y, outlined=chart.axis)

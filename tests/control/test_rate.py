@@ -222,7 +222,7 @@ def test_a_coarse_clock_gets_nothing_refused(monkeypatch, seed):
         Event = asyncio.Event
         get_running_loop = cache(lambda: Coarse(asyncio.get_running_loop()))
 
-    monkeypatch.setattr("pact_lesson.control.rate.asyncio", CoarseAsyncio)
+    monkeypatch.setattr("pact_lesson.control._window.asyncio", CoarseAsyncio)
     api = DeleteUsers(150, latency=(0, 0.01), transit=0.01, seed=seed)
     assert simulate(pool, api, concurrency=10, rate=Rate(10, per=1)).complete
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 import pytest
 from helpers import Boom, Jobs, now, virtual
 
-from pact_lesson import Rate, Retry, Unfinished, pool, run_virtual
+from pact_lesson import Rate, Retry, Unfinished, http_status, pool, run_virtual
 
 
 def flaky(starts, *errors, duration=0):
@@ -190,7 +190,28 @@ async def test_a_task_that_turns_its_cancellation_into_an_error_is_not_retried()
     assert (starts, now()) == ([0], 1)
 
 
-@pytest.mark.parametrize("on", [Boom(), (), [Boom], KeyboardInterrupt, asyncio.CancelledError])
+@pytest.mark.parametrize(
+    "on", [Boom(), (), [Boom], KeyboardInterrupt, asyncio.CancelledError, asyncio.sleep]
+)
 def test_on_must_name_ordinary_exceptions(on):
     with pytest.raises(TypeError, match="on must be"):
         Retry(on)
+
+
+@virtual
+async def test_on_may_be_a_function_that_fails_on_other_errors(caplog):
+    starts, busy, odd, gone = [], Boom(429), Boom(), KeyError()
+    retry = Retry(lambda error: error.args[0] == 429)
+    tasks = [flaky(starts, busy), flaky(starts, Boom(404)), flaky(starts, odd)]
+    results = await pool(tasks, 1, retry=retry, fail_fast=False)
+    assert (results[0], results[2], len(starts)) == ("ok", odd, 4)
+    assert "IndexError" in caplog.text
+    assert await pool([flaky([], gone)], 1, retry=Retry(lambda e: e.status), fail_fast=False) == [
+        gone
+    ]
+
+
+@pytest.mark.parametrize("statuses", [(), ("429",), (42,), ([429],)])
+def test_http_status_takes_statuses(statuses):
+    with pytest.raises((TypeError, ValueError), match="status"):
+        http_status(*statuses)

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from helpers import Boom, Jobs, from_list, virtual
 
-from pact_lesson import DeleteUsers, last_record, pool, record, simulate
+from pact_lesson import DeleteUsers, Recording, last_record, pool, record, simulate
 
 
 @pytest.mark.parametrize("wrap", [list, iter, from_list])
@@ -83,3 +83,54 @@ async def test_leftover_work_is_counted_and_recorded_as_in_a_simulation():
     assert (recorded.left_running, recorded.spans) == (1, simulated.spans)
     assert simulated.left_running == 1
     await unrelated
+
+
+@virtual
+async def test_any_program_can_be_recorded_with_its_own_labels():
+    async def fetch(page, error=None):
+        with recording.call(page):
+            await asyncio.sleep(1)
+            if error:
+                raise error
+
+    await asyncio.sleep(50)
+    async with Recording(quota=2, per=60, refused=Boom) as recording:
+        await asyncio.gather(fetch("home"), fetch("about", Boom()), return_exceptions=True)
+        assert recording.run.duration == 1
+        await fetch("about")
+    await asyncio.sleep(9)
+    run = recording.run
+    assert run.spans == ((0, 0, 1, "succeeded"), (1, 0, 1, "refused"), (1, 1, 2, "succeeded"))
+    assert (run.labels, run.retries, run.duration, run.complete) == (("home", "about"), 1, 2, True)
+    assert (run.load.label, run.load.peak) == ("calls in the\nlast minute", 3)
+
+
+@pytest.mark.parametrize("error", [Boom, asyncio.CancelledError])
+@virtual
+async def test_a_recording_survives_an_error_or_a_cancellation(error):
+    with pytest.raises(error):
+        async with Recording() as recording:
+            with recording.call(1):
+                pass
+            raise error
+    assert (recording.run.done, type(recording.run.error)) == (1, error)
+
+
+@virtual
+async def test_a_recording_is_started_once():
+    recording = Recording()
+    with pytest.raises(RuntimeError, match="async with"):
+        recording.call(1)
+    async with recording:
+        with pytest.raises(RuntimeError, match="once"):
+            await recording.__aenter__()
+
+
+@virtual
+async def test_per_is_the_quotas_and_the_strategys_if_it_has_one():
+    async def mine(tasks, per):
+        return per
+
+    assert (await record(mine, [], quota=1, per=60)).results == 60
+    run = await record(pool, Jobs([5, 5]).tasks, quota=1, per=10, concurrency=1)
+    assert run.load.peak == 2

@@ -8,7 +8,9 @@ from pact_lesson import (
     InsertRows,
     ProcessFile,
     QuotaExceeded,
+    SendInvoices,
     ServiceError,
+    Summarise,
     UserNotFound,
     find_limit,
     lines,
@@ -23,16 +25,17 @@ from pact_lesson import (
     ("window", "accepted"),
     [("sliding", [0, 1, 5]), ("fixed", [0, 1, 3, 4]), ("token-bucket", [0, 1, 4, 5])],
 )
-def test_each_kind_of_window_counts_in_its_own_way(window, accepted):
+@pytest.mark.parametrize("per", [1, 60])
+def test_each_kind_of_window_counts_in_its_own_way(window, accepted, per):
     async def at_set_times(api):
         async def call(user, time):
-            await asyncio.sleep(time)
+            await asyncio.sleep(time * per)
             return await api.delete_user(user)
 
         times = [0.8, 0.8, 0.9, 1.1, 1.3, 1.8]
         await asyncio.gather(*map(call, range(6), times), return_exceptions=True)
 
-    run = simulate(at_set_times, DeleteUsers(6, quota=2, window=window))
+    run = simulate(at_set_times, DeleteUsers(6, quota=2, per=per, window=window))
     assert [span.task for span in run.spans if span.status == "succeeded"] == accepted
 
 
@@ -71,6 +74,10 @@ async def test_a_call_cancelled_in_transit_still_deletes():
         (DeleteUsers, {"failing": [100]}),
         (DeleteUsers, {"failing": 3}),
         (DeleteUsers, {"stalls": 2}),
+        (DeleteUsers, {"per": 0}),
+        (DeleteUsers, {"change": (5, 0)}),
+        (Summarise, {"tokens": 100}),
+        (SendInvoices, {"count": -1}),
         (InsertRows, {"max_open": 0}),
         (ProcessFile, {"line_length": 5}),
     ],
@@ -132,3 +139,22 @@ def test_a_retried_line_frees_its_memory_once():
         await file.read()
 
     assert simulate(twice, ProcessFile(10)).facts["memory"] == 800
+
+
+@pytest.mark.parametrize(
+    ("limit", "name"), [({"requests": 5}, "requests"), ({"tokens": 5000}, "tokens")]
+)
+def test_the_text_api_refuses_on_either_limit(limit, name):
+    run = simulate(pool, Summarise(30, **limit), concurrency=30, fail_fast=False)
+    accepted = [result.tokens for result in run.results if not isinstance(result, Exception)]
+    assert {"requests": len(accepted), "tokens": sum(accepted)}[name] <= limit[name]
+    assert run.refused == 30 - len(accepted) > 0
+    assert all(name in error for error in run.details.error if error)
+
+
+@pytest.mark.parametrize(("key", "twice"), [(None, True), ("same", False)])
+def test_an_invoice_is_sent_twice_unless_its_key_is_repeated(key, twice):
+    async def repeats(api):
+        await asyncio.gather(*(api.send(0, key) for _ in range(5)), return_exceptions=True)
+
+    assert bool(simulate(repeats, SendInvoices(1, seed=1)).facts["twice"]) == twice

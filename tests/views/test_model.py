@@ -153,3 +153,13 @@ def test_backpressure_looks_different_from_its_absence():
 def test_rows_are_by_task_or_by_worker():
     with pytest.raises(ValueError, match='"task" or "worker"'):
         live(simulate(pact), by="user")
+
+
+def test_a_quota_of_any_period_is_drawn_and_worded_and_may_change():
+    api = DeleteUsers(6, quota=2, per=60, change=(100, 1))
+    panel = panel_of(at_times(0, 10, 20, 200, 210), api)
+    assert (panel.band.width, panel.band.count.at(30)) == (60, "2 counted in the last minute")
+    assert panel.calls.explain(2).endswith("the quota is 2 in any minute")
+    assert panel.calls.explain(4).endswith("the quota is 1 in any minute")
+    (limit,) = (curve for curve in panel.below[-1].curves if curve.style == "limit")
+    assert limit.series.at([99, 101]).tolist() == [2, 1]

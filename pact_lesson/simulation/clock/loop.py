@@ -40,6 +40,7 @@ class VirtualLoop(asyncio.BaseEventLoop):
     def __init__(self, seed: int = 0) -> None:
         super().__init__()
         self.clock_id = ClockId()
+        self.rate_windows: dict[object, object] = {}
         self.random = Random(f"loop {seed}")
         self.began = Began()
         self.progress = 0

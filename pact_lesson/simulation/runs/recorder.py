@@ -3,11 +3,13 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from operator import attrgetter
 from typing import Any, NoReturn
 
-from ...control.arguments import T, Task
-from ...control.rate import Slot, slots_taken
+from ...control._window import Share, Window, shares_taken
+from ...control.arguments import Task
+from ...control.rate import Rate
 from ..blame import explain
 from ..clock.loop import count_progress
 from ..errors import Refused
@@ -18,7 +20,7 @@ QUIET = 60  # seconds without a call, after which nobody waits for leftover work
 
 class Recorder:
     def __init__(
-        self, is_refusal: Callable[[BaseException], bool] = lambda e: isinstance(e, Refused)
+        self, is_refusal: Callable[[Exception], bool] = lambda e: isinstance(e, Refused)
     ) -> None:
         self.is_refusal = is_refusal
         self.origin = 0.0
@@ -27,7 +29,9 @@ class Recorder:
         self.open = 0
         self.calls: list[Call] = []
         self.first_failure = ""
-        self._slots: list[Slot] = []
+        self.estimates: list[float] = []
+        self._shares: list[Share] = []
+        self._learner: Any = None
 
     def now(self) -> float:
         return asyncio.get_running_loop().time() - self.origin
@@ -36,12 +40,11 @@ class Recorder:
         """Record the `with` block as one call of that task."""
         return Call(self, task)
 
-    async def watching_rates(self, work: Task[T]) -> T:
-        token = slots_taken.set(self._slots)
-        try:
-            return await work()
-        finally:
-            slots_taken.reset(token)
+    def watch_rates(self, rate: object = None) -> Callable[[], None]:
+        """Note the slots taken in this context, and `rate`'s estimate if it has one, until told."""
+        if not isinstance(rate, Rate) and isinstance(getattr(rate, "calls", None), int | float):
+            self._learner = rate
+        return partial(shares_taken.reset, shares_taken.set(self._shares))
 
     def spans(self) -> tuple[Span, ...]:
         """A call that is still open counts as cancelled now: its outcome is unknown."""
@@ -54,12 +57,20 @@ class Recorder:
         return Details(callers, *others)
 
     def slots(self) -> tuple[Slots, ...]:
-        times, origin = defaultdict(list), self.origin
-        for slot in self._slots:
-            times[slot.rate].append(
-                (slot.taken - origin, slot.counted - origin, slot.back - origin)
+        """Only those of a plain Rate, with a slot for each call, can be drawn as rows."""
+        windows = defaultdict(list)
+        for share in self._shares:
+            windows[share.window].append(share)
+        zero = self.origin
+        return tuple(
+            Slots(
+                window.name,
+                int(window.calls),
+                tuple((s.taken - zero, s.counted - zero, s.back - zero) for s in shares),
             )
-        return tuple(Slots(repr(rate), int(rate.calls), tuple(times[rate])) for rate in times)
+            for window, shares in windows.items()
+            if type(window) is Window and all(share.cost == 1 for share in shares)
+        )
 
 
 class Call:
@@ -81,6 +92,8 @@ class Call:
         self._start = loop.time() - recorder.origin
         self.caller = caller.get_name() if (caller := asyncio.current_task(loop)) else ""
         recorder.calls.append(self)
+        if recorder._learner is not None:
+            recorder.estimates.append(recorder._learner.calls)
         recorder.open += 1
         if self._task not in recorder.started:
             recorder.started.add(self._task)

@@ -1,8 +1,10 @@
 """The record of one strategy against one service."""
 
+import operator
 from collections import Counter
 from dataclasses import dataclass, field, fields
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
 from ..blame import explain
@@ -36,6 +38,7 @@ class Window(NamedTuple):
 
     kind: str
     calls: int
+    per: float
     counted: tuple[tuple[float, float, float], ...]  # from when, until when, and `since` then
 
 
@@ -56,7 +59,7 @@ class Buffer(NamedTuple):
 
 @dataclass(frozen=True)
 class Load:
-    """The quantity that the service limits: it goes up by one at each rise, down at each fall."""
+    """The quantity that the service limits: it goes up at each rise, and down at each fall."""
 
     label: str
     limit: float | None
@@ -64,11 +67,21 @@ class Load:
     falls: tuple[float, ...]
     limit_label: str = "limit"
     everyone: "Load | None" = None  # with other clients' calls added, if the limit is shared
+    amounts: tuple[int, ...] = ()  # of each rise and its fall, unless all are 1
+    change: tuple[float, float] | None = None  # from this time, this limit
+    also: "Load | None" = None  # another quantity that the service limits
 
     @classmethod
-    def of_calls(cls, times: list[float], limit: float | None, **more: Any) -> "Load":
-        falls = tuple(time + 1 - TOLERANCE for time in times)
-        return cls("calls in the\nlast second", limit, tuple(times), falls, **more)
+    def of_calls(
+        cls,
+        times: list[float],
+        limit: float | None,
+        per: float = 1,
+        unit: str = "calls",
+        **more: Any,
+    ) -> "Load":
+        falls = tuple(time + per - TOLERANCE for time in times)
+        return cls(f"{unit} in the\nlast {period(per)}", limit, tuple(times), falls, **more)
 
     @classmethod
     def of_spans(cls, spans: tuple[Span, ...]) -> "Load":
@@ -77,12 +90,10 @@ class Load:
 
     @cached_property
     def peak(self) -> int:
-        falls, gone, peak = sorted(self.falls), 0, 0
-        for come, time in enumerate(sorted(self.rises), start=1):
-            while gone < len(falls) and falls[gone] <= time:
-                gone += 1
-            peak = max(peak, come - gone)
-        return peak
+        amounts = self.amounts or (1,) * len(self.rises)
+        falls = zip(self.falls, map(operator.neg, amounts), strict=False)  # some may not have come
+        changes = sorted([*falls, *zip(self.rises, amounts, strict=True)])
+        return max(accumulate(map(operator.itemgetter(1), changes), initial=0))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -107,6 +118,7 @@ class Run:
     labels: tuple[str, ...] = ()  # the tasks' names, if they have any
     window: Window | None = None
     slots: tuple[Slots, ...] = ()
+    estimates: tuple[float, ...] = ()  # a learning rate's `calls`, as each call started
     buffer: Buffer | None = None
 
     @cached_property
@@ -216,3 +228,7 @@ class Run:
 
 def seconds(time: float) -> str:
     return f"{time:.2f} s" if time < 9.995 else f"{time:,.1f} s"
+
+
+def period(per: float) -> str:
+    return {1.0: "second", 60.0: "minute", 3600.0: "hour"}.get(per, f"{per:g} s")

@@ -3,29 +3,39 @@
 import asyncio
 import math
 from bisect import bisect_left
-from collections.abc import Collection
+from collections.abc import Awaitable, Collection
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property, partial
 from random import Random
 
-from ...control.arguments import Task, not_negative, whole
-from ..clock.loop import elsewhere
+from ...control.arguments import Task, not_negative, positive, whole
 from ..errors import QuotaExceeded, ServiceError, UserNotFound
 from ..runs.recorder import Call
 from ..runs.run import TOLERANCE, Load, Window
 from .quota import WINDOWS
-from .scenario import MOST_TASKS, Draws, Latency, Report, Scenario, check_failing, sampler
+from .scenario import (
+    MOST_TASKS,
+    Draws,
+    Latency,
+    Report,
+    Scenario,
+    check_failing,
+    over_the_network,
+    sampler,
+)
 
 STALL = 30.0  # seconds that a stalled reply takes
 
 
 @dataclass(frozen=True, repr=False)
 class DeleteUsers(Scenario):
-    """Users numbered from 0, and `delete_user`, which allows `quota` calls a second."""
+    """Users numbered from 0, and `delete_user`, which allows `quota` calls in `per` seconds."""
 
     users: int = 100
     _: KW_ONLY
     quota: int = 10
+    per: float = 1.0
+    change: tuple[float, int] | None = None  # after so many seconds, this quota
     window: str = "sliding"  # or "fixed", or "token-bucket"
     latency: Latency = (0.05, 0.4)  # from a call's arrival to its reply
     transit: float = 0.0  # a call takes from 0 to this long to arrive
@@ -41,6 +51,12 @@ class DeleteUsers(Scenario):
         super().__post_init__()
         object.__setattr__(self, "users", whole("users", self.users, 0, MOST_TASKS))
         whole("quota", self.quota)
+        positive("per", self.per)
+        if self.change is not None:
+            if not isinstance(self.change, tuple) or len(self.change) != 2:
+                raise TypeError(f"change must be (seconds, quota), not {self.change!r}")
+            not_negative("the time of the change", self.change[0])
+            whole("the quota after the change", self.change[1])
         if self.window not in WINDOWS:
             raise ValueError(f"window must be one of {', '.join(WINDOWS)}, not {self.window!r}")
         sampler("latency", self.latency)
@@ -73,12 +89,21 @@ class DeleteUsers(Scenario):
     def report(self, duration: float) -> Report:
         server = self._server
         kind = "" if self.window == "sliding" else f" ({self.window})"
-        shared = Load.of_calls(server.arrivals + server.rival_calls, None) if self.rival else None
+        shared = (
+            Load.of_calls(server.arrivals + server.rival_calls, None, self.per)
+            if self.rival
+            else None
+        )
         load = Load.of_calls(
-            server.arrivals, self.quota, limit_label=f"quota{kind}", everyone=shared
+            server.arrivals,
+            self.quota,
+            self.per,
+            limit_label=f"quota{kind}",
+            everyone=shared,
+            change=self.change,
         )
         facts = {"remaining": self.remaining, "rival_refused": server.rival_refused}
-        window = Window(self.window, server.quota.calls, tuple(server.quota.counted))
+        window = Window(self.window, int(self.quota), self.per, tuple(server.quota.counted))
         return Report(self.users, self.users - len(server.users), load, facts, window=window)
 
     @cached_property
@@ -93,7 +118,7 @@ class _Server:
         self.arrivals: list[float] = []
         self.rival_calls: list[float] = []
         self.rival_refused = 0
-        self.quota = WINDOWS[settings.window](int(settings.quota))
+        self.quota = WINDOWS[settings.window](int(settings.quota), settings.per)
         self._settings = settings
         self._failing = set(settings.failing)
         self._latency = Draws(sampler("latency", settings.latency), count, f"users {seed}")
@@ -102,33 +127,28 @@ class _Server:
         self._rival_dice = Random(f"rival {seed}")
         self._clock: object = self  # no clock yet
 
-    async def request(self, user: int, call: Call) -> None:
-        loop, settings = asyncio.get_running_loop(), self._settings
+    def request(self, user: int, call: Call) -> Awaitable[None]:
+        loop = self._loop = asyncio.get_running_loop()
+        settings = self._settings
         clock = getattr(loop, "clock_id", None)
         if clock is not self._clock:  # times from another clock mean nothing on this one
-            self._clock, self.quota = clock, WINDOWS[settings.window](int(settings.quota))
-            self._rival_next = loop.time() + self._rival_gap()
-        # The server works from timers of its own: a call that has left can't be cancelled.
-        reply: asyncio.Future[ServiceError | None] = loop.create_future()
-        if settings.transit:
-            loop.call_later(
-                settings.transit * self._transit.next(user), self._arrive, user, call, reply
+            self._clock, self.quota = (
+                clock,
+                WINDOWS[settings.window](int(settings.quota), settings.per),
             )
-        else:
-            self._arrive(user, call, reply)
-        if error := await reply:
-            raise error
+            self._began = 0 if clock else loop.time()
+            self._rival_next = loop.time() + self._rival_gap()
+        transit = settings.transit * self._transit.next(user) if settings.transit else 0
+        return over_the_network(transit, partial(self._arrive, user, call))
 
-    @elsewhere
-    def _arrive(self, user: int, call: Call, reply: asyncio.Future[ServiceError | None]) -> None:
-        loop, settings = reply.get_loop(), self._settings
-        now = loop.time()
+    def _arrive(self, user: int, call: Call) -> tuple[float, ServiceError | None]:
+        settings, now = self._settings, self._loop.time()
         self._serve_rival(now)
         self.arrivals.append(now)
         delay = self._latency.next(user)
         error: ServiceError | None = None
         call.arrived = now
-        wait, since = self.quota.admit(now)
+        wait, since = self._admit(now)
         if wait:
             call.over_quota = self._arrivals_since(since), since
             # Whole seconds, as in HTTP's Retry-After.
@@ -142,7 +162,12 @@ class _Server:
             call.done = now
         if settings.stalls and not wait and self._stall.next(user) < settings.stalls:
             delay = STALL
-        loop.call_later(delay, _answer, reply, error)
+        return delay, error
+
+    def _admit(self, time: float) -> tuple[float, float]:
+        if (change := self._settings.change) and time >= self._began + change[0]:
+            self.quota.calls = int(change[1])
+        return self.quota.admit(time)
 
     def _arrivals_since(self, time: float) -> int:
         both = (self.arrivals, self.rival_calls)
@@ -151,7 +176,7 @@ class _Server:
     def _serve_rival(self, now: float) -> None:
         """Catch up on the rival's calls, so that no background task is needed."""
         while self._rival_next <= now:
-            if self.quota.admit(self._rival_next)[0]:
+            if self._admit(self._rival_next)[0]:
                 self.rival_refused += 1
             else:
                 self.rival_calls.append(self._rival_next)
@@ -160,8 +185,3 @@ class _Server:
     def _rival_gap(self) -> float:
         rival = self._settings.rival
         return 2 * self._rival_dice.random() / rival if rival else math.inf
-
-
-def _answer(reply: asyncio.Future[ServiceError | None], error: ServiceError | None) -> None:
-    if not reply.cancelled():
-        reply.set_result(error)

@@ -1,4 +1,4 @@
-"""The three usual ways for a service to count "so many calls a second"."""
+"""The three usual ways for a service to count "so many calls in a period"."""
 
 import math
 from abc import ABC, abstractmethod
@@ -7,8 +7,8 @@ from ..runs.run import TOLERANCE
 
 
 class Quota(ABC):
-    def __init__(self, calls: int) -> None:
-        self.calls = calls
+    def __init__(self, calls: int, per: float) -> None:
+        self.calls, self.per = calls, per
         self.counted: list[tuple[float, float, float]] = []  # as in a Run's Window
 
     @abstractmethod
@@ -23,37 +23,37 @@ class Quota(ABC):
 
 
 class SlidingWindow(Quota):
-    """At most `calls` in any one second."""
+    """At most `calls` in any one period."""
 
     def admit(self, now: float) -> tuple[float, float]:
         if self._full(now):
             oldest, forgotten, _ = self.counted[-self.calls]
             return forgotten - now, oldest
-        self.counted.append((now, now + 1, now - 1))
-        return 0, now - 1
+        self.counted.append((now, now + self.per, now - self.per))
+        return 0, now - self.per
 
 
 class FixedWindow(Quota):
-    """At most `calls` between one whole second and the next."""
+    """At most `calls` from one multiple of the period to the next."""
 
     def admit(self, now: float) -> tuple[float, float]:
-        second = math.floor(now + TOLERANCE)
+        start = math.floor((now + TOLERANCE) / self.per) * self.per
         if self._full(now):
-            return second + 1 - now, second
-        self.counted.append((now, second + 1, second))
-        return 0, second
+            return start + self.per - now, start
+        self.counted.append((now, start + self.per, start))
+        return 0, start
 
 
 class TokenBucket(Quota):
-    """A bucket of `calls` tokens that refills evenly, at `calls` a second."""
+    """A bucket of `calls` tokens that refills evenly, at `calls` in a period."""
 
     def admit(self, now: float) -> tuple[float, float]:
         _, full_at, last_full = self.counted[-1] if self.counted else (now, now, now)
         if full_at <= now:
             full_at = last_full = now
-        full_at += 1 / self.calls
-        if full_at - now > 1 + TOLERANCE:
-            return full_at - now - 1, last_full
+        full_at += self.per / self.calls
+        if full_at - now > self.per + TOLERANCE:
+            return full_at - now - self.per, last_full
         self.counted.append((now, full_at, last_full))
         return 0, last_full
 

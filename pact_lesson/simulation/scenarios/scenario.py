@@ -9,6 +9,7 @@ from random import Random
 from typing import Any, ClassVar, NamedTuple, NoReturn
 
 from ...control.arguments import Task, not_negative, positive, whole
+from ..clock.loop import elsewhere
 from ..runs.recorder import Recorder
 from ..runs.run import Buffer, Load, Window
 
@@ -110,6 +111,37 @@ class Draws:
     def next(self, task: int) -> float:
         first = self._first.pop(task, None)
         return self._draw(self._dice) if first is None else first
+
+
+def over_the_network(
+    transit: float, arrive: Callable[[], tuple[float, Exception | None]]
+) -> Awaitable[None]:
+    """Call `arrive` after `transit` seconds. It gives the time until the reply, and any error.
+
+    The service works from timers of its own: a call that has left can't be cancelled.
+    """
+    loop = asyncio.get_running_loop()
+    reply: asyncio.Future[None] = loop.create_future()
+
+    @elsewhere
+    def at_the_service() -> None:
+        delay, error = arrive()
+        loop.call_later(delay, _answer, reply, error)
+
+    if transit:
+        loop.call_later(transit, at_the_service)
+    else:
+        at_the_service()
+    return reply
+
+
+def _answer(reply: asyncio.Future[None], error: Exception | None) -> None:
+    if reply.cancelled():
+        return
+    if error is None:
+        reply.set_result(None)
+    else:
+        reply.set_exception(error)
 
 
 class OpenCalls:

@@ -152,7 +152,7 @@ export function paintCurve(pen, theme, frame, curve, now, average) {
   const { time, value } = curve.series;
   const step = (frame.to - frame.from) / frame.width;
   const columns = Math.min(frame.width, Math.floor((now - frame.from) / step));
-  const isLine = theme.styles[curve.style].shape === "line";
+  const isLine = ["line", "dashed"].includes(theme.styles[curve.style].shape);
   const points = [];
   pen.fillStyle = colourOf(theme, curve.style);
   let next = countUpTo(time, frame.from);

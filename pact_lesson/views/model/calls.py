@@ -6,16 +6,16 @@ from typing import get_args
 
 import numpy as np
 
-from ...simulation.runs.run import Run, Status
+from ...simulation.runs.run import Run, Status, period
 from .parts import Floats, floats
 
 STATUSES: tuple[str, ...] = get_args(Status)
 WHY = {
-    "sliding": "the {nth} arrival since {since} s, and the quota is {calls} in any second",
-    "fixed": "the {nth} arrival since {since} s, and the quota is {calls} in each whole second",
+    "sliding": "the {nth} arrival since {since} s, and the quota is {calls} in any {per}",
+    "fixed": "the {nth} arrival since {since} s, and the quota is {calls} in each whole {per}",
     "token-bucket": (
         "the {nth} arrival since the bucket was full at {since} s; "
-        "it holds {calls} tokens and gains {calls} a second"
+        "it holds {calls} tokens and gains {calls} each {per}"
     ),
 }
 
@@ -63,10 +63,15 @@ def calls_of(run: Run) -> Calls:
     ready[listed] = floats(run.taken)[tasks[listed].astype(int)]
     ready[by_task[again]] = np.roll(ends[by_task], 1)[again]
 
-    why = WHY[run.window.kind].replace("{calls}", str(run.window.calls)) if run.window else ""
-    if run.load.everyone:
-        why = why.replace(" arrival ", " arrival, ours or theirs, ")
-    texts = [why if numbers else text for text, numbers in zip(error, over, strict=True)]
+    texts = list(error)
+    if window := run.window:
+        why = WHY[window.kind].replace("{per}", period(window.per))
+        if run.load.everyone:
+            why = why.replace(" arrival ", " arrival, ours or theirs, ")
+        changes_at, later = run.load.change or (np.inf, 0)
+        before, after = (why.replace("{calls}", f"{n:,}") for n in (window.calls, later))
+        for call in (call for call, numbers in enumerate(over) if numbers):
+            texts[call] = before if (arrived[call] or 0) < changes_at else after
     notes = {text: place for place, text in enumerate(dict.fromkeys(texts))}
     nth, since = (floats([pair[part] if pair else np.nan for pair in over]) for part in (0, 1))
     return Calls(

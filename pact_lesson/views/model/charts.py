@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ...simulation.runs.run import TOLERANCE, Buffer, Run, Slots, Window
+from ...simulation.runs.run import TOLERANCE, Buffer, Load, Run, Slots, Window, period
 from .calls import STATUSES, Calls, lanes
 from .parts import Band, Bars, Chart, Curve, Marks, Series, Words, floats
 from .style import STYLES
 
 SHORTEST_WAIT = 2e-3
 COUNTS = {
-    "sliding": "{n} of {calls} counted in the last second",
+    "sliding": "{n} of {calls} counted in the last {per}",
     "fixed": "{n} of {calls} counted since {since} s",
     "token-bucket": "{n} of {calls} tokens not yet back",
 }
@@ -100,15 +100,26 @@ def memory(buffer: Buffer, top: float) -> Chart:
     return Chart("KB of\nthe file", 2, top=top, curves=curves, caption=caption)
 
 
-def load(run: Run, top: float) -> Chart:
-    measured, limit = run.load, run.load.limit
-    level = Series.counting(measured.rises, measured.falls)
+def load(measured: Load, top: float, estimate: Series | None = None) -> Chart:
+    limit = None if measured.change else measured.limit
+    level = Series.counting(measured.rises, measured.falls, measured.amounts)
     chart = Chart(measured.label, 1.7, top=top, limit=limit, banded=True)
     chart.curves = [Curve("busy", level)]
     chart.caption = [Words("peak {n}", level.highest_so_far(), always=True)]
     if limit is not None:
         chart.curves.append(Curve("over", level, over=limit))
         chart.note = f"dashed: {measured.limit_label} {limit:,g}"
+    if measured.change and measured.limit:
+        time, later = measured.change
+        chart.curves.append(
+            Curve("limit", Series(floats([-1, time]), floats([measured.limit, later])))
+        )
+        chart.note = f"dashed: {measured.limit_label}"
+    if estimate:
+        chart.curves.append(Curve("the rate's estimate", estimate))
+        chart.caption.append(Words("estimate {n}", Series(estimate.time, estimate.value.round(1))))
+    if measured.change or estimate:
+        chart.weight = 4  # it is the story
     if everyone := measured.everyone:
         chart.curves.append(
             Curve("everyone's calls", Series.counting(everyone.rises, everyone.falls))
@@ -116,16 +127,17 @@ def load(run: Run, top: float) -> Chart:
     return chart
 
 
-def band(window: Window, calls: Calls, until: float) -> Band:
+def band(window: Window, calls: Calls, until: float, changes: bool) -> Band:
     arrived, forgotten, since = floats(window.counted).reshape(-1, 3).T
     count = Series.counting(arrived, forgotten - TOLERANCE)
     if window.kind == "fixed":
-        seconds = np.union1d(since, np.arange(min(until, 100_000)))
+        seconds = np.union1d(since, np.arange(min(until / window.per, 100_000)) * window.per)
         starts = Series(seconds, seconds)
     else:  # a full bucket has no window
         began = Series(arrived, since).at(count.time)
         starts = Series(count.time, np.where(count.value > 0, began, np.inf))
-    words = Words(COUNTS[window.kind].replace("{calls}", str(window.calls)), count, always=True)
+    text = COUNTS[window.kind].replace(" of {calls}", "" if changes else f" of {window.calls:,}")
+    words = Words(text.replace("{per}", period(window.per)), count, always=True)
     refusals = np.flatnonzero(~np.isnan(calls.nth))
     first = int(refusals[np.argmin(calls.arrived[refusals])]) if len(refusals) else None
-    return Band(1 if window.kind == "sliding" else None, starts, words, first)
+    return Band(window.per if window.kind == "sliding" else None, starts, words, first)

@@ -21,11 +21,15 @@ class Series:
     value: Floats
 
     @classmethod
-    def counting(cls, rises: ArrayLike, falls: ArrayLike = ()) -> "Series":
+    def counting(
+        cls, rises: ArrayLike, falls: ArrayLike = (), amounts: Sequence[int] = ()
+    ) -> "Series":
         rises, falls = floats(rises), floats(falls)
         time = np.concatenate([falls, rises])
         order = np.argsort(time, kind="stable")
         change = np.repeat([-1.0, 1.0], [len(falls), len(rises)])
+        if amounts:
+            change *= np.tile(amounts, 2)
         settled = np.diff(time[order], append=np.inf) > 0
         return cls(time[order][settled], np.cumsum(change[order])[settled])
 

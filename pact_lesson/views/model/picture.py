@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...control.arguments import positive
-from ...simulation.runs.run import Run
+from ...simulation.runs.run import Load, Run
 from . import charts
 from .calls import STATUSES, Calls, calls_of
-from .parts import Band, Chart, Series, Words
+from .parts import Band, Chart, Series, Words, floats
 from .style import STYLES, UNLISTED
 
 ROWS = ("task", "worker")
@@ -49,14 +49,17 @@ def picture(runs: Sequence[Run], until: float | None = None) -> Picture:
     calls = [calls_of(run) for run in runs]
     tasks = max(1, *(run.total for run in runs))
     workers = max(1, *map(charts.workers_in, runs, calls))
-    top = _load_axis(runs)
+    top = _load_axis([run.load for run in runs])
     kilobytes = max((run.buffer.read[-1][1] / 1000 for run in runs if run.buffer), default=0)
 
     def panel(run: Run, calls: Calls) -> Panel:
-        below = [*map(charts.slots, run.slots[:2])]
+        below = [] if run.load.also else [*map(charts.slots, run.slots[:2])]
         if run.buffer:
             below.append(charts.memory(run.buffer, _round_up(kilobytes or 1)))
-        below.append(charts.load(run, top))
+        if also := run.load.also:
+            below.append(charts.load(also, _load_axis([r.load.also for r in runs if r.load.also])))
+        estimate = Series(calls.start, floats(run.estimates)) if run.estimates else None
+        below.append(charts.load(run.load, top, estimate))
         strip = [charts.busy_share(run, calls, run.concurrency)] if run.concurrency else []
         done = np.full(max(run.total, int(calls.task.max(initial=0)) + 1), np.inf)
         np.fmin.at(done, calls.task.astype(int), calls.done)
@@ -76,7 +79,9 @@ def picture(runs: Sequence[Run], until: float | None = None) -> Picture:
             calls=calls,
             statuses=list(STATUSES),
             anyway=f"and {run.verb} anyway",
-            band=charts.band(run.window, calls, until) if run.window else None,
+            band=charts.band(run.window, calls, until, bool(run.load.change))
+            if run.window
+            else None,
         )
 
     panels = list(map(panel, runs, calls))
@@ -103,12 +108,13 @@ def time_axis(runs: Sequence[Run]) -> float:
     return _round_up(max(run.end for run in runs) * 1.02 or 1)
 
 
-def _load_axis(runs: Sequence[Run]) -> float:
+def _load_axis(measured: Sequence[Load]) -> float:
     # A huge peak is cut off, or it would squash the limit flat. Its height is given in words.
-    most = {1: 12, 2: 4}.get(len(runs), 2.5)
+    most = {1: 12, 2: 4}.get(len(measured), 2.5)
     loads: list[float] = [1]
-    for run in runs:
-        peak, limit = (run.load.everyone or run.load).peak, run.load.limit
+    for load in measured:
+        peak, limit = (load.everyone or load).peak, load.limit
+        limit = max(limit, load.change[1]) if limit and load.change else limit
         loads.append(min(max(peak, limit), most * limit) if limit else peak)
     return _round_up(max(loads) * 1.1)
 

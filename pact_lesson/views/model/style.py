@@ -31,6 +31,7 @@ STYLES = {
     "in memory": Style(ORANGE, "#F0C040", "area"),
     "strategy ended": Style(INK, "#eeeeee", "dotted"),
     "everyone's calls": Style(GREEN, "#2FC79B", "line"),
+    "the rate's estimate": Style("#a3197a", "#ff8ad8", "line"),
     "the quota's window": Style("#6a45cf", "#b39dff", "area"),
     # These are explained where they stand.
     "busy": Style("#8fc1e0", "#3d7aa3", "area"),

@@ -1,0 +1,162 @@
+"""A rate's bookkeeping: what is out, what is coming back, and who is next."""
+
+import asyncio
+import logging
+import math
+import threading
+from collections import OrderedDict, deque
+from collections.abc import Callable, Collection
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Generic
+
+from .arguments import T, not_negative
+from .errors import RateMisuse
+
+log = logging.getLogger(__package__)
+LONG_PAUSE = 10  # seconds; from here on, a silent job looks stuck
+shares_taken: ContextVar[list["Share"] | None] = ContextVar("shares", default=None)  # to draw them
+_joining = threading.Lock()
+
+
+class Pause:
+    """A time before which no call may start."""
+
+    until = 0.0
+
+    def extend(self, seconds: float) -> None:
+        now = asyncio.get_running_loop().time()
+        if (longer := now + not_negative("seconds", seconds) - max(self.until, now)) > 0:
+            self.until = now + seconds
+            level = logging.WARNING if longer >= LONG_PAUSE else logging.INFO
+            log.log(level, "Pausing all calls for %g s", seconds)
+
+
+@dataclass(eq=False)
+class Share:
+    """What one call takes from one window. Its times are filled in as they become known."""
+
+    window: "Window"
+    cost: float
+    taken: float = math.inf
+    counted: float = math.inf  # by now the service has surely counted the call
+    back: float = math.inf
+
+
+async def take(shares: Collection[Share]) -> None:
+    """Wait in each window's queue, and then take all the shares in one moment."""
+    loop, me = asyncio.get_running_loop(), asyncio.Event()
+    try:
+        while (chance := max(share.window.chance(me, share) for share in shares)) > loop.time():
+            if chance < math.inf:
+                loop.call_at(chance, me.set)
+            me.clear()
+            await me.wait()
+        for share in shares:
+            share.window.add(share)
+    finally:
+        for share in shares:
+            share.window.leave(me)
+
+
+class Window:
+    """It keeps times, not timers, since timers die with their loop."""
+
+    def __init__(self, name: str, calls: float, per: float, transit: float | None = None) -> None:
+        self.name, self.calls, self.per, self.transit = name, calls, per, transit
+        self.pause = Pause()
+        self.loop = asyncio.get_running_loop()
+        self._on_the_way: set[Share] = set()
+        self._coming_back: deque[Share] = deque()
+        self._used = 0.0  # by both of those
+        self._queue: OrderedDict[asyncio.Event, float] = OrderedDict()  # anyone can leave cheaply
+        self._queued = 0.0
+
+    def chance(self, me: asyncio.Event, share: Share) -> float:
+        """When this waiter may go, or should look again."""
+        with _joining:
+            if self.loop is not (loop := asyncio.get_running_loop()):
+                self._move_to(loop)
+            if me not in self._queue:
+                self._queue[me] = share.cost
+                self._queued += share.cost
+        while self._coming_back and self._coming_back[0].back <= loop.time():
+            self._used -= self._coming_back.popleft().cost
+        if next(iter(self._queue)) is me:
+            return max(self.room_for(share.cost), self.pause.until)
+        # Those ahead may be waiting for another rate. Pass them only if there is room for all.
+        return self.pause.until if self.room_for(self._queued) == 0 else math.inf
+
+    def room_for(self, cost: float) -> float:
+        """0 if there is room now, or else the time at which there may be."""
+        if self._used + cost <= self.calls or not (self._on_the_way or self._coming_back):
+            return 0 if cost <= self.calls else math.inf
+        return self._coming_back[0].back if self._coming_back else math.inf
+
+    def add(self, share: Share) -> None:
+        share.taken = self.loop.time()
+        self._on_the_way.add(share)
+        self._used += share.cost
+        if self.transit is not None:
+            self.loop.call_later(self.transit, self._counted, share)
+        if (watcher := shares_taken.get()) is not None:
+            watcher.append(share)
+
+    def leave(self, me: asyncio.Event) -> None:
+        self._queued -= self._queue.pop(me, 0)
+        self._wake_first()
+
+    def settle(self, share: Share, cost: float) -> None:
+        if share in self._on_the_way or share.back > self.loop.time():
+            self._used += cost - share.cost
+            share.cost = cost
+            self._wake_first()
+
+    def ended(self, share: Share, error: BaseException | None) -> None:
+        # An error may be the client's own timeout, with the call still on its way.
+        if error is None or self.transit is None:
+            self._counted(share)
+
+    def _counted(self, share: Share, extra: float = 0) -> None:
+        if share in self._on_the_way:
+            # The clock may be up to a tick behind: 15.6 ms on Windows, and 1 ms under uvloop.
+            extra += getattr(self.loop, "_clock_resolution", 0.001)
+            share.counted = self.loop.time() + extra
+            share.back = share.counted + self.per
+            self._coming_back.append(share)
+            self._on_the_way.remove(share)
+            if len(self._coming_back) == 1:
+                self._wake_first()
+
+    def _move_to(self, loop: asyncio.AbstractEventLoop) -> None:
+        if (self._on_the_way or self._queue) and self.loop.is_running():
+            raise RateMisuse(
+                "This Rate is in use on another thread's event loop. Make the calls from "
+                "one loop, or give each thread a Rate with its share of the limit."
+            )
+        # What is left on a loop that has stopped must not hold up this one.
+        while self._queue:
+            self._wake_first()  # to queue again, if that loop ever runs again
+            self._queue.popitem(last=False)
+        self.loop, self._queued = loop, 0
+        for share in list(self._on_the_way):
+            self._counted(share, extra=self.transit or 0)
+
+    def _wake_first(self) -> None:
+        if self._queue and not self.loop.is_closed():
+            next(iter(self._queue)).set()
+
+
+class Windows(Generic[T]):
+    """All real loops read one clock, so they share a window. Each simulation has its own."""
+
+    def __init__(self) -> None:
+        self._on_the_real_clock: dict[object, T] = {}
+        self.latest: T | None = None
+
+    def here(self, make: Callable[[], T]) -> T:
+        # A simulation's loop keeps its own, so that they are freed with it.
+        kept = getattr(asyncio.get_running_loop(), "rate_windows", self._on_the_real_clock)
+        window: T = kept.get(self) or kept.setdefault(self, make())
+        self.latest = window
+        return window

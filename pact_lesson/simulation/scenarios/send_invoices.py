@@ -1,0 +1,119 @@
+"""A mailing service with every trouble at once, in which a repeated call does real harm."""
+
+import asyncio
+import math
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property, partial
+from random import Random
+
+from ...control.arguments import Task, positive, whole
+from ..errors import QuotaExceeded, ServiceError
+from ..runs.recorder import Call
+from ..runs.run import Load, Window
+from .quota import SlidingWindow
+from .scenario import MOST_TASKS, Report, Scenario, over_the_network
+
+REPLY, TRANSIT, LOST_REPLY = (0.1, 1.5), 0.2, 300.0  # seconds
+BAD_ADDRESSES, UNAVAILABLE, LOST_REPLIES = 0.03, 0.08, 0.04  # shares
+
+
+class Unavailable(ServiceError):
+    """The service had a passing fault, and did nothing."""
+
+
+class BadAddress(ServiceError):
+    """This invoice can never be sent."""
+
+
+@dataclass
+class _State:
+    quota: SlidingWindow
+    bad: set[int]
+    arrivals: list[float] = field(default_factory=list)
+    attempts: Counter[int] = field(default_factory=Counter)
+    sent: Counter[int] = field(default_factory=Counter)
+    keys: set[Hashable] = field(default_factory=set)
+
+
+@dataclass(frozen=True, repr=False)
+class SendInvoices(Scenario):
+    """`send` each of `invoices`. A call whose `key` was seen before succeeds and sends nothing."""
+
+    count: int = 200
+    _: KW_ONLY
+    quota: int = 40
+    per: float = 10.0
+
+    verb = "sent"
+    handle = "api"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "count", whole("count", self.count, 0, MOST_TASKS))
+        whole("quota", self.quota)
+        positive("per", self.per)
+
+    @property
+    def invoices(self) -> list[int]:
+        return list(range(self.count))
+
+    async def send(self, invoice: int, key: Hashable = None) -> str:
+        if not isinstance(invoice, int) or invoice not in range(self.count):
+            raise TypeError(f"send takes one item of api.invoices, not {invoice!r}")
+        hash(key)  # a list is the caller's mistake, so it must not fail at the service
+        self._state.attempts[invoice] += 1
+        # The same attempt has the same luck under every strategy.
+        dice = Random(f"{self.seed} {invoice} {self._state.attempts[invoice]}")
+        with self.recorder.call(invoice) as call:
+            arrive = partial(self._arrive, invoice, key, dice, call)
+            await over_the_network(dice.uniform(0, TRANSIT), arrive)
+        return f"receipt {invoice}"
+
+    @property
+    def size(self) -> int:
+        return self.count
+
+    def tasks(self) -> list[Task[str]]:
+        return [partial(self.send, invoice) for invoice in self.invoices]
+
+    def report(self, duration: float) -> Report:
+        state = self._state
+        lost = [n for n in self.invoices if n not in state.sent and n not in state.bad]
+        twice = sorted(n for n, times in state.sent.items() if times > 1)
+        return Report(
+            self.count,
+            len(state.sent),
+            Load.of_calls(state.arrivals, self.quota, self.per, limit_label="quota"),
+            {"bad": sorted(state.bad), "lost": lost, "twice": twice},
+            (f"{len(state.bad)} bad addresses", f"{len(lost)} lost", f"{len(twice)} sent twice"),
+            Window("sliding", state.quota.calls, self.per, tuple(state.quota.counted)),
+        )
+
+    def _arrive(
+        self, invoice: int, key: Hashable, dice: Random, call: Call
+    ) -> tuple[float, Exception | None]:
+        state, delay = self._state, dice.uniform(*REPLY)
+        now = call.arrived = asyncio.get_running_loop().time()
+        state.arrivals.append(now)
+        wait, since = state.quota.admit(now)
+        if wait:
+            call.over_quota = len(state.arrivals) - bisect_left(state.arrivals, since), since
+            return delay, QuotaExceeded("TOO_MANY_REQUESTS : Slow down.", math.ceil(wait))
+        if dice.random() < UNAVAILABLE:
+            return delay, Unavailable("UNAVAILABLE : Please try again.")
+        if invoice in state.bad:
+            return delay, BadAddress(f"BAD_ADDRESS : Invoice {invoice} has no valid address.")
+        if key is None or key not in state.keys:
+            state.keys.add(key)
+            state.sent[invoice] += 1
+            call.done = now
+        return LOST_REPLY if dice.random() < LOST_REPLIES else delay, None
+
+    @cached_property
+    def _state(self) -> _State:
+        dice = Random(f"addresses {self.seed}")
+        bad = {n for n in self.invoices if dice.random() < BAD_ADDRESSES}
+        return _State(SlidingWindow(int(self.quota), self.per), bad)
