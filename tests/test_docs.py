@@ -1,4 +1,5 @@
 import re
+import tomllib
 
 import pytest
 from helpers import ROOT
@@ -27,3 +28,9 @@ def test_every_local_link_leads_somewhere():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+def test_the_library_has_the_workshops_version():
+    paths = ROOT / "pyproject.toml", ROOT / "library/pyproject.toml"
+    workshop, library = (tomllib.loads(path.read_text("utf-8"))["project"] for path in paths)
+    assert workshop["version"] == library["version"]
