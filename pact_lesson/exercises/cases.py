@@ -7,6 +7,9 @@ from random import Random
 from typing import Any
 
 from ..simulation.errors import QuotaExceeded, Refused, ServiceError
+from ..simulation.scenarios.delete_users import DeleteUsers
+from ..simulation.scenarios.send_invoices import SendInvoices
+from ..simulation.scenarios.summarise import Summarise
 from .exercise import Case
 from .scenarios.limit import HiddenLimit
 from .scenarios.script import OtherError, Replies, Reply, Script
@@ -301,3 +304,38 @@ def _drawn(dice: Random, choices: dict[str, Choices]) -> Options:
 
 def _long_tail(dice: Random) -> float:
     return 2.5 if dice.random() < 0.2 else 0.1
+
+
+def texts() -> list[Case]:
+    limits = [(60, 500, 10_000), (40, 7, 90_000), (90, 30, 20_000), (1, 1, 3000), (0, 5, 9000)]
+    return [
+        Case(
+            f"{size} texts, {requests} requests and {tokens:,} tokens a minute",
+            Summarise(size, requests=requests, tokens=tokens, seed=seed),
+            twists=int(size < 2),
+        )
+        for seed, (size, requests, tokens) in enumerate(limits * 2)
+    ]
+
+
+def hidden_quotas() -> list[Case]:
+    jobs = [(30, 5), (40, 8), (12, 1), (70, 11), (15, 100), (7, 3), (1, 4), (0, 4)]
+    return [
+        Case(
+            f"{size} tasks and a quota of {quota}",
+            DeleteUsers(size, quota=quota),
+            twists=int(size < 2),
+        )
+        for size, quota in jobs
+    ] + [
+        Case(
+            "40 tasks and a quota that falls from 9 to 2",
+            DeleteUsers(40, quota=9, change=(6, 2)),
+            twists=1,
+        )
+    ]
+
+
+def invoices() -> list[Case]:
+    """Seeds that `across_seeds` doesn't show."""
+    return [Case(f"hidden seed {n + 1}", SendInvoices(seed=7000 + n)) for n in range(10)]

@@ -10,7 +10,7 @@ from ..simulation.errors import ServiceError
 from ..simulation.runs.strategy import Strategy
 from . import cases, references
 from .exercise import Case, Exercise, Rule, Trial
-from .rules import calls, data, drinks, outcome, rates, retries, search, timing
+from .rules import calls, data, drinks, jobs, outcome, rates, retries, search, timing
 from .scenarios.kitchen import DRINKS, Kitchen
 from .scenarios.script import Script
 
@@ -302,6 +302,44 @@ CATALOG = {
         (search.finds_the_limit(8),),
         ITS_PROBE,
         "probe",
+    ),
+    # 12
+    "within_budget": Exercise(
+        references.within_budget,
+        cases.texts(),
+        (jobs.never_refused, *PACED, outcome.results, timing.wait_at_end, jobs.settled),
+        the_service,
+        "text",
+    ),
+    "learning": Exercise(
+        references.learning,
+        cases.hidden_quotas(),
+        (
+            outcome.escaped,
+            calls.left_running,
+            jobs.same_rounds,
+            timing.wait_at_end,
+            outcome.results,
+        ),
+    ),
+    # 13
+    "send_invoices": Exercise(
+        references.send_invoices,
+        cases.invoices(),
+        (
+            outcome.escaped,
+            calls.left_running,
+            jobs.none_twice,
+            jobs.never_refused,
+            jobs.none_lost,
+            jobs.no_long_wait,
+            jobs.bad_ones_once,
+            outcome.results,
+            jobs.in_good_time,
+        ),
+        the_service,
+        "invoice",
+        score=jobs.invoice_score,
     ),
 }
 # The names of the package's functions, which earlier notebooks used.

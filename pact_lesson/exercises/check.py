@@ -61,12 +61,13 @@ def check(name: str, function: Strategy) -> Verdict:
 
 
 def _verdict(function: Strategy, exercise: Exercise, forgotten: Forgotten) -> Verdict:
-    label, prints = name_of(function), []
+    label, prints, runs = name_of(function), [], []
     for case in exercise.simplest_first():
         forgotten.seen.clear()
         finding, printed, trial = judge(function, exercise, case, forgotten)
         prints.append(printed)
         if finding is None:
+            runs += [trial.run] if trial else []
             continue
         if finding.cause == blanks.CAUSE:
             return _not_attempted(function, finding)
@@ -79,7 +80,8 @@ def _verdict(function: Strategy, exercise: Exercise, forgotten: Forgotten) -> Ve
             run=replace(trial.run, name="yours", labels=exercise.labels),
             expected=replace(trial.expected, name="expected", labels=exercise.labels),
         )
-    return Verdict(True, f"{label}: passed all {len(prints)} cases.", printed=prints[0])
+    score = f"\n{exercise.score(runs)}" if exercise.score else ""
+    return Verdict(True, f"{label}: passed all {len(prints)} cases.{score}", printed=prints[0])
 
 
 def _not_attempted(function: Strategy, finding: Finding) -> Verdict:

@@ -63,6 +63,7 @@ class Exercise:
     first_argument: Callable[[Any], object] = lambda service: service.tasks()
     noun: str = "task"  # what a message calls one row of the timeline
     labels: tuple[str, ...] = ()  # the rows' names, if they have any
+    score: Callable[[list[Run]], str] | None = None  # what to say of the runs, after a pass
 
     def simplest_first(self) -> list[Case]:
         return sorted(self.cases, key=lambda case: (case.twists, case.scenario.size))

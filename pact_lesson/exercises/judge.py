@@ -28,7 +28,7 @@ REAL_CLOCKS = ("perf_counter", "now")
 class Judgement(NamedTuple):
     finding: Finding | None
     printed: str
-    trial: Trial | None = None  # if its timeline shows what went wrong
+    trial: Trial | None = None  # unless its timeline would not show what went wrong
 
 
 @cache
@@ -40,7 +40,7 @@ def judge(function: Strategy, exercise: Exercise, case: Case, forgotten: Forgott
     theirs, trial = _try(function, exercise, case)
     symptom = _breakdown(theirs, trial) or _broken_rule(exercise, trial)
     if symptom is None:
-        return Judgement(None, theirs.printed)
+        return Judgement(None, theirs.printed, trial)
     unawaited = [*forgotten.seen, *filter(None, map(Unawaited.of, unstarted()))]
     if slip := _slip(theirs, trial, unawaited) or _wrong_clock(exercise, trial):
         return Judgement(slip, theirs.printed)

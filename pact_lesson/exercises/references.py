@@ -9,11 +9,14 @@ from ..control.arguments import Task
 from ..control.batches import pact, series, split_into_batches
 from ..control.lines import lines
 from ..control.pool import pool
-from ..control.rate import Rate
+from ..control.rate import Rate, Rates
+from ..control.retry import Retry
 from ..simulation.errors import QuotaExceeded
 from ..simulation.scenarios.delete_users import DeleteUsers
 from ..simulation.scenarios.insert_rows import InsertRows
 from ..simulation.scenarios.process_file import ProcessFile
+from ..simulation.scenarios.send_invoices import BadAddress, SendInvoices
+from ..simulation.scenarios.summarise import Summarise, Summary, Text
 from .rules.rates import TWO_LIMITS
 
 Tasks = list[Task[Any]]
@@ -192,3 +195,39 @@ async def open_search(probe: Probe, low: float, precision: float) -> float:
     while await probe(2 * low):
         low *= 2
     return await _halve(probe, low, 2 * low, precision)
+
+
+async def within_budget(api: Summarise) -> list[Summary]:
+    rates = Rates(requests=Rate(api.requests, api.per), tokens=Rate(api.tokens, api.per))
+
+    async def summarise(text: Text) -> Summary:
+        async with rates.slot(tokens=text.tokens + api.longest_summary) as slot:
+            summary = await api.summarise(text)
+            slot.settle(tokens=summary.tokens)
+        return summary
+
+    return await together([partial(summarise, text) for text in api.texts])
+
+
+async def learning(tasks: Tasks) -> list[int]:
+    estimates: list[int] = []
+    calls, growth = 1, 1
+    while tasks:
+        await asyncio.sleep(1 if estimates else 0)
+        estimates.append(calls)
+        sent = tasks[:calls]
+        results = await together(sent, fail_fast=False)
+        refused = [task for task, r in zip(sent, results, strict=True) if isinstance(r, Exception)]
+        tasks = refused + tasks[calls:]
+        growth = 0 if refused else growth
+        calls = max(len(sent) - len(refused), 1) if refused else calls + (growth * calls or 1)
+    return estimates
+
+
+async def send_invoices(api: SendInvoices) -> list[int]:
+    tasks = [partial(api.send, invoice, key=invoice) for invoice in api.invoices]
+    retry = Retry(lambda error: not isinstance(error, BadAddress), attempts=20)
+    results = await pool(
+        tasks, 40, rate=Rate(api.quota, api.per), retry=retry, timeout=3, fail_fast=False
+    )
+    return [n for n, result in enumerate(results) if isinstance(result, BadAddress)]

@@ -10,7 +10,15 @@ from functools import partial
 from itertools import pairwise
 from random import Random
 
-from pact_lesson import QuotaExceeded, ServiceError, run_virtual
+from pact_lesson import (
+    DeleteUsers,
+    QuotaExceeded,
+    SendInvoices,
+    ServiceError,
+    Summarise,
+    run_virtual,
+    simulate,
+)
 
 SEEDS = 25
 WITH_FAILURES = {
@@ -128,7 +136,47 @@ class World:
         return round(self.seconds[int(line)] * 1000)
 
 
+def budget_kept(function, dice):
+    """These jobs are scored, not scheduled, so only what their statements ask for is compared."""
+    api = Summarise(
+        dice.randint(0, 70), requests=dice.choice([9, 99]), tokens=12_000, seed=dice.randrange(99)
+    )
+    run = simulate(function, api)
+    return run.refused == 0, run.retries, run.results, run.outlived, round(run.duration / 30)
+
+
+def invoices_sent(function, dice):
+    run = simulate(function, SendInvoices(seed=dice.randrange(99)))
+    told = sum(error.startswith("BadAddress") for error in run.details.error)
+    facts = run.facts["lost"], run.facts["twice"], told
+    return run.refused == 0, facts, run.results, run.outlived, run.duration <= 100
+
+
+def quota_learnt(function, dice):
+    change = dice.choice([None, (5, 1)])
+    run = simulate(
+        function, DeleteUsers(dice.randint(0, 50), quota=dice.randint(1, 9), change=change)
+    )
+    return (
+        sorted((round(s.start, 4), s.task) for s in run.spans),
+        run.results,
+        round(run.duration, 4),
+    )
+
+
+ON_A_SERVICE = {
+    "within_budget": budget_kept,
+    "send_invoices": invoices_sent,
+    "learning": quota_learnt,
+}
+
+
 def behaviour(exercise, function, parameters, seed):
+    if exercise in ON_A_SERVICE:
+        try:
+            return seed < 12 and ON_A_SERVICE[exercise](function, Random(f"oracle {seed}"))
+        except Exception as error:
+            return type(error).__name__
     world = World(exercise, seed)
     arguments = [world.argument(name) for name in parameters]
     if exercise == "pact" and seed % 3 == 0:

@@ -557,3 +557,77 @@ async def open_search__keeping_low(probe, low, precision):
     while await probe(high):
         high *= 2
     return await bisect__library(probe, low, high, precision)
+
+
+async def within_budget__nested(api):
+    requests, tokens = Rate(api.requests, per=60), Rate(api.tokens, per=60)
+
+    async def one(text):
+        async with tokens.slot(text.tokens + api.longest_summary) as slot, requests.slot():
+            summary = await api.summarise(text)
+            slot.settle(summary.tokens)
+            return summary
+
+    return await asyncio.gather(*map(one, api.texts))
+
+
+async def within_budget__told_the_transit(api):
+    limit = partial(Rate, per=60, transit=0.05)
+    rates = pact_lesson.Rates(calls=limit(api.requests), size=limit(api.tokens))
+
+    async def one(text):
+        async with rates.slot(size=text.tokens + 1000) as slot:
+            slot.settle(size=(summary := await api.summarise(text)).tokens)
+        return summary
+
+    return await pact_lesson.pool([partial(one, text) for text in api.texts], 50)
+
+
+async def learning__recursive(tasks, calls=1, doubling=True):
+    if not tasks:
+        return []
+    results = await asyncio.gather(*(task() for task in tasks[:calls]), return_exceptions=True)
+    again = [tasks[n] for n, result in enumerate(results) if isinstance(result, Exception)]
+    if left := again + tasks[calls:]:
+        await asyncio.sleep(1)
+    following = max(1, len(results) - len(again)) if again else calls + (calls if doubling else 1)
+    return [calls, *await learning__recursive(left, following, doubling and not again)]
+
+
+async def learning__by_position(tasks):
+    left, estimates, refusals = set(range(len(tasks))), [1], 0
+    while left:
+        sent = sorted(left)[: estimates[-1]]
+        results = await pact_lesson.pact([tasks[n] for n in sent], len(sent), fail_fast=False)
+        worked = {n for n, r in zip(sent, results, strict=True) if not isinstance(r, Exception)}
+        left -= worked
+        refusals += len(sent) - len(worked)
+        grown = estimates[-1] + 1 if refusals else 2 * estimates[-1]
+        estimates.append(grown if len(worked) == len(sent) else len(worked) or 1)
+        await asyncio.sleep(bool(left))
+    return estimates[:-1]
+
+
+async def send_invoices__by_hand(api):
+    rate, bad = Rate(40, per=10), []
+
+    async def send(invoice):
+        while True:
+            try:
+                async with rate.slot(), asyncio.timeout(2):
+                    return await api.send(invoice, key=f"invoice-{invoice}")
+            except pact_lesson.BadAddress:
+                return bad.append(invoice)
+            except (pact_lesson.Unavailable, TimeoutError):
+                pass
+
+    await asyncio.gather(*map(send, api.invoices))
+    return sorted(bad)
+
+
+async def send_invoices__streamed(api):
+    tasks = (partial(api.send, invoice, (invoice,)) for invoice in api.invoices)
+    retry = pact_lesson.Retry(lambda error: "BAD_ADDRESS" not in str(error), attempts=9)
+    limits = {"rate": Rate(40, 10, transit=0.2), "retry": retry, "timeout": 4, "fail_fast": False}
+    async with pact_lesson.stream(tasks, 25, **limits) as outcomes:
+        return sorted([outcome.index async for outcome in outcomes if outcome.error])

@@ -25,6 +25,7 @@ def test_there_are_hundreds_of_mutants_and_some_of_every_solution():
 @pytest.mark.parametrize("name", SOLUTIONS)
 def test_check_and_the_oracle_agree_on_every_mutant(name, monkeypatch):
     monkeypatch.setattr(attempt, "PATIENCE", 0.1)  # many mutants never end
+    monkeypatch.setattr("pact_lesson.simulation.simulate.PATIENCE", 0.1)
     cell = SOLUTIONS[name]
 
     def judged():

@@ -35,7 +35,7 @@ def test_every_exercise_is_printed_once_with_a_solution():
 def test_the_solution_passes_every_case(name):
     cell = SOLUTIONS[name]
     cases = len(CATALOG[name].cases)
-    assert str(cell.verdict()) == f"{cell.function_name}: passed all {cases} cases."
+    assert str(cell.verdict()).splitlines()[0] == f"{cell.function_name}: passed all {cases} cases."
 
 
 @pytest.mark.parametrize("name", SKELETONS)

@@ -88,8 +88,8 @@ def _same(got: Any, wanted: Any) -> bool:
     return isinstance(got, bool) == isinstance(wanted, bool) and (got == wanted) is True
 
 
-def _as_lists(value: object, depth: int = 2) -> Any:
-    if isinstance(value, list | tuple) and depth:
+def _as_lists(value: Any, depth: int = 2) -> Any:
+    if type(value) in (list, tuple) and depth:
         return [_as_lists(item, depth - 1) for item in value]
     return value
 
