@@ -3,6 +3,7 @@
 import re
 import sys
 from pathlib import Path
+from tempfile import gettempdir
 
 import nbformat
 from nbclient import NotebookClient
@@ -22,8 +23,9 @@ def run(path: Path) -> None:
     notebook.metadata["language_info"] = {"name": "python"}
     for cell in notebook.cells:
         for output in cell.get("outputs", []):
-            if output.get("name") == "stderr":  # a warning names the kernel's temporary file
-                output["text"] = re.sub(r"\S+\.py(?=:\d)", "<cell>", output["text"])
+            if "text" in output:  # a warning, or %%writefile, names a temporary file
+                text = re.sub(r"\S+\.py(?=:\d)", "<cell>", output["text"])
+                output["text"] = re.sub(re.escape(gettempdir()) + r"/\w+", "<folder>", text)
             data = output.get("data", {})
             # Without a kernel a widget is an error message, so leave its picture to stand in.
             data.pop("application/vnd.jupyter.widget-view+json", None)

@@ -135,6 +135,13 @@ def test_the_retry_challenge_is_won_by_leaving_the_rival_its_share():
     assert min(refusals, key=refusals.get) == 5
 
 
+def test_the_learning_challenge_needs_a_step_that_is_neither_small_nor_large():
+    mine = defined_in("12")["with_my_rate"]
+    services = [DeleteUsers(1000, quota=20), DeleteUsers(1000, quota=20, change=(10, 40))]
+    scores = {step: every_seed(mine, services, careful_step=step) for step in (0.01, 0.02, 0.04)}
+    assert [step for step, (a, b) in scores.items() if a[1] < 25 and b[0] < 43] == [0.02]
+
+
 @pytest.fixture
 def kernel():
     manager, client = start_new_kernel()

@@ -151,3 +151,13 @@ def test_a_parameter_with_the_wrong_name_is_told_the_right_one():
 def test_a_size_beyond_the_limit_is_refused_with_the_limit(make, limit):
     with pytest.raises(ValueError, match=re.escape(f"at most {limit}")):
         make()
+
+
+def test_a_runs_name_holds_no_address():
+    class Mine:
+        pass
+
+    async def strategy(tasks, rate, test):
+        pass
+
+    assert simulate(strategy, rate=Mine(), test=gather).name == "strategy(rate=Mine, test=gather)"

@@ -196,7 +196,7 @@ def test_each_wait_says_what_it_is_for_and_a_deadlock_is_the_last_step():
     last = record_steps(main()).steps[-1]
     assert "deadlock" in last.what
     assert [each.note for each in last.tasks[1:]] == [
-        "for a place in the semaphore",
+        "for a slot in the semaphore",
         "for an item from the queue",
         "for the event to be set",
     ]

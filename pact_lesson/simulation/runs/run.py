@@ -77,11 +77,12 @@ class Load:
         times: list[float],
         limit: float | None,
         per: float = 1,
-        unit: str = "calls",
+        unit: str = "",
         **more: Any,
     ) -> "Load":
         falls = tuple(time + per - TOLERANCE for time in times)
-        return cls(f"{unit} in the\nlast {period(per)}", limit, tuple(times), falls, **more)
+        label = f"{unit}\nper {period(per)}" if unit else f"calls in the\nlast {period(per)}"
+        return cls(label, limit, tuple(times), falls, **more)
 
     @classmethod
     def of_spans(cls, spans: tuple[Span, ...]) -> "Load":

@@ -1,6 +1,7 @@
 """Calling somebody's strategy function, and naming the call."""
 
 import inspect
+import re
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from typing import Any
@@ -19,8 +20,15 @@ def settings(strategy: Strategy, options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def describe(strategy: Strategy, options: Mapping[str, Any]) -> str:
-    given = ", ".join(f"{key}={value!r}" for key, value in settings(strategy, options).items())
+    given = ", ".join(
+        f"{key}={_shown(value)}" for key, value in settings(strategy, options).items()
+    )
     return f"{name_of(strategy)}({given})" if given else name_of(strategy)
+
+
+def _shown(value: object) -> str:
+    """Without the address in a plain object's repr, which differs from run to run."""
+    return re.sub(r"<(?:function )?(?:\S*\.)?<?(\w+)>?(?: object)? at 0x\w+>", r"\1", repr(value))
 
 
 def parameters(strategy: Strategy) -> list[inspect.Parameter]:

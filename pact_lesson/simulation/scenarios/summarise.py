@@ -1,7 +1,6 @@
 """A text API that limits both requests and tokens, and says a call's cost only in its reply."""
 
 import asyncio
-import math
 from collections import deque
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property, partial
@@ -105,7 +104,7 @@ class Summarise(Scenario):
                 text = (
                     f"RATE_LIMIT : {used[name]:,} {name} in one {period(self.per)}, of {limit:,}."
                 )
-                return delay / 10, QuotaExceeded(text, math.ceil(counted[0][0] + self.per - now))
+                return delay / 10, QuotaExceeded(text)
         counted.append((now, cost))
         state.done.add(number)
         call.done = now

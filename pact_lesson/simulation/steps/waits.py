@@ -27,7 +27,7 @@ TURN = Wait("its next turn", "it only let the others go first")
 NEXT = Wait("the next result of `as_completed`", "one of the tasks has ended")
 KNOWN = {
     "sleep": SLEEP,
-    "Semaphore.acquire": Wait("a place in the semaphore", "a place in the semaphore is free"),
+    "Semaphore.acquire": Wait("a slot in the semaphore", "a slot in the semaphore is free"),
     "Lock.acquire": Wait("the lock", "the lock was released"),
     "Event.wait": Wait("the event to be set", "the event was set"),
     "Condition.wait": Wait("the condition", "the condition was notified"),
