@@ -315,6 +315,14 @@ def texts() -> list[Case]:
             twists=int(size < 2),
         )
         for seed, (size, requests, tokens) in enumerate(limits * 2)
+    ] + [
+        # A slow reply hides a window that is a little too short.
+        Case(
+            f"quick replies, {requests} requests and {tokens:,} tokens a minute",
+            Summarise(size, requests=requests, tokens=tokens, latency=0.1),
+            twists=1,
+        )
+        for size, requests, tokens in limits[:2]
     ]
 
 

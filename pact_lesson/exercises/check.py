@@ -2,6 +2,7 @@
 
 import difflib
 import inspect
+import re
 import textwrap
 from dataclasses import dataclass, replace
 
@@ -14,6 +15,8 @@ from .exercise import Exercise, Finding, Trial
 from .explaining import blanks
 from .judge import judge
 from .running.attempt import Forgotten
+
+WIDTH = 85  # JupyterLab breaks a longer line in the middle of a word
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,7 +40,7 @@ class Verdict:
         return f"{self.message}\n\n{heading}\n{textwrap.indent(self.printed, '  ')}"
 
     def _ipython_display_(self) -> None:
-        print(self)
+        print(_wrapped(self.message) + repr(self).removeprefix(self.message))
         if self.run and self.expected:
             show([self.run, self.expected])
 
@@ -53,7 +56,7 @@ def check(name: str, function: Strategy) -> Verdict:
     if not callable(function):
         if inspect.iscoroutine(function):
             function.close()
-        raise TypeError(f"Pass the function itself, without brackets: check({name!r}, {name})")
+        raise TypeError(f"Give the function itself, without brackets: check({name!r}, {name})")
     if blank := blanks.unfilled(function):
         return _not_attempted(function, blank)
     with instead_of_warning(forgotten := Forgotten()):
@@ -73,7 +76,9 @@ def _verdict(function: Strategy, exercise: Exercise, forgotten: Forgotten) -> Ve
             return _not_attempted(function, finding)
         message = f"{label}: not yet ({finding.cause}).\nWith {case.story}: {_told(finding)}"
         verdict = Verdict(False, message, finding.cause, printed=printed)
-        if trial is None or not _is_legible(trial):
+        if (
+            trial is None or not _is_legible(trial) or finding.cause == "wait at the end"
+        ):  # no bar shows it
             return verdict
         return replace(
             verdict,
@@ -91,6 +96,21 @@ def _not_attempted(function: Strategy, finding: Finding) -> Verdict:
 
 def _told(finding: Finding) -> str:
     return "\n".join([finding.text, *(place.quote() for place in finding.places)])
+
+
+def _wrapped(message: str) -> str:
+    """Code stays in one piece: the quoted lines, and what is between backticks."""
+
+    def fill(line: str) -> str:
+        glued = re.sub(r"`[^`]*`|\d s\b", _glue, line)
+        return textwrap.fill(glued, WIDTH, break_long_words=False, break_on_hyphens=False)
+
+    lines = (line if line.startswith("  ") else fill(line) for line in message.splitlines())
+    return "\n".join(lines).replace("\0", " ")
+
+
+def _glue(words: re.Match[str]) -> str:
+    return words[0].replace(" ", "\0") if len(words[0]) < WIDTH else words[0]
 
 
 def _is_legible(trial: Trial) -> bool:

@@ -28,9 +28,14 @@ class Finding(NamedTuple):
     text: str  # continues "With ...: "
     places: tuple[Place, ...] = ()
     about: str = ""  # a method's name: the place is where their code mentions it
+    stack: tuple[Place, ...] = ()  # their lines that were running, if the run was stopped there
+    moment: float | None = None  # from when their function waited, and should not have
 
     def at(self, *places: Place | None) -> "Finding":
         return self._replace(places=tuple(dict.fromkeys(filter(None, places))))
+
+    def adding(self, sentence: str, *places: Place | None) -> "Finding":
+        return self._replace(text=f"{self.text} {sentence}").at(*self.places, *places)
 
 
 class Wait(NamedTuple):
@@ -38,6 +43,7 @@ class Wait(NamedTuple):
 
     places: list[Place]  # the attendee's lines, from the outermost
     inside: str  # the innermost function, such as "Semaphore.acquire"
+    on: str = ""  # the function that the last of those lines awaits
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,7 @@ class Trial:
     expected: Run
     noun: str
     stuck: list[Wait]  # the tasks that were still waiting when nothing more could happen
+    strays: list[Place]  # where the asyncio tasks were made that outlived the function
 
 
 Rule = Callable[[Trial], Finding | None]

@@ -3,6 +3,7 @@
 import ast
 import asyncio
 import datetime
+import re
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -15,7 +16,7 @@ from ..simulation.runs.strategy import Strategy
 from ..simulation.steps.forgotten import unstarted
 from . import source
 from .exercise import Case, Exercise, Finding, Trial
-from .explaining import awaits, blanks, crashes, stalls, suspects
+from .explaining import awaits, blanks, crashes, leads, stalls, suspects
 from .explaining.awaits import Unawaited
 from .running.attempt import Attempt, Forgotten, attempt
 from .running.loop import Stopped
@@ -23,6 +24,7 @@ from .running.swap import swapped
 from .scenarios.script import OtherError
 
 REAL_CLOCKS = ("perf_counter", "now")
+GLANCE = 0.002  # seconds after a moment, when everything that was due then has happened
 
 
 class Judgement(NamedTuple):
@@ -43,14 +45,27 @@ def judge(function: Strategy, exercise: Exercise, case: Case, forgotten: Forgott
         return Judgement(None, theirs.printed, trial)
     unawaited = [*forgotten.seen, *filter(None, map(Unawaited.of, unstarted()))]
     if slip := _slip(theirs, trial, unawaited) or _wrong_clock(exercise, trial):
-        return Judgement(slip, theirs.printed)
-    return Judgement(symptom, theirs.printed, None if _is_bug(trial.run.error) else trial)
+        return Judgement(leads.follow(slip, trial) or slip, theirs.printed)
+    finding = leads.follow(symptom, trial) or _with_its_wait(symptom, exercise, trial)
+    return Judgement(finding, theirs.printed, None if _is_bug(trial.run.error) else trial)
+
+
+def _with_its_wait(finding: Finding, exercise: Exercise, trial: Trial) -> Finding:
+    """Runs the case again, because noting every wait of every run would be slow."""
+    if finding.moment is None:
+        return finding
+    again = attempt(
+        trial.function, exercise, trial.case, trial.run.end + 1, finding.moment + GLANCE
+    )
+    return leads.waiting(finding, again.seen)
 
 
 def _try(function: Strategy, exercise: Exercise, case: Case) -> tuple[Attempt, Trial]:
     expected = expected_run(exercise, case)
     theirs = attempt(function, exercise, case, horizon=3 * expected.end + 70)
-    return theirs, Trial(function, case, theirs.run, expected, exercise.noun, theirs.loop.stuck)
+    return theirs, Trial(
+        function, case, theirs.run, expected, exercise.noun, theirs.loop.stuck, theirs.strays
+    )
 
 
 def _broken_rule(exercise: Exercise, trial: Trial) -> Finding | None:
@@ -66,7 +81,7 @@ def _breakdown(theirs: Attempt, trial: Trial) -> Finding | None:
         return stalls.real_wait(cut_short) if cut_short else stalls.deadlock(trial)
     if isinstance(error, Endless):
         return stalls.endless(trial, cut_short)
-    return next((crashes.explain(bug, trial.function, []) for bug in _crashes(trial)), None)
+    return next((crashes.explain(bug, trial, []) for bug in _crashes(trial)), None)
 
 
 def _slip(theirs: Attempt, trial: Trial, unawaited: list[Unawaited]) -> Finding | None:
@@ -80,17 +95,25 @@ def _slip(theirs: Attempt, trial: Trial, unawaited: list[Unawaited]) -> Finding 
         if gather.is_dropped() or (loose and gather.call()):
             return awaits.missing(gather)
     if isinstance(run.error, Stopped) and (finding := run.error.finding):
+        if finding.cause == "not called" and (slip := suspects.lambda_without_a_call(function)):
+            return slip
         mentions = [
             p for p, n in source.written(function) if getattr(n, "attr", 0) == finding.about
         ]
-        return finding.at(*finding.places, *mentions[:1])
+        return finding.at(
+            *finding.places, *source.leading_to(list(finding.stack), function), *mentions[:1]
+        )
     if dropped := [made for made in unawaited if made.is_dropped()]:
         return awaits.missing(dropped[0])
     for bug in bugs:
         if isinstance(bug, NotImplementedError):
             return blanks.placeholder(bug)
-        return crashes.explain(bug, function, unawaited)
-    if finding := awaits.in_results(run.results):
+        if re.search("await|NotATask", repr(bug)) and (
+            slip := suspects.lambda_without_a_call(function)
+        ):
+            return slip
+        return crashes.explain(bug, trial, unawaited)
+    if finding := awaits.in_results(trial):
         return finding
     interrupted = run.error and len(theirs.loop.tasks) > 1  # those tasks may have had no turn yet
     if unawaited and trial.expected.spans and not run.spans and not interrupted:

@@ -139,7 +139,11 @@ class World:
 def budget_kept(function, dice):
     """These jobs are scored, not scheduled, so only what their statements ask for is compared."""
     api = Summarise(
-        dice.randint(0, 70), requests=dice.choice([9, 99]), tokens=12_000, seed=dice.randrange(99)
+        dice.randint(0, 70),
+        requests=dice.choice([9, 99]),
+        tokens=12_000,
+        latency=dice.choice([0.2, (1, 5)]),
+        seed=dice.randrange(99),
     )
     run = simulate(function, api)
     return run.refused == 0, run.retries, run.results, run.outlived, round(run.duration / 30)

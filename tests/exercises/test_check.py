@@ -87,7 +87,28 @@ def test_prints_come_after_the_verdict_and_from_the_failing_case(capsys):
     assert capsys.readouterr().out == ""
     verdict._ipython_display_()
     shown = capsys.readouterr().out
-    assert shown == f"{verdict.message}\n\nIn that case, your function printed:\n  0 tasks\n"
+    message, _, printed = shown.partition("\n\n")
+    assert message.split() == verdict.message.split()
+    assert printed == "In that case, your function printed:\n  0 tasks\n"
+
+
+def test_prose_is_wrapped_when_it_is_displayed_and_code_is_not(capsys):
+    long_line = "tasks = partial(result_or_error, tasks)  # " + "so " * 30 + "long"
+    verdict = SOLUTIONS["pact"].changed(
+        "tasks = [partial(result_or_error, task) for task in tasks]", long_line
+    )
+    verdict._ipython_display_()
+    *prose, quoted = capsys.readouterr().out.splitlines()
+    assert max(map(len, prose)) <= 85 < len(str(verdict).splitlines()[1])
+    assert all(line.count("`") % 2 == 0 for line in prose)
+    assert quoted.endswith(long_line)
+
+
+def test_a_wait_at_the_end_has_its_line_and_no_picture():
+    verdict = SOLUTIONS["paced"].changed("    return", "    await asyncio.sleep(2)\n    return")
+    assert verdict.cause == "wait at the end"
+    assert verdict.message.endswith("await asyncio.sleep(2)")
+    assert verdict.run is None
 
 
 def test_a_very_long_wait_is_told_in_numbers_and_not_drawn():
@@ -101,6 +122,8 @@ def test_no_slip_makes_noise_or_a_message_that_changes(name, capfd, caplog, recw
     cell = SOLUTIONS[name]
     messages = [cell.verdict(source).message for _, source in mutants(cell.source)]
     gc.collect()
+    failures = [message for message in messages if "not yet" in message]
+    assert not re.search(r"\b[Pp]ass(e[sd])?\b(?!$)", "\n".join(failures), re.MULTILINE)
     assert not re.search(r"0x|<cell|\.py|Task-\d", "".join(messages))
     assert (*capfd.readouterr(), caplog.text, list(recwarn)) == ("", "", "", [])
 

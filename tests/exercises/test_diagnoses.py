@@ -114,7 +114,7 @@ ANSWERS = [
         "instead of",
     ),
     ("tolerant_pool", TRY_AROUND_THE_LOOP, "worker ended", "its worker never took another"),
-    ("pool", SEMAPHORE_POOL, "should not have started", "must not give its place"),
+    ("pool", SEMAPHORE_POOL, "should not have started", "must not give its slot"),
     (
         "open_search",
         "async def f(probe, high, precision):\n    while probe(high):\n        high *= 2",
@@ -200,7 +200,12 @@ CHANGES = [
     ("in_batches", (GATHER, "calls"), "never awaited", "asyncio.gather(*...)"),
     ("grouped", ("groups.append(", "groups.extend("), "shape of results", "inner lists"),
     ("grouped", ("append(await ", "append("), "never awaited", "line 7"),
-    ("ramp_up", ("size = 1", "size = 2"), "size of a batch", "batch 1 started with 2 tasks"),
+    (
+        "ramp_up",
+        ("size = 1", "size = 2"),
+        "size of a batch",
+        "the first batch started with 2 tasks",
+    ),
     ("on_the_beat", ("monotonic", "perf_counter"), "wrong clock", "`time.perf_counter`"),
     (
         "on_the_beat",
@@ -212,7 +217,7 @@ CHANGES = [
         "on_the_beat",
         ("+ period", "+ 2 * period", "    return", "    time.perf_counter()\n    return"),
         "wait too long",
-        "batch 2",
+        "the second batch (tasks 3 and 4)",
     ),
     ("all_or_nothing", ("errors.exceptions[0]", "errors"), "wrong error", "ExceptionGroup"),
     (
@@ -295,7 +300,12 @@ CHANGES = [
         "refused",
         "longer than others to arrive",
     ),
-    ("shared_rate", ("rate.slot()", "Rate(calls).slot()"), "rate passed", "separate Rate objects"),
+    (
+        "shared_rate",
+        ("rate.slot()", "Rate(calls).slot()"),
+        "over the rate",
+        "separate Rate objects",
+    ),
     ("shared_rate", ("rate.slot()", "rate"), "not a slot", "rate.slot()"),
     ("keep_trying", ("backoff *", "backoff / 2 *"), "wait too short", "attempt 2 was 0.25 s"),
     ("keep_trying", (" * 2**failures", ""), "wait too short", "attempt 3 was 0.50 s"),

@@ -9,9 +9,11 @@ from pact_lesson.exercises.running import attempt
 
 # Changes of behaviour that the statement allows: (exercise, the changed line) -> why.
 GATHER = "return await asyncio.gather(*[call(task) for task in tasks]"
+RATES = "rates = Rates(requests=Rate(api.requests, per={}), tokens=Rate(api.tokens, per={}))"
 ALLOWED = {
     ("within_rate", f"{GATHER})"): "errors may be raised or collected",
     ("within_rate", f"{GATHER}, return_exceptions=False)"): "errors may be raised or collected",
+    ("within_budget", RATES.format(61, 60)): "a second more in each minute is not much slower",
     ("open_search", "return await halve(probe, low, 3 * low, precision)"): "one more probe is few",
 }
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from .. import source
-from ..exercise import Finding
+from ..exercise import Finding, Trial
 from ..source import Place
-from .arguments import CALL_IT
+from ..words import described
 
 CAUSE = "never awaited"
 # Nothing that is used in one of these can be awaited afterwards.
@@ -60,25 +60,53 @@ def missing(made: Unawaited) -> Finding:
             "To run the coroutines at the same time, give them to `await asyncio.gather(*...)`. "
             f"To run them one after another, write `await {code}`."
         )
+    if (
+        call
+        and made.name not in ("acquire", "sleep", "put", "gather")
+        and (group := source.task_group_around(call))
+    ):
+        fix = f"Give it to the TaskGroup: `{group}.create_task({code})`."
     text = f"`{code}` was never awaited. {why} {fix}"
     if call and isinstance(source.function_around(call), ast.FunctionDef):
         text += " The function around it must then be defined with `async def`."
     return Finding(CAUSE, text).at(made.place)
 
 
-def in_results(results: object) -> Finding | None:
+def in_results(trial: Trial) -> Finding | None:
     """For a function that returned the work, in place of what the work gives."""
-    for item in flattened(results):
+    run = trial.run
+    for item in flattened(run.results):
         if inspect.iscoroutine(item) and (made := Unawaited.of(item)):
             return missing(made)
+        if isinstance(item, type) and trial.expected.error:
+            continue  # the rules say that it should be raised
+        if not callable(item) and not asyncio.isfuture(item):
+            continue
+        seen = "returned" if item is run.results else "returned a list that holds"
+        text = f"your function {seen} {described(item)}, in place of a result."
+        finding = Finding("not a result", text).at(*_returns(trial.function))
+        if asyncio.isfuture(item) and (run.outlived or run.left_running):
+            return finding._replace(cause=CAUSE).adding("`await` it to get its result.")
         if asyncio.isfuture(item):
-            name = "an asyncio Task" if isinstance(item, asyncio.Task) else "a Future"
-            text = f"your function returned {name} in place of its result."
-            return Finding(CAUSE, f"{text} Put `await` in front of it to get the result.")
-        if callable(item):
-            text = "your function returned a function in place of its result."
-            return Finding("not called", f"{text} {CALL_IT}")
+            each = "" if item is run.results else " Do that for each one in the list."
+            return finding.adding(f"It has ended, so `.result()` gives its result.{each}")
+        for place, node in source.at_home(trial.function):
+            is_called = getattr(next(source.around(node)), "func", None) is node
+            is_it = isinstance(node, ast.Attribute) and node.attr == getattr(item, "__name__", "")
+            if is_it and not is_called:
+                return finding.at(place).adding(f"`{ast.unparse(node)}` is named, but not called.")
+        return finding if run.spans else finding.adding("No task was ever called.")
     return None
+
+
+def _returns(function: object) -> list[Place]:
+    defined = source.definition(function)
+    return [
+        place
+        for place, node in source.at_home(function)
+        if isinstance(node, ast.Return) and not isinstance(node.value, ast.Constant)
+        if defined and source.function_around(node) is defined[1]
+    ]
 
 
 def flattened(value: object, depth: int = 3) -> Iterator[object]:

@@ -8,11 +8,10 @@ import traceback
 from types import FrameType
 
 from .. import source
-from ..exercise import Finding
+from ..exercise import Finding, Trial
 from ..source import Place
-from ..words import steady
-from . import awaits
-from .arguments import CALL_IT
+from ..words import described, steady
+from . import awaits, misuse, signatures
 from .awaits import Unawaited
 
 FUNCTION = r"(?:functools\.partial|function|method|builtin_function_or_method)"
@@ -24,7 +23,7 @@ MEANINGS = (
     (
         AWAITED.format(FUNCTION),
         "not called",
-        f"`await` was given a function, but it needs a coroutine. {CALL_IT}",
+        "`await` was given a function, but it needs a coroutine.",
     ),
     (
         AWAITED.format("(?:list|tuple|set|generator|map)"),
@@ -58,17 +57,54 @@ MEANINGS = (
         "read it.",
     ),
     (
-        rf"'{FUNCTION}'|(?:got|not) {FUNCTION}$|'type' object does not support the .*context",
+        r"'type' object does not support the .*context",
         "not called",
-        f"a function was used here in place of what it returns. {CALL_IT}",
+        "this block was given a class, but it needs an object. Put round brackets after the class.",
     ),
     (
-        r"'async for' requires",
+        r"'async for' requires .* got (?:list|tuple|range|enumerate|generator)",
         "needless async",
         "`async for` was given something that is not an async generator. Use a plain `for`.",
     ),
     (
-        r"'[\w.]*Rate' object does not support the .*context manager",
+        r"^calls must be a whole number",
+        "wrong argument",
+        "a Rate needs a whole number of calls, 1 or more. Give the seconds separately, with "
+        "`per=`: `Rate(3, per=20)` allows 3 calls in any 20 seconds.",
+    ),
+    (
+        r"'ExceptionGroup' object is not (?:subscriptable|iterable)",
+        "wrong value",
+        "an ExceptionGroup is not a list. Its errors are in its attribute `.exceptions`.",
+    ),
+    (
+        r"exceptions must derive from",
+        "wrong value",
+        "`raise` needs one exception. It was given something else, such as a list of them.",
+    ),
+    (
+        r"operand type\(s\) for \^",
+        "wrong operator",
+        "in Python, `^` is not a power. Write `**`.",
+    ),
+    (
+        r"type object '\w+' has no attribute 'retry_after'",
+        "wrong value",
+        "`retry_after` belongs to the error that was raised, not to its class. Give that error "
+        "a name: `except QuotaExceeded as error`.",
+    ),
+    (
+        r"costs here are named requests, tokens",
+        "wrong argument",
+        "a slot of `Rates` needs each cost with the name of its Rate, such as `tokens=450`.",
+    ),
+    (
+        r"Result is not set",
+        "result not ready",
+        "`.result()` was called on an asyncio Task that had not ended. Wait for it first.",
+    ),
+    (
+        r"'[\w.]*Rates?' object does not support the .*context manager",
         "not a slot",
         "a Rate gives out slots, and each call needs one. Write `async with rate.slot():`.",
     ),
@@ -112,8 +148,9 @@ MEANINGS = (
 CALLED_EARLY = r"'coroutine' object is not callable|first argument must be callable|is a coroutine,"
 
 
-def explain(error: BaseException, function: object, unawaited: list[Unawaited]) -> Finding:
-    text, places = str(error), _places(error, function)
+def explain(error: BaseException, trial: Trial, unawaited: list[Unawaited]) -> Finding:
+    function, text = trial.function, str(error)
+    places = source.leading_to(source.in_traceback(error), function)
     if isinstance(error, asyncio.CancelledError):
         return Finding(
             "cancellation escaped",
@@ -122,13 +159,20 @@ def explain(error: BaseException, function: object, unawaited: list[Unawaited]) 
             "use `await asyncio.gather(..., return_exceptions=True)`.",
         ).at(*places)
     if re.search(CALLED_EARLY, text) and (early := _in_hand(error) or unawaited):
-        return Finding(
-            "called too early",
-            "this line calls an async function, which makes a coroutine. But the code that "
-            "receives it needs a function that it can call later. In place of "
-            "`function(argument)`, write `partial(function, argument)`. If there is no "
-            "argument, leave out the round brackets.",
-        ).at(early[-1].place)
+        return _called_early(early[-1])
+    if finding := misuse.explain(error, trial) or _return_for_yield(text, unawaited, function):
+        return finding.at(*source.leading_to(list(finding.places), function)[:1], *finding.places)
+    if finding := signatures.explain(error):
+        return finding.at(*places)
+    if found := re.search(r"Task \d+ is of type (\w+)", text):
+        made = [p for p, node in source.at_home(function) if isinstance(node, ast.Yield)]
+        text = f"the pool was given a value of type {found[1]}, but it needs a task: a function"
+        text += " that it can call later, such as `partial(function, argument)`."
+        return Finding("not a task", text).at(*(made or places))
+    if "No active exception to reraise" in text:
+        wanted = type(trial.expected.error).__name__ if trial.expected.error else "SomeError"
+        text = "`raise` alone works only inside an `except` block. Here it needs an error to raise:"
+        return Finding("nothing to raise", f"{text} `raise {wanted}`.").at(*places)
     if unawaited and re.search(r"'coroutine'|coroutine object|(?:got|not) coroutine", text):
         return awaits.missing(unawaited[-1])
     if "async_generator" in text and (place := _await_in_generator(function)):
@@ -141,8 +185,9 @@ def explain(error: BaseException, function: object, unawaited: list[Unawaited]) 
     for words, cause, meaning in MEANINGS:
         if re.search(words, text):
             return Finding(cause, meaning).at(*places)
-    if "NoneType" in text and _last_frame(error).f_code is asyncio.sleep.__code__:
-        text = "`asyncio.sleep` was given None, but it needs a number of seconds."
+    if (frame := _last_frame(error)).f_code is asyncio.sleep.__code__:
+        given = described(frame.f_locals.get("delay"))
+        text = f"`asyncio.sleep` was given {given}, but it needs a number of seconds."
         return Finding("wrong argument", text).at(*places)
     if isinstance(error, UnboundLocalError) and places and (name := _outer(text, places[-1])):
         return Finding(
@@ -152,7 +197,38 @@ def explain(error: BaseException, function: object, unawaited: list[Unawaited]) 
             f"`nonlocal {name}`.",
         ).at(*places)
     said = steady(f"{type(error).__name__}: {text}".removesuffix(": "))
-    return Finding("crash", f"Python raised this error. {said}").at(*places)
+    said += "" if said.endswith((".", "?")) else "."
+    if type(error) is NameError:
+        said += " No variable has that name here. Look at its spelling. Text needs quotes."
+    return misuse.evidence(error, Finding("crash", f"Python raised this error. {said}").at(*places))
+
+
+def _called_early(made: Unawaited) -> Finding:
+    text = "makes a coroutine now, but the code that receives it needs a function to call later."
+    if (call := made.call()) is None:
+        advice = "In place of `function(argument)`, write `partial(function, argument)`."
+        return Finding("called too early", f"this line {text} {advice}").at(made.place)
+    parts = [ast.unparse(part) for part in (call.func, *call.args, *call.keywords)]
+    fix = f"partial({', '.join(parts)})" if parts[1:] else parts[0]
+    code = ast.unparse(call)
+    text = f"`{code}` {text} Write `{fix}`, not `{code}`."
+    return Finding("called too early", text).at(made.place)
+
+
+def _return_for_yield(text: str, unawaited: list[Unawaited], function: object) -> Finding | None:
+    """A function that should give many items, and ends at the first."""
+    if not re.search(r"'coroutine' object is not iterable|__aiter__ method, got coroutine", text):
+        return None
+    for place, node in source.at_home(function):
+        inner, outer = source.function_around(node), next(source.around(node))
+        is_item = isinstance(node, ast.Return) and isinstance(outer, ast.For | ast.AsyncFor)
+        if is_item and inner and inner.name in [made.name for made in unawaited]:
+            return Finding(
+                "missing yield",
+                f"`return` ends `{inner.name}` at the first item. Write `yield` in its place, "
+                "which gives one item and then goes on with the loop.",
+            ).at(place)
+    return None
 
 
 def is_deliberate(error: BaseException) -> bool:
@@ -163,13 +239,6 @@ def is_deliberate(error: BaseException) -> bool:
         case [ast.Raise(exc=ast.Call(func=made) | made)] if made:
             return source.last_name(made) == type(error).__name__
     return False
-
-
-def _places(error: BaseException, function: object) -> list[Place]:
-    """Where it was raised and, if that is in a helper's cell, the line that led there."""
-    places, defined = source.in_traceback(error), source.definition(function)
-    at_home = [place for place in places if defined and place.filename == defined[0].filename]
-    return at_home[-1:] + places[-1:]
 
 
 def _last_frame(error: BaseException) -> FrameType:

@@ -3,12 +3,13 @@
 import ast
 from collections import Counter
 
+from .. import source
 from ..exercise import Finding, Trial, Wait
 
 # The method that is waiting, and what that means.
 WAITING = {
-    "Semaphore.acquire": "This line waits for a semaphore that has no free place, and nothing "
-    "will release one. Each `acquire` needs exactly one `release`, and `async with` does both.",
+    "Semaphore.acquire": "This line waits for a semaphore that has no free slot, and nothing "
+    "will release one. Each `acquire` needs exactly one `release`.",
     "Lock.acquire": "This line waits for a lock that nothing will release.",
     "Queue.join": "This line waits until `task_done()` has been called for each item of the queue.",
     "Queue.put": "This line waits for room in a full queue, and nothing will take an item out.",
@@ -24,9 +25,22 @@ def deadlock(trial: Trial) -> Finding:
             if wait.inside == method and wait.places:
                 if method == "Semaphore.acquire" and trial.run.failed:
                     return kept_slot(trial)
-                return Finding("deadlock", f"{text} {meaning}").at(wait.places[-1])
+                finding = Finding("deadlock", f"{text} {meaning}").at(wait.places[-1])
+                return _taken_twice(finding, trial) if method == "Semaphore.acquire" else finding
     places = [wait.places[-1] for wait in trial.stuck if wait.places]
     return Finding("deadlock", f"{text} Nothing is left that could end its wait.").at(*places[-1:])
+
+
+def _taken_twice(finding: Finding, trial: Trial) -> Finding:
+    taken = [
+        (place, ast.unparse(node.value))
+        for place, node in source.at_home(trial.function)
+        if isinstance(node, ast.Attribute) and node.attr == "acquire"
+    ]
+    if len(taken) != 2 or taken[0][1] != taken[1][1]:
+        return finding
+    text = "Your function acquires in two lines, so each piece of work takes two slots."
+    return finding.adding(f"{text} Keep only one of them.", *(place for place, _ in taken))
 
 
 def kept_slot(trial: Trial) -> Finding:
@@ -54,4 +68,8 @@ def endless(trial: Trial, waits: list[Wait]) -> Finding:
             if isinstance(node, ast.While):
                 advice = "It never left this loop. Look at what should make the loop stop."
                 return Finding("no end", f"{text} {advice}").at(place.of(node))
+    run = trial.run
+    if run.duration > 3 * trial.expected.end and 2 * run.cancelled > len(run.spans):
+        seen = "Most of its calls were cancelled before their reply came. Give a reply more time."
+        return Finding("no end", f"{text} {seen}")
     return Finding("no end", f"{text} Look for a loop that never stops.")

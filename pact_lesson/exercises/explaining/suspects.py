@@ -20,6 +20,20 @@ def uncalled_method(function: object) -> Finding | None:
     return None
 
 
+def lambda_without_a_call(function: object) -> Finding | None:
+    for place, node in source.at_home(function):
+        match node:
+            case ast.Lambda(body=ast.Call(ast.Name("partial")) as body):
+                advice = f"`{ast.unparse(body)}` is already a task. Remove the `lambda:`."
+            case ast.Lambda(body=ast.Attribute() as body):
+                advice = f"It names `{ast.unparse(body)}`, but does not call it."
+            case _:
+                continue
+        text = "this `lambda` returns another function, but a task must return a coroutine."
+        return Finding("not called", f"{text} {advice}").at(place)
+    return None
+
+
 def lost_update(function: object) -> Place | None:
     """A line that reads a shared variable, then waits, and then writes it."""
     for place, node in source.written(function):

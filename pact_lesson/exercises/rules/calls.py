@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from ...simulation.runs.run import Load, Run
+from ...simulation.runs.run import Run
 from ..exercise import Finding, Trial
-from ..words import count, numbered, times
-from .timing import POLLING, SLACK
+from ..words import brief, count, numbered, times
+from .timing import POLLING, SLACK, width
 
 
 def repeated(trial: Trial) -> Finding | None:
@@ -29,7 +29,10 @@ def lost(trial: Trial) -> Finding | None:
     text = f"{names} never ran" if trial.noun == "task" else f"there was no call for {names}"
     if trial.noun != "user":
         text += f" (the first {trial.noun} is number 0)"
-    return Finding("lost task", f"{text}.")
+    finding, got = Finding("lost task", f"{text}."), trial.run.results
+    if got and isinstance(got, list) and trial.noun == "task":
+        return finding.adding(f"Your function returned {brief(got)}.")
+    return finding if trial.run.spans else finding.adding("Your function made no call at all.")
 
 
 def lost_without_error(trial: Trial) -> Finding | None:
@@ -49,12 +52,18 @@ def left_running(trial: Trial) -> Finding | None:
                 "them, wait for all of them: `await asyncio.gather(..., return_exceptions=True)`."
             )
         text = f"{ended}, but {count(run.outlived, 'call')} went on until {run.end:.2f} s."
-        return Finding("work left running", f"{text} {advice}")
+        return _with_strays(Finding("work left running", f"{text} {advice}"), trial)
     if run.left_running:
         text = f"{ended}, and left {count(run.left_running, 'asyncio task')} unfinished."
         advice = "Await each task that you create, or cancel it and then await it."
-        return Finding("work left running", f"{text} {advice}")
+        return _with_strays(Finding("work left running", f"{text} {advice}"), trial)
     return None
+
+
+def _with_strays(finding: Finding, trial: Trial) -> Finding:
+    if not trial.strays:
+        return finding
+    return finding.adding("The unfinished work was started here:", trial.strays[0])
 
 
 def too_many(trial: Trial) -> Finding | None:
@@ -63,14 +72,6 @@ def too_many(trial: Trial) -> Finding | None:
     if peak <= allowed:
         return None
     return Finding("too many at once", f"{peak} tasks ran at once. The most allowed is {allowed}.")
-
-
-def too_few(trial: Trial) -> Finding | None:
-    peak, wanted = width(trial.run), width(trial.expected)
-    if peak >= wanted or trial.run.error:
-        return None
-    text = f"only {count(peak, 'call')} ran at a time, but {wanted} should run at the same time."
-    return Finding("too few at once", text)
 
 
 def not_wanted(trial: Trial) -> Finding | None:
@@ -86,7 +87,9 @@ def not_wanted(trial: Trial) -> Finding | None:
             text += f" Task {failures[0].task} had failed at {failures[0].end:.2f} s."
             others_run = any(s.start < span.start <= s.end for s in run.spans if s not in failures)
             if failures[0].end == span.start and others_run:
-                text += " A task that fails must not give its place to the next task."
+                text += " A task that fails must not give its slot to the next task."
+        elif failures:
+            text += f" By then, {count(len(failures), 'task')} had failed."
         return Finding("should not have started", text)
     return None
 
@@ -128,7 +131,7 @@ def obeys_cancellation(trial: Trial) -> Finding | None:
     return Finding(
         "cancellation ignored",
         f"the job was cancelled at {moment:.2f} s, but it {seen}. The cancellation must reach "
-        "every worker, and must not be caught. `except Exception` lets it pass, but `except:` "
+        "every worker, and must not be caught. `except Exception` lets it through, but `except:` "
         "and `except BaseException` catch it.",
     )
 
@@ -153,10 +156,6 @@ def worker_ended(trial: Trial) -> Finding | None:
                 "the worker's loop, around one task, and do not leave the loop.",
             )
     return None
-
-
-def width(run: Run) -> int:
-    return Load.of_spans(run.spans).peak
 
 
 def _calls(run: Run) -> Counter[int]:

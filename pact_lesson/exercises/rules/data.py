@@ -21,6 +21,8 @@ def every_step(trial: Trial) -> Finding | None:
             " An error ended the function before `db.disconnect()` ran. Put everything after "
             "`db.connect()` in a `try` block, and disconnect in its `finally` block."
         )
+    else:
+        text += " `db.disconnect()` was never called."
     return Finding("connection left open", text)
 
 
@@ -40,8 +42,8 @@ def small_memory(trial: Trial) -> Finding | None:
         return None
     return Finding(
         "too much held",
-        f"at one moment, {held} lines had been read and were not yet processed. Up to "
-        f"{MOST_LINES_HELD} passes. The loop that reads the file must itself wait while "
+        f"at one moment, {held} lines had been read and were not yet processed. The most "
+        f"allowed is {MOST_LINES_HELD}. The loop that reads the file must itself wait while "
         "all the workers are busy.",
     )
 

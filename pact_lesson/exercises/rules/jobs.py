@@ -7,7 +7,7 @@ from statistics import fmean
 from ...simulation.runs.run import Run, seconds
 from ...simulation.scenarios.send_invoices import LOST_REPLY
 from ..exercise import Finding, Trial
-from ..words import brief, count, numbered
+from ..words import brief, count, nth, numbered
 from .timing import SLACK
 
 
@@ -22,6 +22,11 @@ def never_refused(trial: Trial) -> Finding | None:
         text += f" It allows {run.window.calls} in any {run.window.per:g} s, and {over[0]} arrived."
     else:
         text += f" It said: {run.details.error[call].partition(' : ')[2]}"
+        if "tokens" in text:
+            text += (
+                " A slot must first reserve the most tokens that its call can cost, for the text "
+                "and the summary together. Then it must be settled with the whole real cost."
+            )
     return Finding("refused", text)
 
 
@@ -34,22 +39,42 @@ def settled(trial: Trial) -> Finding | None:
     if run.load.peak < 0.8 * best.load.peak and run.load.limit:
         text += (
             f" It used at most {run.load.peak:,} of the {run.load.limit:,} tokens in a minute."
-            " Does it reserve more than a call can cost, or forget to settle?"
+            " Reserve no more than a call can cost, and settle each slot with the real cost."
         )
     return Finding("too slow", text)
+
+
+def same_estimates(trial: Trial) -> Finding | None:
+    """The first wrong value of `calls`, with all that decides it."""
+    got, wanted, rounds = trial.run.results, trial.expected.results, _rounds(trial.run)
+    if not isinstance(got, list):
+        return None
+    for number, (calls, right) in enumerate(zip(got, wanted, strict=False)):
+        if calls != right and 0 < number <= len(rounds):
+            start = rounds[number - 1][0]
+            before = any(s.status == "refused" and s.start < start - SLACK for s in trial.run.spans)
+            return Finding(
+                "wrong estimate",
+                f"in {nth(number, 'round')}, `calls` was {got[number - 1]}, with "
+                f"{_story(trial.run, start)}. {'Some' if before else 'No'} calls had been "
+                f"refused in earlier rounds. Then `calls` became {brief(calls)}, "
+                f"instead of {right}.",
+            )
+        if calls != right:
+            break
+    return None
 
 
 def same_rounds(trial: Trial) -> Finding | None:
     theirs, wanted = _rounds(trial.run), _rounds(trial.expected)
     for number, ((start, sent), (due, right)) in enumerate(zip(theirs, wanted, strict=False), 1):
         if sent != right:
-            before = f" Round {number - 1} had {_story(trial.run, theirs[number - 2][0])}." * (
-                number > 1
-            )
-            text = f"round {number} sent tasks {brief(sent)}, instead of {brief(right)}."
-            return Finding("wrong round", text + before)
+            text = f"{nth(number, 'round')} sent tasks {brief(sent)}, instead of {brief(right)}."
+            if number > 1:
+                text += f" The round before it had {_story(trial.run, theirs[number - 2][0])}."
+            return Finding("wrong round", text)
         if abs(start - due) > SLACK:
-            text = f"round {number} started at {start:.2f} s, instead of {due:.2f} s."
+            text = f"{nth(number, 'round')} started at {start:.2f} s, instead of {due:.2f} s."
             advice = "Wait 1 s after each round has ended, and not before the first."
             return Finding("wait too long" if start > due else "wait too short", f"{text} {advice}")
     if len(theirs) != len(wanted) and not trial.run.error:
@@ -120,7 +145,7 @@ def in_good_time(trial: Trial) -> Finding | None:
     if run.duration <= allowed:
         return None
     return Finding(
-        "too slow", f"it took {seconds(run.duration)}, and up to {seconds(allowed)} passes."
+        "too slow", f"it took {seconds(run.duration)}, and the most allowed is {seconds(allowed)}."
     )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 from ..exercise import Finding, Trial
 from ..explaining.awaits import flattened
 from ..explaining.suspects import missed_by_except
+from ..source import in_traceback, leading_to
 from ..words import brief
 
 
@@ -22,7 +23,7 @@ def escaped(trial: Trial) -> Finding | None:
         text += " The call `task()` itself raised it, so that call must be inside the `try`."
     elif trial.expected.failed:
         text += " In this exercise, a task's error must not stop your function."
-    return Finding("error escaped", text)
+    return Finding("error escaped", text).at(*leading_to(in_traceback(first), trial.function))
 
 
 def swallowed(trial: Trial) -> Finding | None:
@@ -30,6 +31,8 @@ def swallowed(trial: Trial) -> Finding | None:
     if error is None or run.error is not None:
         return None
     text = f"your function returned {brief(run.results)}, but it should raise {_named(error)}."
+    if run.results is type(error) or isinstance(run.results, type(error)):
+        text += " `return` gives an error back as an ordinary value. Write `raise` in its place."
     return Finding("swallowed error", text)
 
 
@@ -57,6 +60,17 @@ def nobodys_error(trial: Trial) -> Finding | None:
     return None if is_a_tasks else wrong_error(trial)
 
 
+def only_the_last(trial: Trial) -> Finding | None:
+    """Before the timing, which a function may work out from the results that it has lost."""
+    got, wanted = _as_lists(trial.run.results), trial.expected.results
+    if not (isinstance(got, list) and isinstance(wanted, list) and 0 < len(got) < len(wanted)):
+        return None
+    if len(wanted) != len(trial.run.spans) or not _same(got, wanted[-len(got) :]):
+        return None
+    text = f"your function returned only the last {len(got)} of the {len(wanted)} results"
+    return Finding("lost results", f"{text}: {brief(got)}.")
+
+
 def results(trial: Trial) -> Finding | None:
     got, wanted = _as_lists(trial.run.results), trial.expected.results
     if trial.expected.error or _same(got, wanted):
@@ -65,12 +79,17 @@ def results(trial: Trial) -> Finding | None:
     if got is None:
         return Finding("no result", f"{both} A function gives None if it reaches no `return`.")
     if isinstance(got, list) and isinstance(wanted, list):
+        if got and all(item is None for item in got):
+            text = f"your function returned {brief(got)}. Every item is None, which is what a"
+            return Finding("no result", f"{text} function gives if it reaches no `return`.")
         if sorted(map(brief, got)) == sorted(map(brief, wanted)):
             return Finding("order of results", f"{both} The values are right, but not their order.")
+        if _same([item for item in got if item != []], wanted):
+            return Finding("shape of results", f"{both} There is an extra empty list, `[]`.")
         if _same(list(flattened(got)), list(flattened(wanted))):
             return Finding("shape of results", f"{both} {_shape(wanted)}")
         if _errors(got) < _errors(wanted):
-            text = "Each exception should be in the list, in the place of its task."
+            text = "Each exception should be in the list, at the position of its task."
             return Finding("swallowed error", f"{both} {text}")
     return Finding("wrong result", both)
 

@@ -7,7 +7,7 @@ from ...simulation.runs.run import TOLERANCE, Run
 from ..exercise import Finding, Rule, Trial
 from ..explaining.stalls import WAITING, kept_slot
 from ..scenarios.script import Script
-from ..words import count
+from ..words import count, listed
 from .timing import SLACK, wait_at_end
 
 Limits = tuple[tuple[int, float], ...]  # calls, and seconds
@@ -50,7 +50,9 @@ def within(limits_of: Callable[[Trial], Limits]) -> Rule:
     def rule(trial: Trial) -> Finding | None:
         limits = limits_of(trial)
         text = _crowd(trial.run, limits)
-        return Finding("rate passed", text + _about_slots(trial.run, len(limits))) if text else None
+        return (
+            Finding("over the rate", text + _about_slots(trial.run, len(limits))) if text else None
+        )
 
     return rule
 
@@ -77,7 +79,7 @@ def no_needless_wait(limits_of: Callable[[Trial], Limits]) -> Rule:
             if late and all(map(has_room, [moment, *meanwhile])):
                 text = f"at {moment:.2f} s there was room for another call, but task"
                 text += f" {late[0].task} waited until {late[0].start:.2f} s."
-                return Finding("needless wait", text)
+                return Finding("needless wait", text + _rates_used(trial.run), moment=moment)
         return None
 
     return rule
@@ -121,4 +123,11 @@ def _about_slots(run: Run, limits: int) -> str:
             f" Your function took {count(taken, 'slot')} for {len(run.spans)} calls. "
             "Each call needs a slot of its own."
         )
-    return ""
+    if 0 < len(run.slots) < limits:
+        return f"{_rates_used(run)} It took no slot from a second Rate."
+    return _rates_used(run)
+
+
+def _rates_used(run: Run) -> str:
+    names = [f"`{rate.name}`" for rate in run.slots]
+    return f" Your function took its slots from {listed(names)}." if names else ""

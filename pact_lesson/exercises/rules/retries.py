@@ -14,13 +14,14 @@ def each_attempt(trial: Trial) -> Finding | None:
         wait, wanted = span.start - ended, right.start - rightly_ended
         if number == 1 and wait > SLACK:
             text = f"attempt 1 started at {wait:.2f} s. It should start at once."
-            return Finding("wait at the start", text)
+            return Finding("wait at the start", text, moment=0)
         if wait < -SLACK:
             text = f"attempt {number} started while attempt {number - 1} was still running."
             return Finding("attempts overlap", text)
         if abs(wait - wanted) > SLACK:
             text = f"the wait before attempt {number} was {wait:.2f} s, instead of {wanted:.2f} s."
-            return Finding("wait too long" if wait > wanted else "wait too short", text)
+            cause = "wait too long" if wait > wanted else "wait too short"
+            return Finding(cause, text, moment=ended if wait > SLACK else None)
         took, allowed = span.end - span.start, right.end - right.start
         if took > allowed + SLACK:
             text = f"attempt {number} ran for {took:.2f} s. It should be cancelled after"

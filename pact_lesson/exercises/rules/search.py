@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from ..exercise import Finding, Rule, Trial
 from ..scenarios.limit import HiddenLimit
-from ..words import brief
+from ..words import brief, count, listed
 
 # Formulas that are often written in place of (low + high) / 2.
 MIDPOINTS: dict[str, Callable[[float, float], float]] = {
@@ -33,7 +33,9 @@ def _too_many(trial: Trial, spare: int) -> Finding | None:
     if made <= enough + spare and not trial.run.error:
         return None
     text = f"your function made {made} probes{', and was still going' if trial.run.error else ''}."
-    return Finding("too many probes", f"{text} {enough} are enough, and {enough + spare} pass.")
+    return Finding(
+        "too many probes", f"{text} {enough} are enough, and the most allowed is {enough + spare}."
+    )
 
 
 def _far_off(trial: Trial, hidden: HiddenLimit) -> Finding | None:
@@ -41,7 +43,13 @@ def _far_off(trial: Trial, hidden: HiddenLimit) -> Finding | None:
     if not _is_number(best) or abs(best - hidden.limit) <= precision + 1e-9:
         return None
     text = f"your function returned {best:g}, which is more than {precision:g} from the limit."
-    return Finding("not close enough", text)
+    probes = [f"{value:g}" for value in trial.run.facts["values"]]
+    seen = (
+        f"Its last probes were {listed(probes[-4:])}."
+        if probes[1:]
+        else f"It made {count(len(probes), 'probe')}."
+    )
+    return Finding("not close enough", f"{text} {seen}")
 
 
 def _unusable(trial: Trial, hidden: HiddenLimit) -> Finding | None:

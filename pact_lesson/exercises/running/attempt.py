@@ -12,7 +12,7 @@ from ...simulation.runs.run import Run
 from ...simulation.runs.strategy import Strategy
 from ...simulation.simulate import observe
 from .. import source
-from ..exercise import Case, Exercise
+from ..exercise import Case, Exercise, Wait
 from ..explaining import arguments, awaits
 from ..explaining.awaits import Unawaited
 from .leftovers import force_to_end
@@ -30,6 +30,8 @@ class Attempt:
     loop: WatchfulLoop
     printed: str
     gathers: list[source.Place]  # those that were still at work when the function ended
+    strays: list[source.Place]  # where the asyncio tasks were made that were, too
+    seen: list[Wait]  # where everything stood at `look_at`
 
 
 @dataclass
@@ -47,13 +49,19 @@ class Forgotten:
 
 
 def attempt(
-    function: Strategy, exercise: Exercise, case: Case, horizon: float = math.inf
+    function: Strategy,
+    exercise: Exercise,
+    case: Case,
+    horizon: float = math.inf,
+    look_at: float | None = None,
 ) -> Attempt:
     """`horizon` is the virtual time after which a run that keeps going is endless."""
     loop, options = WatchfulLoop(case.scenario.seed, horizon), copy.deepcopy(case.options)
     real_gather, may_hide_slips = asyncio.gather, catches_everything(function)
     gathers: dict[asyncio.Future[Any], list[source.Place]] = {}
     unfinished: list[source.Place] = []
+    strays: list[source.Place] = []
+    seen: list[Wait] = []
 
     def gather(*given: Any, **settings: Any) -> Any:
         if asyncio._get_running_loop() is not loop:
@@ -61,7 +69,7 @@ def attempt(
         # Each version of Python has other words for these slips, and some say nothing.
         for each in given:
             if not inspect.isawaitable(each):
-                stop_here(arguments.not_for_gather(each))
+                stop_here(arguments.not_for_gather(each, loop.tasks[1:]))
         future = real_gather(*given, **settings)
         if given:
             gathers[future] = source.running()[-1:]
@@ -69,6 +77,8 @@ def attempt(
 
     async def strategy(service: Any) -> Any:
         given, named = _arguments(function, exercise.first_argument(service), options)
+        if look_at is not None:
+            loop.call_at(look_at, lambda: seen.extend(loop.waits()))
         try:
             async with asyncio.timeout(case.cancel_at):
                 with noting_slips(loop) if may_hide_slips else nullcontext():
@@ -78,6 +88,9 @@ def attempt(
                     return await work
         finally:
             unfinished.extend(p for each in gathers if not each.done() for p in gathers[each])
+            strays.extend(
+                p for each in loop.tasks[1:] if not each.done() for p in loop.made_at[each]
+            )
 
     strategy.__wrapped__ = function  # type: ignore[attr-defined]  # for its `from time import`
     with quietly() as printed, swapped(asyncio, "gather", gather, function):
@@ -85,7 +98,7 @@ def attempt(
         for task in loop.tasks:
             if not task.done():
                 force_to_end(task.get_coro())
-    return Attempt(run, loop, printed.excerpt(), unfinished)
+    return Attempt(run, loop, printed.excerpt(), unfinished, strays, seen)
 
 
 def _arguments(

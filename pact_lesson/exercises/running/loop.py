@@ -18,6 +18,8 @@ BUSY = 1000  # steps without a timer: only code that polls with sleep(0) takes s
 MOST_BYTES = 150_000_000  # beyond what the process had needed before
 MOST_TASKS = 10_000
 FEW_STEPS = 5000  # a run this short is judged on its waits, however long they are
+CLOCK = 500_000  # what `time.monotonic()` reads at the start, so that no message varies
+DATE = 1_700_000_000  # and `time.time()`
 
 
 class Stopped(Exception):
@@ -35,15 +37,17 @@ def stop(finding: Finding | None = None) -> NoReturn:
 
 
 def stop_here(finding: Finding | None) -> None:
-    """If there is a finding, it belongs to the attendee's line that is running."""
+    """If there is a finding, it belongs to the attendee's lines that are running."""
     if finding:
-        stop(finding.at(*source.running()[-1:]))
+        stop(finding._replace(stack=tuple(source.running())))
 
 
 class WatchfulLoop(VirtualLoop):
     def __init__(self, seed: int, horizon: float) -> None:
         super().__init__(seed)
         self.tasks: list[asyncio.Task[Any]] = []
+        self.made_at: dict[asyncio.Task[Any], list[source.Place]] = {}
+        self.began.monotonic, self.began.time = CLOCK, DATE
         self.errors: list[BaseException] = []  # that nothing else would show
         self.stuck: list[Wait] = []
         self.cut_short: list[Wait] = []  # where the code was when the run was aborted
@@ -69,7 +73,12 @@ class WatchfulLoop(VirtualLoop):
         if len(self.tasks) == MOST_TASKS:
             self.abort(Endless())
         self.tasks.append(task := super().create_task(coro, **settings))
+        self.made_at[task] = source.running()[-1:]
         return task
+
+    def call_later(self, delay: float, callback: Any, *args: Any, **more: Any) -> Any:  # type: ignore[override]
+        stop_here(arguments.not_a_delay(delay, callback, (CLOCK, DATE)))
+        return super().call_later(delay, callback, *args, **more)
 
     def call_at(self, when: float, callback: Any, *args: Any, **more: Any) -> asyncio.TimerHandle:  # type: ignore[override]
         stop_here(arguments.not_a_callback(callback))
@@ -93,18 +102,18 @@ class WatchfulLoop(VirtualLoop):
 
     def spin(self, done: Callable[[], bool], seconds: float = math.inf) -> bool:
         if not (went_on := super().spin(done, seconds)):
-            self.stuck = self.stuck or self._waits()
+            self.stuck = self.stuck or self.waits()
         return went_on
 
     def abort(self, error: BaseException) -> None:
-        self.cut_short = self.cut_short or [Wait(source.running(), ""), *self._waits()]
+        self.cut_short = self.cut_short or [Wait(source.running(), ""), *self.waits()]
         super().abort(error)
 
     def call_exception_handler(self, context: dict[str, Any]) -> None:
         if "handle" in context and isinstance(error := context.get("exception"), Exception):
             self.errors.append(error)
 
-    def _waits(self) -> list[Wait]:
+    def waits(self) -> list[Wait]:
         return [_wait_of(task) for task in self.tasks[:BUSY] if not task.done()]
 
 
@@ -113,4 +122,10 @@ def _wait_of(task: asyncio.Task[Any]) -> Wait:
     while frame := getattr(work, "cr_frame", None):
         frames.append((frame, frame.f_lineno))
         work = work.cr_await
-    return Wait(source.in_frames(frames), frames[-1][0].f_code.co_qualname if frames else "")
+    on = ""
+    for frame, line in reversed(frames):
+        if source.in_frames([(frame, line)]):
+            break
+        on = frame.f_code.co_qualname
+    inside = frames[-1][0].f_code.co_qualname if frames else ""
+    return Wait(source.in_frames(frames), inside, on)

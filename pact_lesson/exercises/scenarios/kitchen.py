@@ -16,13 +16,13 @@ DRINKS = ("tea", "coffee")
 
 @dataclass(frozen=True, repr=False)
 class Kitchen(Scripted):
-    seconds: tuple[float, ...]  # for each drink that is wanted
+    durations: tuple[float, ...]  # for each drink that is wanted
 
     verb = "brewed"
 
     @property
     def size(self) -> int:
-        return len(self.seconds)
+        return len(self.durations)
 
     def tasks(self) -> list[Task[str]]:
         return [partial(self.brew, drink) for drink in DRINKS[: self.size]]
@@ -37,5 +37,5 @@ class Kitchen(Scripted):
             text = f"`brew` was given {brief(drink)}. This exercise needs {names}."
             stop_here(Finding("wrong argument", text))
         with self.recorder.call(DRINKS.index(drink)):
-            await asyncio.sleep(self.seconds[DRINKS.index(drink)])
+            await asyncio.sleep(self.durations[DRINKS.index(drink)])
         return drink
