@@ -32,7 +32,7 @@ from .simulation.runs.run import Run, Span
 from .simulation.scenarios.delete_users import DeleteUsers
 from .simulation.scenarios.insert_rows import InsertRows
 from .simulation.scenarios.process_file import ProcessFile
-from .simulation.scenarios.scenario import LogNormal
+from .simulation.scenarios.scenario import LogNormal, Scenario
 from .simulation.scenarios.send_invoices import BadAddress, SendInvoices, Unavailable
 from .simulation.scenarios.summarise import Summarise
 from .simulation.simulate import across_seeds, simulate
@@ -40,7 +40,7 @@ from .simulation.simulate import across_seeds, simulate
 __all__ = [
     "BadAddress", "Deadlock", "DeleteUsers", "Endless", "InsertRows", "LearnedRate", "Limit",
     "LogNormal", "Outcome", "ProcessFile", "QuotaExceeded", "Rate", "Rates", "Recording", "Refused",
-    "Retry", "Run", "SendInvoices", "ServiceError", "Span", "Summarise", "Unavailable",
+    "Retry", "Run", "Scenario", "SendInvoices", "ServiceError", "Span", "Summarise", "Unavailable",
     "Unfinished", "UserNotFound", "across_seeds", "batched", "find_limit", "http_status",
     "last_record", "lines", "pact", "pool", "record", "results_so_far", "run_virtual", "series",
     "simulate", "split_into_batches", "stream", "throttle_bytes", "throttled",

@@ -10,7 +10,13 @@ EXAMPLE = re.compile(r"```python\n(.*?)```(?:\n\n```text\n(.*?)```)?", re.S)
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/reference.md", "docs/simulating.md", "tests/released/v1/examples.md"],
+    [
+        "README.md",
+        "docs/reference.md",
+        "docs/simulating.md",
+        "docs/instructors.md",
+        "tests/released/v1/examples.md",
+    ],
 )
 def test_the_examples_print_what_the_page_says(page, capsys):
     examples, names = EXAMPLE.findall((ROOT / page).read_text(encoding="utf-8")), {}

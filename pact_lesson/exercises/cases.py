@@ -10,7 +10,7 @@ from ..simulation.errors import QuotaExceeded, Refused, ServiceError
 from ..simulation.scenarios.delete_users import DeleteUsers
 from ..simulation.scenarios.send_invoices import SendInvoices
 from ..simulation.scenarios.summarise import Summarise
-from .exercise import Case
+from .parts import Case
 from .scenarios.limit import HiddenLimit
 from .scenarios.script import OtherError, Replies, Reply, Script
 from .scenarios.strict import Accounts, Database, File

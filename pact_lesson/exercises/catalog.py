@@ -9,7 +9,7 @@ from ..control.pool import pool
 from ..simulation.errors import ServiceError
 from ..simulation.runs.strategy import Strategy
 from . import cases, references
-from .exercise import Case, Exercise, Rule, Trial
+from .parts import Case, Exercise, Rule, Trial
 from .rules import calls, data, drinks, jobs, outcome, rates, retries, search, timing
 from .scenarios.kitchen import DRINKS, Kitchen
 from .scenarios.script import Script

@@ -11,9 +11,9 @@ from ..simulation.runs.strategy import Strategy, name_of
 from ..simulation.steps.forgotten import instead_of_warning
 from ..views.timeline import show
 from .catalog import CATALOG
-from .exercise import Exercise, Finding, Trial
 from .explaining import blanks
 from .judge import judge
+from .parts import Exercise, Finding, Trial
 from .running.attempt import Forgotten
 
 WIDTH = 85  # JupyterLab breaks a longer line in the middle of a word

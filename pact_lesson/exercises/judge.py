@@ -15,9 +15,9 @@ from ..simulation.runs.run import Run
 from ..simulation.runs.strategy import Strategy
 from ..simulation.steps.forgotten import unstarted
 from . import source
-from .exercise import Case, Exercise, Finding, Trial
 from .explaining import awaits, blanks, crashes, leads, stalls, suspects
 from .explaining.awaits import Unawaited
+from .parts import Case, Exercise, Finding, Trial
 from .running.attempt import Attempt, Forgotten, attempt
 from .running.loop import Stopped
 from .running.swap import swapped

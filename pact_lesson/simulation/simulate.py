@@ -115,6 +115,8 @@ def check_scenario(scenario: object) -> None:
             f"scenario must be a scenario, such as DeleteUsers(), not {scenario!r}. "
             "A strategy's options go by name: concurrency=10."
         )
+    if "__dataclass_fields__" not in vars(type(scenario)) and type(scenario).__annotations__:
+        raise TypeError(f"Put @dataclass(frozen=True) above the class {type(scenario).__name__}")
 
 
 def _let_leftovers_run(loop: VirtualLoop, recorder: Recorder) -> None:

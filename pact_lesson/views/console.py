@@ -9,31 +9,32 @@ from ..control.batches import pact
 from ..control.pool import pool
 from ..control.rate import Rate
 from ..simulation.runs.run import Run
+from ..simulation.scenarios.scenario import LogNormal, Scenario
 from ..simulation.simulate import simulate
 from .compare import Scoreboard, compare
-from .controls import control_for, read, row
+from .controls import RANGES, control_for, read, row
 from .model.picture import time_axis
 from .screen import Screen
-from .stories import PRESETS, ROWS, SIDES, STORIES, STRATEGIES, USERS
+from .stories import PRESETS, ROWS, SIDES, STORIES, STRATEGIES, USERS, Story, story_of
 
 DIALS = ("concurrency", "interval", "quota", "latency", "transit", "failures")
 
 
-def console() -> "Console":
-    """One widget from which to give the whole talk."""
-    return Console()
+def console(*scenarios: Scenario) -> "Console":
+    """One widget from which to give the whole talk. Your own scenarios become further stories."""
+    return Console({type(each).__name__: story_of(each) for each in scenarios} | STORIES)
 
 
 class Console(Screen):
     """`.controls` and `.presets` hold the widgets by name; `.code` reproduces the screen."""
 
-    def __init__(self) -> None:
+    def __init__(self, stories: dict[str, Story]) -> None:
+        self._stories = stories
         start = STORIES[USERS].start
         self.controls: dict[str, Any] = {name: control_for(name, start[name]) for name in DIALS}
-        self.controls["failures"].min = 0
         dials = [*self.controls.values()]
         narrow = {"style": {"description_width": "initial"}, "layout": {"width": "auto"}}
-        self.story = widgets.Dropdown(options=list(STORIES), **narrow)
+        self.story = widgets.Dropdown(options=list(stories), **narrow)
         menus = [self.story]
         for side in SIDES:
             menu = widgets.Dropdown(options=list(STRATEGIES), description=side, **narrow)
@@ -59,11 +60,11 @@ class Console(Screen):
             control.observe(lambda _: self._load({}), "value")
         for button in self.presets.values():
             button.on_click(lambda button: self._press(button.description))
-        self.story.observe(lambda change: self._load(STORIES[change.new].start), "value")
+        self.story.observe(lambda change: self._load(stories[change.new].start), "value")
         self.lock.observe(self._lock, "value")
         self.hide.observe(lambda _: self._load({}), "value")
         self.view.on_msg(lambda _, echo, __: self._open(echo["preset"]))
-        self._load(start)
+        self._load(stories[self.story.value].start)
 
     def _press(self, preset: str) -> None:
         self._opened += 1
@@ -84,10 +85,11 @@ class Console(Screen):
         self._loading = True
         try:
             self.story.value = story or self.story.value
-            if self.runs and self.runs[0].total != STORIES[self.story.value].total:
+            if self.runs and self.runs[0].total != self._stories[self.story.value].scenario.size:
                 self.lock.value = False  # another story's axis would not fit
-            for name in ("concurrency", "quota"):
-                self.controls[name].max = 50 if self.story.value == USERS else 150
+            start = self._stories[self.story.value].start
+            for name in DIALS:  # a slider would silently change a value that is off its end
+                self.controls[name].max = max(RANGES[name][1], 2 * start[name])
             for name, value in values.items():
                 self.controls[name].value = value
         finally:
@@ -95,7 +97,7 @@ class Console(Screen):
         self._show()
 
     def _show(self) -> None:
-        story = STORIES[self.story.value]
+        story = self._stories[self.story.value]
         values = {name: read(control) for name, control in self.controls.items()}
         for name in DIALS:
             self.controls[name].disabled = not story.uses(name, values)
@@ -108,7 +110,15 @@ class Console(Screen):
         self.present(self._simulate, self._least, veil=self._opened + 1 if self.hide.value else 0)
 
     def _simulate(self) -> tuple[Run, ...]:
-        used = (compare, simulate, pact, pool, Rate, type(STORIES[self.story.value].scenario))
+        used = (
+            compare,
+            simulate,
+            pact,
+            pool,
+            Rate,
+            LogNormal,
+            type(self._stories[self.story.value].scenario),
+        )
         # Our own text, filled in with numbers.
         board: Scoreboard = eval(self.code, {thing.__name__: thing for thing in used})
         return board.runs

@@ -17,6 +17,7 @@ RANGES: dict[str, tuple[float, float, float]] = {  # least, most, step
     "quota": (1, 50, 1),
     "latency": (0.005, 1, 0.005),
     "transit": (0, 0.3, 0.01),
+    "failures": (0, 10, 1),
     "rival": (0, 10, 0.5),
     "attempts": (1, 20, 1),
     "backoff": (0, 2, 0.05),

@@ -4,12 +4,15 @@ A strategy is kept as source text. The console runs the very line that it shows,
 can't disagree.
 """
 
+from dataclasses import fields
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from ..simulation.scenarios.delete_users import DeleteUsers
 from ..simulation.scenarios.insert_rows import InsertRows
 from ..simulation.scenarios.process_file import ProcessFile
 from ..simulation.scenarios.scenario import Scenario
+from ..simulation.simulate import check_scenario
 from .controls import adjust
 
 SIDES = ("left", "right")
@@ -17,7 +20,6 @@ SIDES = ("left", "right")
 
 class Story(NamedTuple):
     scenario: Scenario
-    total: int
     sliders: dict[str, str]  # which setting of the scenario each slider moves
     start: dict[str, Any]
 
@@ -28,15 +30,17 @@ class Story(NamedTuple):
     def code(self, values: dict[str, Any]) -> str:
         """The line of Python that compares the two sides, for these values of the controls."""
         # Spread over the job, with the first in the third batch of ten.
-        failures = ((22 + 29 * n) % 100 * self.total // 100 for n in range(values["failures"]))
+        total = self.scenario.size
+        failures = {(22 + 29 * n) % 100 * total // 100 for n in range(values["failures"])}
         settings = {**values, "failures": tuple(sorted(failures))}
         scenario = adjust(self.scenario, {to: settings[name] for name, to in self.sliders.items()})
+        per = "" if getattr(scenario, "per", 1) == 1 else f", per={vars(scenario)['per']}"
         entries = []
         for side in SIDES:
             strategy, fail_fast = values[side], values[f"{side}_fails_fast"]
             label = f"{side}: {strategy}" + (", fail fast" if fail_fast else "")
             call = STRATEGIES[strategy].format(
-                **values, scenario=scenario, total=self.total, fail_fast=fail_fast
+                **values, scenario=scenario, per=per, total=max(total, 1), fail_fast=fail_fast
             )
             entries.append(f"{label!r}: simulate({call})")
         return "compare({" + ", ".join(entries) + "})"
@@ -51,10 +55,10 @@ STRATEGIES = {
     ),
     "pool": "pool, {scenario}, concurrency={concurrency}, fail_fast={fail_fast}",
     "pool and Rate": (
-        "pool, {scenario}, concurrency={concurrency}, rate=Rate({quota}), fail_fast={fail_fast}"
+        "pool, {scenario}, concurrency={concurrency}, rate=Rate({quota}{per}), fail_fast={fail_fast}"
     ),
     "pool and Rate, transit known": (
-        "pool, {scenario}, concurrency={concurrency}, rate=Rate({quota}, transit={transit}), "
+        "pool, {scenario}, concurrency={concurrency}, rate=Rate({quota}{per}, transit={transit}), "
         "fail_fast={fail_fast}"
     ),
 }
@@ -70,24 +74,42 @@ START = {
 STORIES = {
     "Deleting users": Story(
         DeleteUsers(),
-        100,
         {"quota": "quota", "latency": "latency", "transit": "transit", "failures": "failing"},
         {**START, "left": SERIES, "right": PACT, "concurrency": 10, "quota": 10, "latency": 0.225},
     ),
     "Inserting rows": Story(
         InsertRows(500),
-        500,
         {"quota": "max_open", "latency": "latency", "failures": "failing"},
         {**START, "left": BATCHES, "right": POOL, "concurrency": 25, "quota": 100, "latency": 0.02},
     ),
     "The transactions file": Story(
         ProcessFile(300),
-        300,
         {"quota": "max_open", "latency": "latency"},
         {**START, "left": ALL, "right": POOL, "concurrency": 50, "quota": 50, "latency": 0.14},
     ),
 }
 USERS, ROWS, FILE = STORIES
+
+
+def story_of(scenario: Scenario) -> Story:
+    """An instructor's own scenario. A dial moves each setting that has one of the usual names."""
+    check_scenario(scenario)
+    settings = {field.name: getattr(scenario, field.name) for field in fields(scenario)}
+    limit = "quota" if "quota" in settings else "max_open"
+    usual = {"quota": limit, "latency": "latency", "transit": "transit", "failures": "failing"}
+    sliders = {dial: name for dial, name in usual.items() if name in settings}
+    start = {**STORIES[USERS].start, "left": BATCHES, "right": POOL}
+    start["quota"] = start["concurrency"] = settings.get(limit, 10)
+    start["transit"], start["failures"] = (
+        settings.get("transit", 0),
+        len(settings.get("failing", ())),
+    )
+    if isinstance(latency := settings.get("latency"), tuple | int | float):
+        start["latency"] = round(fmean(latency) if isinstance(latency, tuple) else latency, 3)
+    else:
+        sliders.pop("latency", None)
+    return Story(scenario, sliders, start)
+
 
 PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
     "All at once": (USERS, {"left": ALL, "right": ALL, "left_fails_fast": True}),

@@ -108,7 +108,7 @@ def test_every_strategy_runs_in_every_story(story):
     for strategy in STRATEGIES:
         widget.controls["left"].value = strategy
         assert widget.runs[0].name == f"left: {strategy}"
-        assert widget.runs[0].total == STORIES[story].total
+        assert widget.runs[0].total == STORIES[story].scenario.size
 
 
 def test_a_locked_axis_never_shrinks_and_never_hides_anything():

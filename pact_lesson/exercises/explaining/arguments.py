@@ -5,7 +5,7 @@ import inspect
 from collections.abc import Iterable, Sequence
 
 from .. import source
-from ..exercise import Finding
+from ..parts import Finding
 from ..words import brief, count, described, listed
 from . import values
 from .misuse import how_to_call

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from .. import source
-from ..exercise import Finding, Trial
+from ..parts import Finding, Trial
 from ..source import Place
 from ..words import described
 

@@ -3,7 +3,7 @@
 import ast
 
 from .. import source
-from ..exercise import Finding
+from ..parts import Finding
 
 CAUSE = "not attempted"
 

@@ -8,7 +8,7 @@ import traceback
 from types import FrameType
 
 from .. import source
-from ..exercise import Finding, Trial
+from ..parts import Finding, Trial
 from ..source import Place
 from ..words import described, steady
 from . import awaits, misuse, signatures

@@ -7,7 +7,7 @@ import ast
 from collections.abc import Callable
 
 from .. import source
-from ..exercise import Finding, Trial, Wait
+from ..parts import Finding, Trial, Wait
 from ..scenarios.script import Script
 from ..words import numbered
 

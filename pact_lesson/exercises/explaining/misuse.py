@@ -8,7 +8,7 @@ from functools import partial
 
 from ...simulation.scenarios.scenario import Scenario
 from .. import source
-from ..exercise import Finding, Trial
+from ..parts import Finding, Trial
 from ..words import described, listed
 from . import values
 from .values import Held

@@ -5,7 +5,7 @@ import inspect
 import re
 from contextlib import suppress
 
-from ..exercise import Finding
+from ..parts import Finding
 from ..words import count
 from . import values
 from .values import Held

@@ -4,7 +4,7 @@ import ast
 from collections import Counter
 
 from .. import source
-from ..exercise import Finding, Trial, Wait
+from ..parts import Finding, Trial, Wait
 
 # The method that is waiting, and what that means.
 WAITING = {

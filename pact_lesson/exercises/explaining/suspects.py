@@ -5,7 +5,7 @@ import traceback
 from types import FrameType
 
 from .. import source
-from ..exercise import Finding
+from ..parts import Finding
 from ..source import Place
 
 ACTIONS = ("release", "cancel", "set", "task_done", "disconnect", "connect", "create_table")

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ...simulation.runs.run import Run
-from ..exercise import Finding, Trial
+from ..parts import Finding, Trial
 from ..words import brief, count, numbered, times
 from .timing import POLLING, SLACK, width
 

@@ -1,8 +1,8 @@
 """The database and the file."""
 
 from ...simulation.scenarios.process_file import ProcessFile
-from ..exercise import Finding, Trial
 from ..explaining.suspects import lost_update
+from ..parts import Finding, Trial
 from ..words import brief, numbered
 
 MOST_LINES_HELD = 150  # room for a queue of 100, the running calls and a chunk

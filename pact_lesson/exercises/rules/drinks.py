@@ -1,6 +1,6 @@
 """A learner's first lines of asyncio, judged in the words of the kitchen."""
 
-from ..exercise import Finding, Trial
+from ..parts import Finding, Trial
 from ..scenarios.kitchen import DRINKS
 from ..words import times
 from .timing import SLACK

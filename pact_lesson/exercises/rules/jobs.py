@@ -6,7 +6,7 @@ from statistics import fmean
 
 from ...simulation.runs.run import Run, seconds
 from ...simulation.scenarios.send_invoices import LOST_REPLY
-from ..exercise import Finding, Trial
+from ..parts import Finding, Trial
 from ..words import brief, count, nth, numbered
 from .timing import SLACK
 

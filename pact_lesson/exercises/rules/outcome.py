@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ..exercise import Finding, Trial
 from ..explaining.awaits import flattened
 from ..explaining.suspects import missed_by_except
+from ..parts import Finding, Trial
 from ..source import in_traceback, leading_to
 from ..words import brief
 

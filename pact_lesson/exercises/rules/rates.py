@@ -4,8 +4,8 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from ...simulation.runs.run import TOLERANCE, Run
-from ..exercise import Finding, Rule, Trial
 from ..explaining.stalls import WAITING, kept_slot
+from ..parts import Finding, Rule, Trial
 from ..scenarios.script import Script
 from ..words import count, listed
 from .timing import SLACK, wait_at_end

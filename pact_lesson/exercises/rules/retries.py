@@ -1,7 +1,7 @@
 """One task, tried again and again."""
 
-from ..exercise import Finding, Trial
 from ..explaining.suspects import missed_by_except
+from ..parts import Finding, Trial
 from ..words import brief, count
 from .timing import SLACK
 

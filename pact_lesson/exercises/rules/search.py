@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from ..exercise import Finding, Rule, Trial
+from ..parts import Finding, Rule, Trial
 from ..scenarios.limit import HiddenLimit
 from ..words import brief, count, listed
 

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from ...simulation.runs.run import Load, Run
-from ..exercise import Finding, Rule, Trial
+from ..parts import Finding, Rule, Trial
 from ..words import count, nth, numbered
 
 SLACK = 0.004  # seconds; less than would show in a message

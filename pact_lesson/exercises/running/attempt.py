@@ -12,9 +12,9 @@ from ...simulation.runs.run import Run
 from ...simulation.runs.strategy import Strategy
 from ...simulation.simulate import observe
 from .. import source
-from ..exercise import Case, Exercise, Wait
 from ..explaining import arguments, awaits
 from ..explaining.awaits import Unawaited
+from ..parts import Case, Exercise, Wait
 from .leftovers import force_to_end
 from .loop import Stopped, WatchfulLoop, stop, stop_here
 from .quiet import quietly

@@ -10,8 +10,8 @@ from ...simulation.clock.loop import VirtualLoop
 from ...simulation.clock.time_module import SECOND
 from ...simulation.errors import Endless
 from .. import source
-from ..exercise import Finding, Wait
 from ..explaining import arguments
+from ..parts import Finding, Wait
 from . import memory
 
 BUSY = 1000  # steps without a timer: only code that polls with sleep(0) takes so many

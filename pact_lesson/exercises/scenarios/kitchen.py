@@ -6,7 +6,7 @@ from functools import partial
 
 from ...control.arguments import Task
 from ...simulation.scenarios.scenario import Report
-from ..exercise import Finding
+from ..parts import Finding
 from ..running.loop import stop_here
 from ..words import brief
 from .script import Scripted

@@ -9,7 +9,7 @@ from ...control.arguments import Task
 from ...simulation.errors import Refused
 from ...simulation.runs.run import Load
 from ...simulation.scenarios.scenario import Report, Scenario
-from ..exercise import Finding
+from ..parts import Finding
 from ..running.loop import stop, stop_here
 from ..words import brief
 

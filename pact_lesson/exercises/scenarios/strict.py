@@ -7,7 +7,7 @@ from ...simulation.scenarios.delete_users import DeleteUsers
 from ...simulation.scenarios.insert_rows import InsertRows
 from ...simulation.scenarios.process_file import ProcessFile
 from ...simulation.scenarios.scenario import Report
-from ..exercise import Finding
+from ..parts import Finding
 from ..running.loop import stop, stop_here
 from ..words import brief, count, kind
 

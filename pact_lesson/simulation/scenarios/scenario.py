@@ -3,7 +3,7 @@
 import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Collection
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from random import Random
 from typing import Any, ClassVar, NamedTuple, NoReturn
@@ -46,17 +46,32 @@ class Scenario(ABC):
     def recorder(self) -> Recorder:
         return Recorder()
 
+    def reply_time(self, latency: Latency) -> float:
+        """Seconds, drawn by this scenario's seed."""
+        return sampler("latency", latency)(self._dice)
+
+    @cached_property
+    def _dice(self) -> Random:
+        return Random(self.seed)
+
     @property
-    @abstractmethod
     def size(self) -> int:
         """How many tasks the job has."""
+        return len(self.tasks())
 
     @abstractmethod
     def tasks(self) -> list[Task[Any]]:
         """The whole job, one task for each row of the timeline."""
 
-    @abstractmethod
-    def report(self, duration: float) -> Report: ...
+    def report(self, duration: float) -> Report:
+        """By default, the calls as they were sent, against a setting `quota` or `max_open`."""
+        spans = self.recorder.spans()
+        if quota := getattr(self, "quota", None):
+            sent, per = [span.start for span in spans], getattr(self, "per", 1)
+            load = Load.of_calls(sent, quota, per, limit_label="quota")
+        else:
+            load = replace(Load.of_spans(spans), limit=getattr(self, "max_open", None))
+        return Report(self.size, len(self.recorder.succeeded), load, {})
 
     async def around(self, job: Callable[[], Awaitable[Any]]) -> Any:
         """The steps before and after the tasks, for a strategy that knows only tasks."""

@@ -1,0 +1,104 @@
+"""An instructor's own scenario and exercise, as the guide gives them."""
+
+import asyncio
+import re
+from dataclasses import dataclass
+from functools import partial
+
+import pytest
+from helpers import ROOT
+
+from pact_lesson import Scenario, pool, simulate
+from pact_lesson.exercises import check, exercise
+from pact_lesson.views import console
+from pact_lesson.views.stories import STRATEGIES
+
+
+@pytest.fixture(scope="module")
+def guide():
+    page = (ROOT / "docs/instructors.md").read_text(encoding="utf-8")
+    exec(re.search(r"```python\n(.*?)```", page, re.S)[1], names := {})
+    return names
+
+
+async def with_a_semaphore(tasks):
+    slots = asyncio.Semaphore(4)
+
+    async def call(task):
+        async with slots:
+            return await task()
+
+    return await asyncio.gather(*map(call, tasks))
+
+
+async def all_at_once(tasks):
+    return await asyncio.gather(*[task() for task in tasks], return_exceptions=True)
+
+
+async def forgets_to_await(tasks):
+    return [task() for task in tasks]
+
+
+async def skips_the_last(tasks):
+    return await pool(tasks[:-1], 4)
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (with_a_semaphore, None),
+        (all_at_once, "refused"),
+        (forgets_to_await, "never awaited"),
+        (skips_the_last, "lost task"),
+    ],
+)
+def test_it_is_judged_with_the_built_in_diagnoses(guide, answer, cause):
+    assert check(guide["print_all"], answer).cause == cause
+
+
+def test_the_console_gives_it_its_dials_and_every_strategy(guide):
+    widget = console(guide["Printers"]())
+    assert [widget.controls[name].disabled for name in ("quota", "transit")] == [False, True]
+    widget.controls["quota"].value = 2
+    assert (widget.runs[1].load.limit, widget.runs[1].refused > 0) == (2, True)
+    for strategy in STRATEGIES:
+        widget.controls["left"].value = strategy
+        assert widget.runs[0].total == 40
+    widget.presets["Batches"].click()
+    assert widget.runs[0].verb == "deleted"
+
+
+def test_a_quota_of_its_own_is_drawn_and_kept_by_the_consoles_rate():
+    @dataclass(frozen=True)
+    class Pings(Scenario):
+        quota: int = 300
+        per: float = 60
+
+        async def ping(self, number):
+            with self.recorder.call(number):
+                await asyncio.sleep(0.1)
+
+        def tasks(self):
+            return [partial(self.ping, number) for number in range(400)]
+
+    widget = console(Pings())
+    widget.controls["right"].value = "pool and Rate"
+    assert [run.load.peak for run in widget.runs] == [400, 300]
+
+
+def test_mistakes_in_setting_it_up_are_named(guide):
+    class Plain(Scenario):
+        pages: int = 3
+
+        def tasks(self):
+            return []
+
+    async def buggy(tasks):
+        return tasks[99]
+
+    with pytest.raises(TypeError, match="dataclass"):
+        simulate(pool, Plain(), concurrency=1)
+    with pytest.raises(IndexError):
+        exercise(buggy, guide["Printers"]())
+    with pytest.raises(ValueError, match="at least one"):
+        exercise(buggy, [])
