@@ -45,22 +45,23 @@ class Verdict:
             show([self.run, self.expected])
 
 
-def check(name: str, function: Strategy) -> Verdict:
+def check(name: str | Exercise, function: Strategy) -> Verdict:
     """Run `function` on the cases of the exercise `name`, and report the simplest that fails."""
-    if not isinstance(name, str):
+    if not isinstance(name, str | Exercise):
         raise TypeError('The name of the exercise comes first, in quotes: check("name", function)')
-    if name not in CATALOG:
+    if isinstance(name, str) and name not in CATALOG:
         close = difflib.get_close_matches(name, CATALOG, n=1)
         hint = f"Did you mean {close[0]!r}?" if close else f"There are: {', '.join(CATALOG)}."
         raise ValueError(f"There is no exercise called {name!r}. {hint}")
     if not callable(function):
         if inspect.iscoroutine(function):
             function.close()
-        raise TypeError(f"Give the function itself, without brackets: check({name!r}, {name})")
+        example = f": check({name!r}, {name})" if isinstance(name, str) else "."
+        raise TypeError(f"Give the function itself, without brackets{example}")
     if blank := blanks.unfilled(function):
         return _not_attempted(function, blank)
     with instead_of_warning(forgotten := Forgotten()):
-        return _verdict(function, CATALOG[name], forgotten)
+        return _verdict(function, CATALOG[name] if isinstance(name, str) else name, forgotten)
 
 
 def _verdict(function: Strategy, exercise: Exercise, forgotten: Forgotten) -> Verdict:

@@ -40,7 +40,11 @@ class Story(NamedTuple):
             strategy, fail_fast = values[side], values[f"{side}_fails_fast"]
             label = f"{side}: {strategy}" + (", fail fast" if fail_fast else "")
             call = STRATEGIES[strategy].format(
-                **values, scenario=scenario, per=per, total=max(total, 1), fail_fast=fail_fast
+                **values,
+                scenario=Scenario.__repr__(scenario),
+                per=per,
+                total=max(total, 1),
+                fail_fast=fail_fast,
             )
             entries.append(f"{label!r}: simulate({call})")
         return "compare({" + ", ".join(entries) + "})"
@@ -55,7 +59,8 @@ STRATEGIES = {
     ),
     "pool": "pool, {scenario}, concurrency={concurrency}, fail_fast={fail_fast}",
     "pool and Rate": (
-        "pool, {scenario}, concurrency={concurrency}, rate=Rate({quota}{per}), fail_fast={fail_fast}"
+        "pool, {scenario}, concurrency={concurrency}, rate=Rate({quota}{per}), "
+        "fail_fast={fail_fast}"
     ),
     "pool and Rate, transit known": (
         "pool, {scenario}, concurrency={concurrency}, rate=Rate({quota}{per}, transit={transit}), "

@@ -21,8 +21,8 @@ def never_refused(trial: Trial) -> Finding | None:
         assert run.window is not None
         text += f" It allows {run.window.calls} in any {run.window.per:g} s, and {over[0]} arrived."
     else:
-        text += f" It said: {run.details.error[call].partition(' : ')[2]}"
-        if "tokens" in text:
+        text += f" It said: {run.details.error[call].partition(': ')[2].rpartition(' : ')[2]}"
+        if run.load.also and "tokens" in text:
             text += (
                 " A slot must first reserve the most tokens that its call can cost, for the text "
                 "and the summary together. Then it must be settled with the whole real cost."
