@@ -121,4 +121,5 @@ class Slot:
 
 def _check_names(costs: Mapping[str, float], known: Mapping[str, object]) -> None:
     if not costs.keys() <= known.keys():
-        raise RateMisuse(f"The costs here are named {', '.join(known)}, not {', '.join(costs)}")
+        names = " or ".join(f"{name}=..." for name in known)
+        raise RateMisuse(f"Give each cost by the name of its rate: {names}")

@@ -327,7 +327,7 @@ def texts() -> list[Case]:
 
 
 def hidden_quotas() -> list[Case]:
-    jobs = [(30, 5), (40, 8), (12, 1), (70, 11), (15, 100), (7, 3), (1, 4), (0, 4)]
+    jobs = [(30, 5), (40, 8), (12, 1), (70, 11), (15, 100), (14, 5), (7, 3), (1, 4), (0, 4)]
     return [
         Case(
             f"{size} tasks and a quota of {quota}",
@@ -340,10 +340,13 @@ def hidden_quotas() -> list[Case]:
             "40 tasks and a quota that falls from 9 to 2",
             DeleteUsers(40, quota=9, change=(6, 2)),
             twists=1,
-        )
+        ),
+        Case(
+            "20 tasks and a quota of 3 that is shared", DeleteUsers(20, quota=3, rival=3), twists=1
+        ),
     ]
 
 
 def invoices() -> list[Case]:
-    """Seeds that `across_seeds` doesn't show."""
-    return [Case(f"hidden seed {n + 1}", SendInvoices(seed=7000 + n)) for n in range(10)]
+    """Seeds that `across_seeds` doesn't show. On three, an invoice needs more than 3 attempts."""
+    return [Case(f"hidden seed {n + 1}", SendInvoices(seed=7018 + n)) for n in range(10)]

@@ -40,7 +40,10 @@ def kitchen(reference: Strategy, wanted: int) -> Exercise:
 
     return Exercise(
         reference,
-        [case(seconds[:wanted]) for seconds in ((3, 2), (5, 1), (1, 4))],
+        [
+            *(case(seconds[:wanted]) for seconds in ((3, 2), (5, 1), (1, 4))),
+            Case("a `brew` that returns 'hot tea'", Kitchen((3, 2)[:wanted], "hot {}"), twists=1),
+        ],
         (
             drinks.all_ready,
             drinks.each_once,

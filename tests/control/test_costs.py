@@ -75,12 +75,12 @@ async def test_a_mistake_about_costs_is_named():
         rates.slot(tokens=101)
     with pytest.raises(ValueError, match="cost must be 0 or more"):
         Rate(1).slot(-1)
-    with pytest.raises(RuntimeError, match="named tokens, not token"):
+    with pytest.raises(RuntimeError, match="name of its rate: tokens="):
         rates.slot(token=1)
     with pytest.raises(RuntimeError, match="inside its block"):
         rates.slot().settle(tokens=1)
     async with rates.slot() as slot:
-        with pytest.raises(RuntimeError, match="named tokens"):
+        with pytest.raises(RuntimeError, match="tokens="):
             slot.settle(5)
     with pytest.raises(TypeError, match="Name each Rate"):
         Rates(tokens=100)

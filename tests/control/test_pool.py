@@ -1,5 +1,6 @@
 import asyncio
 import itertools
+from contextlib import suppress
 from contextvars import ContextVar
 from functools import partial
 
@@ -299,3 +300,98 @@ async def test_a_stream_is_opened_once():
         pass
     with pytest.raises(RuntimeError, match="once"):
         await outcomes.__aenter__()
+
+
+@virtual
+async def test_a_generator_around_a_stream_hears_of_a_failure_when_it_is_closed():
+    async def values():
+        async with stream(Jobs([1, 2], fails=[1]).tasks, 2) as outcomes:
+            async for outcome in outcomes:
+                yield outcome.value
+
+    await anext(reader := values())
+    await asyncio.sleep(9)
+    with pytest.raises(Boom):
+        await reader.aclose()
+
+
+@virtual
+async def test_a_readers_own_error_is_not_blamed_on_a_task():
+    with pytest.raises(KeyError) as caught:
+        async with stream(Jobs([1], fails=[0]).tasks, 1):
+            await asyncio.sleep(9)
+            raise KeyError
+    assert caught.value.__notes__ == ["Also raised, while stopping: Boom(0)"]
+
+
+@virtual
+async def test_leaving_after_a_failure_does_not_cut_a_cleanup_short():
+    jobs = Jobs([1, 9], fails=[0], cleanup=5)
+    with pytest.raises(Boom):
+        async with stream(jobs.tasks, 2):
+            await asyncio.sleep(2)
+    assert (now(), jobs.cancelled) == (6, [1])
+
+
+@virtual
+async def test_a_list_is_checked_whole_before_anything_starts():
+    jobs = Jobs([1])
+    with pytest.raises(TypeError, match="Task 1"):
+        await pool([*jobs.tasks, None], 1)
+    assert jobs.started == []
+
+
+@virtual
+async def test_a_task_that_cancels_the_caller_is_the_last_to_start():
+    caller, jobs = asyncio.current_task(), Jobs([0] * 9)
+
+    async def cancels():
+        caller.cancel()
+
+    with pytest.raises(asyncio.CancelledError):
+        await pool([cancels, *jobs.tasks], 1)
+    assert jobs.started == []
+
+
+@virtual
+async def test_after_stop_nothing_more_is_taken_from_the_source():
+    jobs = Jobs([1] * 3)
+    async with stream(iter(jobs.tasks), 1) as outcomes:
+        asyncio.get_running_loop().call_later(0.5, outcomes.stop)
+        assert [outcome.value async for outcome in outcomes] == [0]
+    assert outcomes.unfinished == {}
+
+
+@virtual
+async def test_a_source_may_stop_its_own_stream():
+    jobs = Jobs([1])
+
+    def source():
+        outcomes.stop()
+        yield jobs.tasks[0]
+
+    async with stream(source(), 1) as outcomes:
+        assert [outcome async for outcome in outcomes] == []
+    assert (jobs.started, list(outcomes.unfinished)) == ([], [0])
+
+
+@virtual
+async def test_a_source_that_swallows_its_cancellation_is_closed_all_the_same():
+    async def source():
+        while True:
+            with suppress(asyncio.CancelledError):
+                await asyncio.sleep(9)
+            yield Jobs([1]).tasks[0]
+
+    async with stream(source(), 1) as outcomes:
+        await asyncio.sleep(1)
+    assert (now(), list(outcomes.unfinished)) == (1, [0])
+
+
+@virtual
+async def test_a_tasks_own_timeout_error_is_left_as_it_is():
+    async def times_out():
+        raise TimeoutError("the client's")
+
+    with pytest.raises(TimeoutError, match="the client's"):
+        await pool([times_out], 1, timeout=9)

@@ -150,17 +150,15 @@ def budget_kept(function, dice):
 
 
 def invoices_sent(function, dice):
-    run = simulate(function, SendInvoices(seed=dice.randrange(99)))
+    run = simulate(function, SendInvoices(seed=dice.randrange(16)))
     told = sum(error.startswith("BadAddress") for error in run.details.error)
     facts = run.facts["lost"], run.facts["twice"], told
     return run.refused == 0, facts, run.results, run.outlived, run.duration <= 100
 
 
 def quota_learnt(function, dice):
-    change = dice.choice([None, (5, 1)])
-    run = simulate(
-        function, DeleteUsers(dice.randint(0, 50), quota=dice.randint(1, 9), change=change)
-    )
+    trouble = dice.choice([{}, {"change": (5, 1)}, {"rival": 3}])
+    run = simulate(function, DeleteUsers(dice.randint(0, 50), quota=dice.randint(1, 9), **trouble))
     return (
         sorted((round(s.start, 4), s.task) for s in run.spans),
         run.results,

@@ -98,3 +98,18 @@ def test_a_released_stub_is_not_attempted(cell):
 def test_a_released_worked_version_passes(stub, worked):
     cell = next(cell for cell in RELEASED if cell.function_name == stub)
     assert "passed all" in cell._replace(function_name=worked).verdict().message
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong", "words"),
+    [
+        ("send_invoices", "attempts=10", "attempts=3", "had 3 attempts"),
+        ("learning", "max(len(sent) - len(refused), 1)", "len(sent) - len(refused)", "not yet"),
+        ("learning", "max(len(sent) -", "max(calls -", "not yet"),
+        ("in_order", "[tea, coffee]", '["tea", "coffee"]', "hot tea"),
+        ("obey", " as error", "", "`except QuotaExceeded as error:`"),
+        ("until_found", "    return None", "        return None", "returned None, after task 0"),
+    ],
+)
+def test_a_mistake_that_only_one_case_or_one_clue_shows(name, right, wrong, words):
+    assert words in SOLUTIONS[name].changed(right, wrong).message

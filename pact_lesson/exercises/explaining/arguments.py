@@ -16,8 +16,8 @@ def not_for_gather(value: object, started: Sequence[object]) -> Finding:
         return Finding(
             "missing *",
             "`gather` was given a whole collection as one argument. It needs each coroutine as "
-            "a separate argument. Put `*` in front of the collection: `gather(*coroutines)`, "
-            "or `gather(*(... for ...))`.",
+            "a separate argument. Put `*` in front of the collection: `gather(*coroutines)`. "
+            "Or write them one by one, without square brackets: `gather(first, second)`.",
         )
     for held in values.right_now():
         if callable(value) and isinstance(held.parent, ast.Starred) and _holds(held.value, value):

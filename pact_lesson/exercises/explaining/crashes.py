@@ -5,6 +5,7 @@ import asyncio
 import inspect
 import re
 import traceback
+from collections.abc import Sequence
 from types import FrameType
 
 from .. import source
@@ -94,7 +95,7 @@ MEANINGS = (
         "a name: `except QuotaExceeded as error`.",
     ),
     (
-        r"costs here are named requests, tokens",
+        r"Give each cost by the name of its rate",
         "wrong argument",
         "a slot of `Rates` needs each cost with the name of its Rate, such as `tokens=450`.",
     ),
@@ -199,8 +200,17 @@ def explain(error: BaseException, trial: Trial, unawaited: list[Unawaited]) -> F
     said = steady(f"{type(error).__name__}: {text}".removesuffix(": "))
     said += "" if said.endswith((".", "?")) else "."
     if type(error) is NameError:
-        said += " No variable has that name here. Look at its spelling. Text needs quotes."
+        said += f" {_unknown_name(error, places)}"
     return misuse.evidence(error, Finding("crash", f"Python raised this error. {said}").at(*places))
+
+
+def _unknown_name(error: NameError, places: Sequence[source.Place]) -> str:
+    innermost = [node for place in places[-1:] for node in place.nodes()[-1:]]
+    for node in (outer for node in innermost for outer in source.around(node)):
+        if isinstance(node, ast.ExceptHandler) and node.type and not node.name:
+            caught = ast.unparse(node.type)
+            return f"To give the error that name, write `except {caught} as {error.name}:`."
+    return "No variable has that name here. Look at its spelling. Text needs quotes."
 
 
 def _called_early(made: Unawaited) -> Finding:

@@ -30,8 +30,9 @@ def lost(trial: Trial) -> Finding | None:
     if trial.noun != "user":
         text += f" (the first {trial.noun} is number 0)"
     finding, got = Finding("lost task", f"{text}."), trial.run.results
-    if got and isinstance(got, list) and trial.noun == "task":
-        return finding.adding(f"Your function returned {brief(got)}.")
+    if trial.run.spans and trial.run.error is None and trial.noun == "task":
+        last = trial.run.spans[-1].task
+        return finding.adding(f"Your function returned {brief(got)}, after task {last}.")
     return finding if trial.run.spans else finding.adding("Your function made no call at all.")
 
 

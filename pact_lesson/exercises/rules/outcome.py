@@ -116,7 +116,10 @@ def _as_lists(value: Any, depth: int = 2) -> Any:
 def _shape(wanted: list[Any]) -> str:
     if wanted and all(isinstance(item, list) for item in wanted):
         return "The values are right, but they are not in the right inner lists."
-    return "It should be one flat list. `append` adds a list as one item, and `+=` adds its items."
+    return (
+        "It should be one flat list. `gather` already gives a list. Square brackets around it, or "
+        "`append`, put that list inside another. `+=` adds its items."
+    )
 
 
 def _errors(items: list[Any]) -> int:

@@ -17,6 +17,7 @@ DRINKS = ("tea", "coffee")
 @dataclass(frozen=True, repr=False)
 class Kitchen(Scripted):
     durations: tuple[float, ...]  # for each drink that is wanted
+    served: str = "{}"
 
     verb = "brewed"
 
@@ -38,4 +39,4 @@ class Kitchen(Scripted):
             stop_here(Finding("wrong argument", text))
         with self.recorder.call(DRINKS.index(drink)):
             await asyncio.sleep(self.durations[DRINKS.index(drink)])
-        return drink
+        return self.served.format(drink)
