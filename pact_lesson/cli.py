@@ -12,6 +12,8 @@ from .control.arguments import not_negative, whole
 from .control.batches import pact
 from .simulation.scenarios.delete_users import DeleteUsers
 from .simulation.simulate import simulate
+from .site.build import build_site
+from .site.tools import BuildError
 from .workshop import copy_notebooks, open_lab
 
 
@@ -24,6 +26,8 @@ def main(argv: Sequence[str] | None = None) -> None:
     argv = sys.argv[1:] if argv is None else argv
     if argv and argv[0] == "demo":
         demo(argv[1:])
+    elif argv and argv[0] == "site":
+        site(argv[1:])
     else:
         workshop(argv)
 
@@ -33,7 +37,8 @@ def workshop(argv: Sequence[str]) -> None:
         prog="pact-lesson",
         description="Copy the notebooks that are missing into a folder, and open JupyterLab there.",
         epilog="Other options go to JupyterLab, such as --no-browser or --port 8890. "
-        "`pact-lesson demo` runs the talk's strategies without a browser.",
+        "`pact-lesson demo` runs the talk's strategies without a browser. "
+        "`pact-lesson site FOLDER` builds the workshop as a static site.",
         allow_abbrev=False,
     )
     parser.add_argument("--dir", type=Path, default="pact-workshop", help="default: %(default)s")
@@ -41,7 +46,9 @@ def workshop(argv: Sequence[str]) -> None:
     parser.add_argument("--version", action="version", version=f"%(prog)s {version('pact-lesson')}")
     options, passed = parser.parse_known_args(argv)
     if passed and not passed[0].startswith("-"):
-        parser.error(f"unknown command {passed[0]!r}. `demo` goes first; --dir names a folder.")
+        parser.error(
+            f"unknown command {passed[0]!r}. `demo` or `site` goes first; --dir names a folder."
+        )
     folder = Path(os.path.expanduser(options.dir))
     try:
         copied, different = copy_notebooks(folder)
@@ -53,6 +60,23 @@ def workshop(argv: Sequence[str]) -> None:
         print("For a fresh copy of one, rename or delete it and run pact-lesson again.")
     if not options.copy_only:
         open_lab(folder, passed)
+
+
+def site(argv: Sequence[str]) -> None:
+    parser = Parser(
+        prog="pact-lesson site",
+        description="Build the workshop as a static site, in which Python runs in the browser.",
+    )
+    parser.add_argument("folder", metavar="FOLDER", help="new, empty, or built by this before")
+    folder = Path(os.path.expanduser(parser.parse_args(argv).folder))
+    try:
+        size = build_site(folder, lambda step: print(step, flush=True))
+    except BuildError as error:
+        parser.error(str(error))
+    except OSError as error:
+        parser.error(f"can't build the site in {folder}: {error}")
+    print(f"The site is in {folder} ({size / 1e6:.0f} MB). To try it on this computer, run:")
+    print(f'  python -m http.server --bind 127.0.0.1 --directory "{folder}"')
 
 
 def demo(argv: Sequence[str]) -> None:

@@ -68,14 +68,14 @@ class Lab:
         return self.page.evaluate(f"() => {NOTEBOOK}.content.model.toJSON().cells")
 
 
-def launch(playwright):
+def launch(playwright, *options):
     if firefox := os.environ.get("PACT_LESSON_FIREFOX"):
         return playwright.firefox.launch(
             channel="moz-firefox", executable_path=shutil.which(firefox)
         )
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     assert chromium, "These need Chromium on PATH"
-    return playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM)
+    return playwright.chromium.launch(executable_path=chromium, args=[*QUIET_CHROMIUM, *options])
 
 
 @contextmanager

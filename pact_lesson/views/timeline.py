@@ -8,21 +8,33 @@ from IPython.display import display
 
 from ..control.arguments import not_negative
 from ..simulation.runs.run import Run
-from .model.picture import check_rows, picture
+from .model.picture import check_rows, check_runs, picture
 
 if TYPE_CHECKING:
     from .figure import CellFigure
+    from .live import Live
 
 
 def timeline(
     run: Run, *, until: float | None = None, by: str = "task", window_at: float | None = None
-) -> "CellFigure":
+) -> "CellFigure | Live":
     """A Figure with a bar for each call and, under it, the load against the service's limit.
 
     `until` fixes the end of the time axis, and `by="worker"` gives each worker a row. The quota's
-    window is drawn at the first refusal, or at the time `window_at`.
+    window is drawn at the first refusal, or at the time `window_at`. Where there is no matplotlib,
+    as in a browser, it gives the live view.
     """
-    return draw([run], until, by, window_at)
+    if window_at is not None:
+        not_negative("window_at", window_at)
+    if can_draw():
+        return draw([run], until, by, window_at)
+
+    from .live import Live
+
+    check_runs([run])
+    view = Live(by=check_rows(by))
+    view.show([run], until, window_at=window_at)
+    return view
 
 
 def draw(
@@ -33,8 +45,6 @@ def draw(
 ) -> "CellFigure":
     from .static import paint
 
-    if window_at is not None:
-        not_negative("window_at", window_at)
     return paint(picture(runs, until), check_rows(by), window_at)
 
 

@@ -114,10 +114,10 @@ class PanelView {
     const call = viewer.focus?.panel === this.place ? viewer.focus.call : null;
     // The window follows the call in focus, the cursor or the pointer, or rests at a refusal.
     const free = call === null && viewer.now === Infinity && viewer.pointer === null;
-    const resting = free ? (panel.band?.first_refusal ?? null) : null;
+    const resting = free && viewer.windowAt === null ? (panel.band?.first_refusal ?? null) : null;
     const arrived = panel.calls.arrived[call ?? resting ?? -1];
     const cursor = viewer.now === Infinity ? viewer.pointer : viewer.now < 0 ? null : viewer.now;
-    const moment = arrived <= viewer.now ? arrived : cursor;
+    const moment = arrived <= viewer.now ? arrived : free ? viewer.windowAt : cursor;
     const pen = penOf(this.canvas, width, height);
     const frame = (this.frame = paintPanel(pen, theme, panel, viewer, {
       width,
@@ -215,6 +215,7 @@ function render({ model, el }) {
     say(text, scene.picture ? (scene.table ?? "") : scene.summary);
     text.style.visibility = "";
     if (veil !== scene.veil) viewer.veiled = Boolean(scene.veil);
+    viewer.windowAt = scene.window_at ?? null;
     viewer.open(scene.picture ?? { ...viewer.picture, panels });
     paint();
   }

@@ -20,7 +20,7 @@
 /** @typedef {{panels: Panel[], until: number, legend: Record<By, Record<string, number>>}} Picture */
 /** @typedef {{light: string, dark: string, shape: string, height: number, mark: string}} Style */
 /** @typedef {{picture?: Picture, styles: Record<string, Style>, summary: string, table?: string,
- *    veil?: number}} Scene */
+ *    veil?: number, window_at?: number | null}} Scene */
 
 /** Arrays come as bytes. @param {any} part @returns {any} */
 export function unpack(part) {

@@ -1,0 +1,63 @@
+"""Runs as a browser's kernel starts, to make Pyodide behave as the lessons say that Python does."""
+
+import asyncio
+import inspect
+import sys
+import time
+from collections.abc import Callable
+from functools import wraps
+from types import ModuleType
+from typing import Any
+
+from IPython.display import display
+
+NEED_SOCKETS = ("pact_lesson.real", "aiobotocore", "aiohttp")
+NO_SOCKETS = (
+    "This part starts real servers, which a browser cannot do, so read it here and "
+    "run it on a computer where the workshop is installed."
+)
+NO_THREADS = (
+    "*A browser gives Python only one thread, so here `to_thread` calls the function directly, "
+    "and blocks the loop. On your own computer it works as the lesson says.*"
+)
+
+
+def prepare() -> None:
+    # Pyodide's own lets other tasks run, which would hide the mistake that notebook 00 shows.
+    time.sleep = inspect.unwrap(time.sleep)
+    # Pyodide's own works in a cell. In Jupyter that takes nest_asyncio2, which can't run here.
+    nested, asyncio.run = asyncio.run, asyncio.runners.run
+    _stand_in("nest_asyncio2", apply=lambda: setattr(asyncio, "run", nested))
+    # pyrate-limiter imports this for a bucket that the lessons don't use.
+    _stand_in("multiprocessing.synchronize", RLock=object)
+    asyncio.to_thread = _with_a_note(asyncio.to_thread)
+    sys.meta_path.insert(0, _NoSockets())
+
+
+def _stand_in(name: str, **contents: object) -> None:
+    sys.modules[name] = ModuleType(name)
+    vars(sys.modules[name]).update(contents)
+
+
+def _with_a_note(to_thread: Callable[..., Any]) -> Callable[..., Any]:
+    notes = [NO_THREADS]
+
+    @wraps(to_thread)
+    async def noted(*args: object, **kwargs: object) -> object:
+        if notes:
+            display({"text/markdown": notes.pop()}, raw=True)
+        return await to_thread(*args, **kwargs)
+
+    return noted
+
+
+class NotInABrowser(ImportError):
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback."""
+        return [str(self)]
+
+
+class _NoSockets:
+    def find_spec(self, name: str, *_: object) -> None:
+        if name in NEED_SOCKETS:
+            raise NotInABrowser(NO_SOCKETS)

@@ -1,0 +1,115 @@
+"""Python for the browser: Pyodide from npm, and the wheels that it loads as it starts."""
+
+import hashlib
+import json
+import shutil
+import sys
+import tarfile
+import zipfile
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+from jupyter_core.paths import jupyter_path
+from jupyterlite_pyodide_kernel.constants import PYODIDE_PYTHON_VERSION, PYODIDE_VERSION
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+
+from ..workshop import PACKAGE
+from .tools import BuildError, run
+
+LOCK = "pyodide-lock.json"
+INTERPRETER = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", LOCK)
+# At the versions installed here, which match the widgets' JavaScript that the site gets.
+AS_INSTALLED = ("ipython", "ipywidgets", "anywidget", "aiolimiter", "aiometer", "pyrate-limiter")
+ONLY_JAVASCRIPT = ("jupyterlab-widgets", "widgetsnbextension")
+NEWEST = ("numpy", "micropip")  # older numpy has no wheel for the browser
+MARKERS = {"sys_platform": "emscripten", "python_version": PYODIDE_PYTHON_VERSION, "extra": ""}
+
+
+def fetch_interpreter(folder: Path) -> None:
+    run("download Pyodide", "npm", "pack", f"pyodide@{PYODIDE_VERSION}", folder=folder)
+    (archive,) = folder.glob("*.tgz")
+    with tarfile.open(archive) as package:
+        for name in INTERPRETER:
+            file = package.extractfile(f"package/{name}")
+            assert file
+            (folder / name).write_bytes(file.read())
+    archive.unlink()
+
+
+def add_wheels(folder: Path) -> dict[str, Any]:
+    """Put the wheels beside the interpreter. Return the options with which Pyodide loads them."""
+    info = json.loads((folder / LOCK).read_bytes())["info"]
+    run(
+        "download the wheels",
+        *(sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"),
+        f"--python-version={info['python']}",
+        f"--platform=pyemscripten_{info['abi_version']}_wasm32",
+        *NEWEST,
+        *_with_dependencies(AS_INSTALLED),
+        folder=folder,
+    )
+    for wheel in _kernel_wheels():
+        shutil.copy(wheel, folder)
+    _pack_the_workshop(folder)
+    entries = map(_lock_entry, sorted(folder.glob("*.whl")))
+    packages = {entry["name"]: entry for entry in entries}
+    (folder / LOCK).write_text(json.dumps({"info": info, "packages": packages}))
+    start = f"/lib/python{PYODIDE_PYTHON_VERSION}/site-packages/pact_start.py"
+    return {"packages": list(packages), "env": {"PYTHONSTARTUP": start}}
+
+
+def _with_dependencies(names: tuple[str, ...]) -> list[str]:
+    """pip would choose the dependencies of this computer, not those of a browser."""
+    versions, left = {}, list(names)
+    while left:
+        name = canonicalize_name(left.pop())
+        if name not in versions and name not in ONLY_JAVASCRIPT:
+            installed = distribution(name)
+            versions[name] = installed.version
+            needs = map(Requirement, installed.requires or [])
+            left += [
+                need.name for need in needs if not need.marker or need.marker.evaluate(MARKERS)
+            ]
+    return [f"{name}=={version}" for name, version in versions.items()]
+
+
+def _kernel_wheels() -> list[Path]:
+    for place in jupyter_path("labextensions", "@jupyterlite", "pyodide-kernel-extension"):
+        if wheels := list(Path(place).glob("static/pypi/*.whl")):
+            return [wheel for wheel in wheels if not wheel.name.startswith("widgetsnbextension")]
+    raise BuildError("jupyterlite-pyodide-kernel's wheels are missing. Install it again.")
+
+
+def _pack_the_workshop(folder: Path) -> None:
+    """From the files that are running, so that a checkout and an installed wheel are alike."""
+    path = folder / "workshop.zip"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as wheel:
+        for file in sorted(PACKAGE.rglob("*")):
+            if file.suffix in (".py", ".js", ".css"):
+                wheel.write(file, file.relative_to(PACKAGE.parent))
+        # Outside the package, since it has to run before the package is imported.
+        wheel.write(PACKAGE / "site" / "in_browser.py", "pact_in_browser.py")
+        wheel.writestr("pact_start.py", "__import__('pact_in_browser').prepare()\n")
+        wheel.writestr("pact_lesson-0.dist-info/METADATA", "Name: pact-lesson\nVersion: 0\n")
+    # New contents get a new name, or a browser would use the copy that it kept.
+    path.rename(folder / f"pact_lesson-0-0{_digest(path)[:8]}-py3-none-any.whl")
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+def _lock_entry(wheel: Path) -> dict[str, Any]:
+    name, version, *_ = wheel.name.split("-")
+    return {
+        "name": canonicalize_name(name),
+        "version": version,
+        "file_name": wheel.name,
+        "install_dir": "site",
+        "package_type": "package",
+        "sha256": _digest(wheel),
+        "imports": [],
+        "depends": [],
+    }

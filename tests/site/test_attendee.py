@@ -1,0 +1,86 @@
+"""What an attendee does on the site."""
+
+import json
+
+import pytest
+
+from pact_lesson import DeleteUsers, pact, simulate
+from pact_lesson.cli import main
+
+pytestmark = pytest.mark.site
+
+ANSWER = 'async def make_tea(brew):\n    return await brew("tea")\ncheck("make_tea", make_tea)'
+
+
+def printed(outputs):
+    return "".join(output.get("text", "") + output.get("evalue", "") for output in outputs)
+
+
+def test_in_a_room_a_slider_an_exercise_a_download_and_a_rebuild(lite, folder):
+    from lite import ROOM
+
+    lite.url = lite.url.replace("127.0.0.1", ROOM)
+    lite.open()
+    assert not lite.page.evaluate("isSecureContext")
+    lite.run(lite.find("import asyncio"))
+    lite.run(sliders := lite.find("explore(pact"))
+    lite.reveal(sliders).locator(".noUi-handle").first.press("ArrowRight")
+    api = DeleteUsers(users=12)
+    lite.showing(simulate(pact, api, concurrency=6, interval=1.0, fail_fast=False).summary)
+
+    exercise = lite.find("drink = ...")
+    assert "not attempted yet" in printed(lite.run(exercise))
+    assert "make_tea: passed" in printed(lite.run(exercise, ANSWER))
+
+    assert lite.page.get_by_text("File > Download").first.is_visible()
+    lite.page.get_by_role("menuitem", name="File", exact=True).click()
+    with lite.page.expect_download() as download:
+        lite.page.locator(".lm-Menu").get_by_text("Download", exact=True).click()
+    cells = json.loads(download.value.path().read_bytes())["cells"]
+    assert "".join(cells[exercise]["source"]) == ANSWER
+
+    (folder / "CNAME").write_text("mine")
+    main(["site", str(folder)])
+    assert (folder / "CNAME").read_text() == "mine"
+    lite.open()
+    assert lite.cells()[exercise]["source"] == ANSWER
+
+
+def test_an_endless_loop_costs_no_code(lite):
+    lite.open("00_setup.ipynb")
+    lite.run(first := lite.find("import asyncio"))
+    spin = "async def spin():\n    while True:\n        pass\nrun_virtual(spin(), patience=0.2)"
+    assert "This looks endless" in printed(lite.run(first, spin))
+
+    def start(source):
+        lite.write(first, source)
+        lite.page.keyboard.press("Shift+Enter")
+        lite.page.locator(".jp-OutputArea", has_text="spinning").wait_for()
+
+    start("print('spinning')\nwhile True: pass")
+    lite.page.locator("[data-command='notebook:interrupt-kernel']").click()
+    lite.page.get_by_text("only a restart can stop").wait_for()
+    lite.page.locator(".jp-Dialog .jp-mod-accept").click()
+    lite.wait_until_idle()
+    assert printed(lite.run(first, "print('alive')")) == "alive\n"
+
+    start(source := "print('spinning')\nwhile 1: pass")
+    lite.open("00_setup.ipynb")
+    assert lite.cells()[first]["source"] == source
+
+
+def test_python_behaves_as_the_lessons_say_or_says_that_it_does_not(lite):
+    lite.open("00_setup.ipynb")
+    lite.run(cell := lite.find("import asyncio"))
+    blocks = (
+        "async def nap(n):\n    print('start', n)\n    time.sleep(0.01)\n    print('end', n)\n"
+        "await asyncio.gather(nap(1), nap(2))"
+    )
+    assert printed(lite.run(cell, blocks)) == "start 1\nend 1\nstart 2\nend 2\n"
+    assert "running event loop" in printed(lite.run(cell, "asyncio.run(asyncio.sleep(0))"))
+    note, _ = lite.run(cell, "await asyncio.to_thread(sum, [1, 2])")
+    assert "only one thread" in note["data"]["text/markdown"]
+
+
+def test_the_site_is_at_most_60_mb(folder):
+    assert 0 < sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) <= 60e6

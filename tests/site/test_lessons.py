@@ -1,0 +1,64 @@
+"""Each notebook gives in the browser what it gives on the desktop."""
+
+import configparser
+import json
+import re
+
+import pytest
+from helpers import ROOT
+
+from pact_lesson.site.in_browser import NO_SOCKETS
+
+pytestmark = pytest.mark.site
+
+NAMES = [path.name for path in sorted((ROOT / "notebooks").glob("*.ipynb"))]
+NAMES.remove("glossary.ipynb")
+NEEDS_SOCKETS = re.compile(r'pact_lesson\.real|"aiobotocore"')
+MASKS = configparser.ConfigParser(interpolation=None)
+MASKS.read(ROOT / "tests/nbval.cfg")
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+def is_picture(output):
+    data = output.get("data", {})
+    return WIDGET in data or "image/png" in data or "<svg" in "".join(data.get("text/html", ""))
+
+
+def text_of(outputs, with_pictures):
+    text = ""
+    for output in outputs:
+        if output["output_type"] == "error":
+            text += "\n".join(output["traceback"])
+        elif with_pictures or not is_picture(output):
+            text += "".join(output.get("text") or output.get("data", {}).get("text/plain", ""))
+    for name in MASKS.sections():
+        text = re.sub(MASKS[name]["regex"], MASKS[name]["replace"], text)
+    return text
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_notebook_gives_the_desktops_text_and_paints_its_pictures(lite, name):
+    saved = json.loads((ROOT / "notebooks" / name).read_bytes())["cells"]
+    lite.open(name)
+    lite.run_all()
+    different = []
+    for index, (desktop, here) in enumerate(zip(saved, lite.cells(), strict=True)):
+        assert here["source"] == "".join(desktop["source"])
+        if here["cell_type"] != "code":
+            continue
+        assert desktop["execution_count"], f"{name} has no saved outputs to compare with"
+        if NEEDS_SOCKETS.search(here["source"]):
+            assert text_of(here["outputs"], True) == NO_SOCKETS
+            break
+        assert here["execution_count"], different
+        assert all(output["output_type"] != "error" for output in here["outputs"]), here["outputs"]
+        # A live view that stands in for a figure has other alt text.
+        widgets = any(WIDGET in output.get("data", {}) for output in desktop["outputs"])
+        expected, got = (text_of(cell["outputs"], widgets) for cell in (desktop, here))
+        if got != expected and "nbval-ignore-output" not in desktop["metadata"].get("tags", []):
+            different.append((here["source"], expected, got))
+        pictures = sum(map(is_picture, desktop["outputs"]))
+        assert sum(map(is_picture, here["outputs"])) == pictures, here["source"]
+        if pictures:
+            lite.reveal(index).locator("[role=img][aria-label], .pact-steps").first.wait_for()
+    assert different == []
