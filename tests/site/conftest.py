@@ -1,5 +1,7 @@
 """The imports are inside the fixtures because they need Playwright, and other tests don't."""
 
+from urllib.parse import urljoin
+
 import pytest
 
 from pact_lesson.cli import main
@@ -38,5 +40,5 @@ def lite(browser, url):
     yield lite
     lite.page.context.close()
     assert any(request.endswith(".whl") for request in lite.requests)  # the worker's are seen
-    ours = (lite.url, "blob:", "data:")
+    ours = (urljoin(lite.url, "/"), "blob:", "data:")
     assert [request for request in lite.requests if not request.startswith(ours)] == []

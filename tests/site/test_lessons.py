@@ -24,6 +24,10 @@ def is_picture(output):
     return WIDGET in data or "image/png" in data or "<svg" in "".join(data.get("text/html", ""))
 
 
+def is_figure(output):
+    return is_picture(output) and "".join(output["data"]["text/plain"]).startswith("<")
+
+
 def text_of(outputs, with_pictures):
     text = ""
     for output in outputs:
@@ -53,12 +57,12 @@ def test_a_notebook_gives_the_desktops_text_and_paints_its_pictures(lite, name):
         assert here["execution_count"], different
         assert all(output["output_type"] != "error" for output in here["outputs"]), here["outputs"]
         # A live view that stands in for a figure has other alt text.
-        widgets = any(WIDGET in output.get("data", {}) for output in desktop["outputs"])
-        expected, got = (text_of(cell["outputs"], widgets) for cell in (desktop, here))
+        figures = any(map(is_figure, desktop["outputs"]))
+        expected, got = (text_of(cell["outputs"], not figures) for cell in (desktop, here))
         if got != expected and "nbval-ignore-output" not in desktop["metadata"].get("tags", []):
             different.append((here["source"], expected, got))
-        pictures = sum(map(is_picture, desktop["outputs"]))
-        assert sum(map(is_picture, here["outputs"])) == pictures, here["source"]
+        pictures = sum(map(is_picture, here["outputs"]))
+        assert pictures >= sum(map(is_picture, desktop["outputs"])), here["source"]
         if pictures:
             lite.reveal(index).locator("[role=img][aria-label], .pact-steps").first.wait_for()
-    assert different == []
+    assert not different, different

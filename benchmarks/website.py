@@ -1,0 +1,40 @@
+"""The static site's size, and its time to a first result against a local JupyterLab's."""
+
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from lab import NOTEBOOK, jupyterlab
+from lite import Lite, served
+
+from pact_lesson.site.build import build_site
+
+ROUNDS = 3
+
+
+def first_result(attendee):
+    """Seconds from opening notebook 00 to its first picture."""
+    started = time.perf_counter()
+    attendee.open("00_setup.ipynb")
+    for index in (1, 2):
+        attendee.page.evaluate(f"() => {{ {NOTEBOOK}.content.activeCellIndex = {index} }}")
+        attendee.command("notebook:run-cell")
+    attendee.showing("12 of 12")
+    return time.perf_counter() - started
+
+
+def measure():
+    local, site = [], []
+    with tempfile.TemporaryDirectory() as scratch:
+        size = build_site(folder := Path(scratch, "site"), lambda _: None) / 1e6
+        for number in range(ROUNDS):
+            with jupyterlab(Path(scratch, str(number))) as lab, served(folder) as url:
+                local.append(first_result(lab))
+                lab.page.goto("about:blank")
+                site.append(first_result(Lite(lab.page.context.browser, url)))
+    print(f"\nThe site: {size:.1f} MB. Seconds to a first result")
+    for name, times in (("local JupyterLab", local), ("the site", site)):
+        print(f"  {name:17} median {median(times):.1f}, from {min(times):.1f} to {max(times):.1f}")
+    print(f"  {median(site) / median(local):.1f} x")
+    yield "the site is at most 60 MB", size <= 60
