@@ -52,6 +52,13 @@ def test_an_endless_loop_costs_no_code(lite):
     spin = "async def spin():\n    while True:\n        pass\nrun_virtual(spin(), patience=0.2)"
     assert "This looks endless" in printed(lite.run(first, spin))
 
+    hoards = (
+        "async def hoard(brew):\n    kept = []\n    while True:\n        try:\n"
+        "            while True: kept.append(brew('tea'))\n        except: pass\n"
+        "check('make_tea', hoard)"
+    )
+    assert "hoard, line" in printed(lite.run(first, hoards))
+
     def start(source):
         lite.write(first, source)
         lite.page.keyboard.press("Shift+Enter")

@@ -150,3 +150,11 @@ def test_calls_beyond_the_axis_are_left_out():
     run = simulate(pact, DeleteUsers(1000, failing=[900]), fail_fast=False)
     assert shows(timeline(run), "failed")
     assert not shows(timeline(run, until=5), "failed")
+
+
+def test_without_matplotlib_timeline_and_bracket_still_show(monkeypatch):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    view = timeline(simulate(pact, DeleteUsers(3)), until=9, by="worker", window_at=0.5)
+    assert (view.by, view.scene["picture"]["until"], view.scene["window_at"]) == ("worker", 9, 0.5)
+    svg = bracket(Limit(6.5, [(11, False), (6.5, True)]), 2, 20, [1, 2], unit="<b>")._repr_html_()
+    assert "11 fails" in svg and "6.5 works" in svg and "<b>" not in svg

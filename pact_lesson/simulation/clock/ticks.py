@@ -12,11 +12,16 @@ from typing import Any
 Tick = Callable[[FrameType], None]
 PERIOD = 0.02  # seconds of processor time
 LINES = 5000
+JUMPS = 500
+MONITORING: Any = getattr(sys, "monitoring", None)  # since Python 3.12
+TOOL = 4  # an id in sys.monitoring that debuggers and profilers leave free
 _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])  # `while True: pass` has no new lines
 
 
 def start_ticks(tick: Tick) -> Callable[[], None]:
     """Call `tick` on this thread until the returned function is called. It may raise."""
+    if sys.platform == "emscripten" and MONITORING:
+        return by_monitoring(tick)
     if hasattr(signal, "ITIMER_VIRTUAL") and sys.platform != "emscripten" and on_main_thread():
         return by_timer(tick)
     return by_tracing(tick)
@@ -56,6 +61,32 @@ def by_timer(tick: Tick) -> Callable[[], None]:
         signal.setitimer(signal.ITIMER_VIRTUAL, *timer)
         for stop_tracing in tracing:
             stop_tracing()
+
+    return stop
+
+
+def by_monitoring(tick: Tick) -> Callable[[], None]:
+    """Hears only of the turns of loops, so it costs less than tracing. For a single thread."""
+    jump, jumps = MONITORING.events.JUMP, 0
+
+    def on_jump(_: object, source: int, target: int) -> object:
+        nonlocal jumps
+        if target > source:
+            return MONITORING.DISABLE
+        jumps += 1
+        if jumps >= JUMPS:
+            tick(sys._getframe(1))  # if it raises, so does each later turn: `except:` may hide it
+            jumps = 0
+        return None
+
+    if MONITORING.get_tool(TOOL) is None:
+        MONITORING.use_tool_id(TOOL, "pact-lesson")
+    outer = MONITORING.register_callback(TOOL, jump, on_jump)
+    MONITORING.set_events(TOOL, jump)
+
+    def stop() -> None:
+        MONITORING.register_callback(TOOL, jump, outer)
+        MONITORING.set_events(TOOL, jump if outer else 0)
 
     return stop
 
