@@ -50,7 +50,11 @@ def _configure(source: Path, pyodide_options: dict[str, Any]) -> None:
     }
     config = {"jupyter-lite-schema-version": 0, "jupyter-config-data": settings}
     (source / "jupyter-lite.json").write_text(json.dumps(config))
-    overrides = {"@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 10}}
+    overrides = {
+        "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 10},
+        # The notebooks name the desktop's kernel. Don't ask which to use in its place.
+        "@jupyterlab/notebook-extension:tracker": {"autoStartDefaultKernel": True},
+    }
     (source / "overrides.json").write_text(json.dumps(overrides))
 
 

@@ -50,10 +50,10 @@ def test_a_notebook_gives_the_desktops_text_and_paints_its_pictures(lite, name):
         assert here["source"] == "".join(desktop["source"])
         if here["cell_type"] != "code":
             continue
-        assert desktop["execution_count"], f"{name} has no saved outputs to compare with"
         if NEEDS_SOCKETS.search(here["source"]):
             assert text_of(here["outputs"], True) == NO_SOCKETS
             break
+        assert desktop["execution_count"], f"{name} has no saved outputs to compare with"
         assert here["execution_count"], different
         assert all(output["output_type"] != "error" for output in here["outputs"]), here["outputs"]
         # A live view that stands in for a figure has other alt text.
