@@ -13,8 +13,8 @@ from IPython.display import display
 
 NEED_SOCKETS = ("pact_lesson.real", "aiobotocore", "aiohttp")
 NO_SOCKETS = (
-    "This part starts real servers, which a browser cannot do, so read it here and "
-    "run it on a computer where the workshop is installed."
+    "This part starts real servers, which a browser cannot do,\n"
+    "so read it here and run it on a computer where the workshop is installed."
 )
 NO_THREADS = (
     "*A browser gives Python only one thread, so here `to_thread` calls the function directly, "
