@@ -222,7 +222,8 @@ function render({ model, el }) {
 
   const resizing = new ResizeObserver(soon);
   resizing.observe(stage);
-  stage.addEventListener("transitionend", soon); // the style sheet makes a new theme fire this
+  const theming = new MutationObserver(soon); // JupyterLab names each new theme on the body
+  theming.observe(document.body, { attributes: true });
   model.on("change:scene", open);
   model.on("change:by", () => ((viewer.by = model.get("by")), soon()));
   model.on("msg:custom", (message) => model.send(message));
@@ -230,6 +231,7 @@ function render({ model, el }) {
   open();
   return () => {
     resizing.disconnect();
+    theming.disconnect();
     cancelAnimationFrame(request);
   };
 }
