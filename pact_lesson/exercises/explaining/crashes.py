@@ -42,7 +42,8 @@ MEANINGS = (
         AWAITED.format(r"[\w.]+"),
         "not awaitable",
         "`await` was given an ordinary value, which has nothing to wait for. Remove that "
-        "`await`. If it is in front of a function that you wrote, define that function with "
+        "`await`, or move it to the call that makes a coroutine. "
+        "If it is in front of a function that you wrote, define that function with "
         "`async def` instead.",
     ),
     (
@@ -206,7 +207,7 @@ def explain(error: BaseException, trial: Trial, unawaited: list[Unawaited]) -> F
 
 def _unknown_name(error: NameError, places: Sequence[source.Place]) -> str:
     innermost = [node for place in places[-1:] for node in place.nodes()[-1:]]
-    for node in (outer for node in innermost for outer in source.around(node)):
+    for node in (outer for inner in innermost for outer in source.around(inner)):
         if isinstance(node, ast.ExceptHandler) and node.type and not node.name:
             caught = ast.unparse(node.type)
             return f"To give the error that name, write `except {caught} as {error.name}:`."

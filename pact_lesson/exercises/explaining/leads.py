@@ -63,7 +63,7 @@ def _awaited_as_it_is_made(node: ast.AST, trial: Trial) -> str | None:
         case ast.Await(ast.Call(ast.Attribute(attr="create_task"))) if _loop_around(node):
             return (
                 "This `await` waits for the new asyncio Task to end before the loop makes the "
-                "next one. Make them all first, without `await`."
+                "next one. Make each task without `await`."
             )
     return None
 

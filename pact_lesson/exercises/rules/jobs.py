@@ -24,7 +24,8 @@ def never_refused(trial: Trial) -> Finding | None:
         text += f" It said: {run.details.error[call].partition(': ')[2].rpartition(' : ')[2]}"
         if run.load.also and "tokens" in text:
             text += (
-                " A slot must first reserve the most tokens that its call can cost, for the text "
+                " Look at three things. The Rate must allow no more tokens than the service does. "
+                "A slot must first reserve the most tokens that its call can cost, for the text "
                 "and the summary together. Then it must be settled with the whole real cost."
             )
     return Finding("refused", text)

@@ -5,7 +5,7 @@ import sys
 if sys.platform in ("win32", "emscripten"):
 
     def peak() -> int:
-        """Unknown. But here the guard traces each line, which is too slow to fill the memory."""
+        """Unknown here, so only the guard's time limit stops a loop."""
         return 0
 
 else:
