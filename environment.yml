@@ -8,7 +8,6 @@ dependencies:
   - nest-asyncio2>=1.7.3
   - matplotlib-base
   - ipywidgets
-  - anywidget
   - nbval
   - pip
   - pip:
