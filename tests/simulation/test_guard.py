@@ -1,6 +1,7 @@
 """What is ended as endless, what is not, and the stop button."""
 
 import asyncio
+import gc
 import itertools
 import signal
 import sys
@@ -90,6 +91,7 @@ def test_endless_code_is_stopped_without_a_thread(endless, where):
 
 @pytest.mark.filterwarnings("ignore:coroutine .* was never awaited")
 def test_making_coroutines_without_end_is_stopped_in_little_memory(where):
+    gc.collect()  # the guard watches net growth, and other tests' garbage would make room
     made = []
 
     async def hoards(tasks):

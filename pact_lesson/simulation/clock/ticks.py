@@ -37,9 +37,8 @@ def by_timer(tick: Tick) -> Callable[[], None]:
 
     def on_timer(_: int, frame: FrameType | None) -> None:
         assert frame is not None
-        signal.setitimer(
-            signal.ITIMER_VIRTUAL, 0
-        )  # a slow tick must not be interrupted by the next
+        # A slow tick must not be interrupted by the next.
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         try:
             tick(frame)
         except BaseException:
