@@ -58,7 +58,7 @@ def _is_named(held: Held, error: BaseException) -> bool:
         return False
     if isinstance(error, AttributeError) and source.last_name(held.parent) != error.name:
         return False
-    name = "function|method" if inspect.isroutine(held.value) else type(held.value).__name__
+    name = "function|method" if held.is_function else type(held.value).__name__
     is_named = re.search(rf"(?:'|object |got |not |^)(?:[\w.]+[._])?(?:{name})\b", text)
     is_wrapped = source.last_name(getattr(held.parent, "func", held.parent)) == "partial"
     return bool(is_named) and not is_wrapped
@@ -175,7 +175,7 @@ def _function_as_a_value(error: BaseException, named: list[Held]) -> Finding | N
     if not functions:
         return None
     held = functions[0]
-    is_defined = inspect.isroutine(held.value) and not source.binding(held.node)
+    is_defined = held.is_function and not source.binding(held.node)
     if is_defined or isinstance(held.parent, ast.Await):
         text = f"`{held.code}` is {described(held.value)}, and this line does not call it."
         return Finding("not called", f"{text} {how_to_call(held)}").at(held.place)

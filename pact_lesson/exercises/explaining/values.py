@@ -1,8 +1,10 @@
 """What the attendee's variables held at one line, and which line gave it to them."""
 
 import ast
+import inspect
 import traceback
 from contextlib import suppress
+from functools import partial
 from types import FrameType
 from typing import NamedTuple
 
@@ -30,6 +32,11 @@ class Held(NamedTuple):
     def is_called(self) -> bool:
         return getattr(self.parent, "func", None) is self.node
 
+    @property
+    def is_function(self) -> bool:
+        """From Python 3.14, `isroutine` alone is true of a partial too."""
+        return inspect.isroutine(self.value) and not isinstance(self.value, partial)
+
     def told(self) -> str:
         return f"`{self.code}` is {described(self.value)}"
 
@@ -42,6 +49,7 @@ def in_frame(frame: FrameType, line: int) -> list[Held]:
     found: dict[str, Held] = {}
     for place in source.in_frames([(frame, line)]):
         names = {**frame.f_globals, **frame.f_locals}
+        names |= {**_comprehension_variables(place, names), **frame.f_locals}
         for node in place.expressions():
             is_plain = not any(isinstance(n, ast.Call | ast.Await) for n in ast.walk(node))
             if is_plain and isinstance(getattr(node, "ctx", None), ast.Load):
@@ -49,6 +57,16 @@ def in_frame(frame: FrameType, line: int) -> list[Held]:
                     code = ast.unparse(node)
                     found.setdefault(code, Held(node, eval(code, names), place))
     return list(found.values())
+
+
+def _comprehension_variables(place: Place, names: dict[str, object]) -> dict[str, object]:
+    """From Python 3.12, a crash clears them. If all items have one type, the first will do."""
+    found = {}
+    for loop in (loop for node in place.expressions() for loop in getattr(node, "generators", ())):
+        items = names.get(ast.unparse(loop.iter))
+        if isinstance(items, list) and len(set(map(type, items))) == 1:
+            found[ast.unparse(loop.target)] = items[0]
+    return found
 
 
 def at_crash(error: BaseException) -> list[Held]:
