@@ -51,10 +51,10 @@ class Lab:
 
     def pixels(self):
         """What the first live view shows, once it has painted."""
-        return self.page.locator(".pact-plot canvas").first.evaluate(
-            """async canvas => {
+        return self.page.locator(".pact-stage").first.evaluate(
+            """async stage => {
                 for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
-                return canvas.toDataURL();
+                return [...stage.querySelectorAll(".pact-plot canvas")].map(c => c.toDataURL());
             }"""
         )
 

@@ -23,7 +23,8 @@ def test_run_all_passes_and_every_widget_shows(lab, path):
     assert not [o for cell in code for o in cell["outputs"] if o["output_type"] == "error"]
     if "explore(" in (text := path.read_text(encoding="utf-8")) or "console()" in text:
         before = lab.pixels()
-        lab.page.locator(".widget-vbox:has(.pact-live) .noUi-handle").first.press("ArrowLeft")
+        handles = ".widget-vbox:has(.pact-live) .noUi-target:not([disabled]) .noUi-handle:visible"
+        lab.page.locator(handles).first.press("ArrowLeft")
         lab.page.wait_for_timeout(300)
         lab.wait_until_idle()
         assert lab.pixels() != before
@@ -36,7 +37,7 @@ def test_an_exercise_from_skeleton_to_pass(lab):
     cell = lab.page.locator(".jp-CodeCell", has_text='check("one_by_one", one_by_one)')
     assert "not attempted" in cell.locator(".jp-OutputArea").inner_text()
     assert lab.page.locator(".jp-InputPlaceholder", has_text="click to open").count() == 3
-    first, second = (lab.page.get_by_text(f"Hint {n} of 2").first for n in (1, 2))
+    first, second = (lab.page.locator("summary", has_text=f"Hint {n} of 2").first for n in (1, 2))
     assert not second.is_visible()
     first.click()
     second.wait_for()
