@@ -39,15 +39,14 @@ class Live(anywidget.AnyWidget):
 
     def show(self, runs: Sequence[Run], until: float | None = None, **more: object) -> None:
         self.runs = runs
-        table = Scoreboard(tuple(runs)).table
-        self.summary = runs[0].summary if len(runs) == 1 else table
+        self.summary = runs[0].summary if len(runs) == 1 else Scoreboard(tuple(runs)).table
         styles = {name: style._asdict() for name, style in STYLES.items()}
         # The headings say it all, unless there are too many to take in.
         self.scene = {
             "picture": _wire(picture(runs, until)),
             "styles": styles,
             "summary": self.summary,
-            "table": table if len(runs) > 2 else "",
+            "table": self.summary if len(runs) > 2 else "",
             **more,
         }
 
