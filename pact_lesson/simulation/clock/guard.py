@@ -30,8 +30,8 @@ class Guard:
         self._seconds = patience + size * SECONDS_FOR_EACH_TASK
         self._objects = OBJECTS + size * OBJECTS_FOR_EACH_TASK
         self._progress = progress
-        self._seen: object = self
-        self._since = 0.0
+        self._seen: object = progress()
+        self._since = work_done()
         self._blocks: int | None = None
         self._slowness: float | None = None
 

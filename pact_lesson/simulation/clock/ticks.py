@@ -10,7 +10,7 @@ from types import FrameType
 from typing import Any
 
 Tick = Callable[[FrameType], None]
-PERIOD = 0.02  # seconds of processor time
+PERIOD = 0.01  # seconds of processor time, in which a hoard can grow by 25 MB
 LINES = 5000
 JUMPS = 500
 MONITORING: Any = getattr(sys, "monitoring", None)  # since Python 3.12
