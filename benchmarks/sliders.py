@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 from statistics import mean, median
 
-from lab import jupyterlab
+from lab import WINDOW, Lab, jupyterlab
 
 SETUP = """
 import matplotlib.pyplot as plt
@@ -48,19 +48,30 @@ FRAME_RATE = """async () => {
 }"""
 
 
-def presses(lab, name, users, source, keys):
+def open_slider(lab, name, users, source):
     lab.new(f"{name}-{users}.ipynb", SETUP.format(users=users), source)
     lab.run_all()
     lab.page.locator(".jp-OutputArea img, .pact-stage[role=img]").wait_for()
     lab.page.locator(".noUi-handle").first.focus()
-    times = []
-    for key in keys:
-        lab.page.wait_for_timeout(300)
-        lab.wait_until_idle()
-        lab.page.evaluate(STOPWATCH)
-        lab.page.keyboard.press(key)
-        times.append(lab.page.evaluate("() => window.timed"))
-    return times
+
+
+def press(lab, key):
+    lab.page.evaluate(STOPWATCH)
+    lab.page.keyboard.press(key)
+    time = lab.page.evaluate("() => window.timed")
+    lab.wait_until_idle()
+    lab.page.wait_for_timeout(300)
+    return time
+
+
+def presses(lab, users, keys):
+    """In turns, so that a busy moment of the machine falls on both."""
+    other = Lab(lab.page.context.browser.new_page(viewport=WINDOW), lab.folder, lab.server)
+    open_slider(other, "usual", users, USUAL)
+    open_slider(lab, "ours", users, "explore(pact, api)")
+    times = [(press(other, key), press(lab, key)) for key in keys]
+    other.page.context.close()
+    return zip(*times, strict=True)
 
 
 def open_live(lab, users):
@@ -95,8 +106,7 @@ def measure():
     with tempfile.TemporaryDirectory() as home, jupyterlab(Path(home)) as lab:
         for users, steps, target in ((100, 15, 0.25), (10_000, 4, 0.05)):
             keys = ["ArrowRight"] * steps + ["ArrowLeft"] * steps
-            usual = presses(lab, "usual", users, USUAL, keys)
-            ours = presses(lab, "ours", users, "explore(pact, api)", keys)
+            usual, ours = presses(lab, users, keys)
             for average in (median, mean):
                 ratio = average(ours) / average(usual)
                 print(

@@ -11,6 +11,7 @@ from launch import launched
 from playwright.sync_api import sync_playwright
 
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update"]
+WINDOW = {"width": 1400, "height": 1000}
 NOTEBOOK = "window.jupyterapp.shell.currentWidget"
 
 
@@ -90,7 +91,7 @@ def jupyterlab(home):
         launched([sys.executable, "-m", "pact_lesson"], home) as server,
         sync_playwright() as playwright,
     ):
-        page = launch(playwright).new_page(viewport={"width": 1400, "height": 1000})
+        page = launch(playwright).new_page(viewport=WINDOW)
         page.set_default_timeout(int(os.environ.get("PACT_LESSON_TIMEOUT", 120)) * 1000)
         page.on("dialog", lambda dialog: dialog.accept())  # "leave without saving?"
         yield Lab(page, home / "pact-workshop", server)
