@@ -1,7 +1,6 @@
 """Strategy + scenario -> Run."""
 
 import asyncio
-import gc
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any
@@ -11,6 +10,7 @@ from .clock.guard import Guard
 from .clock.loop import VirtualLoop
 from .clock.session import run_on
 from .errors import Refused, from_service
+from .garbage import collecting_rarely
 from .runs.recorder import QUIET, Recorder, TaskList
 from .runs.run import Run, seconds
 from .runs.strategy import Strategy, concurrency, describe, parameters, settings, start
@@ -19,7 +19,6 @@ from .scenarios.scenario import Scenario
 
 DEFAULT = DeleteUsers()
 PATIENCE = 3  # seconds of work without progress
-RARELY = 100_001  # new objects between garbage collections
 MOST_SEEDS = 100_000
 
 
@@ -31,17 +30,11 @@ def simulate(strategy: Strategy, scenario: Scenario = DEFAULT, **options: Any) -
     """
     check_scenario(scenario)
     drives = [parameter.name for parameter in parameters(strategy)[:1]] == [scenario.handle]
-    # Nearly all that a run makes is kept, so frequent collections would only double its time.
-    usual = gc.get_threshold()
-    try:
-        gc.set_threshold(RARELY)
+    with collecting_rarely(replace(scenario).size):
         run = observe(strategy, scenario, options, drives, PATIENCE)
         for result in run.results if isinstance(run.results, list) else ():
             if isinstance(result, Refused):
                 result.__traceback__ = None  # it holds a whole task's frames, and says nothing new
-    finally:
-        if usual[0] != RARELY:  # or else another simulation will put it back
-            gc.set_threshold(*usual)
     if run.error is not None and not from_service(run.error):
         raise run.error
     return run

@@ -75,7 +75,7 @@ class Live(anywidget.AnyWidget):
 def _wire(part: Any) -> Any:
     """The model as JSON, with each array as bytes."""
     if isinstance(part, np.ndarray):
-        return part.astype("<f8").tobytes()
+        return part.astype("<f8", copy=False).tobytes()
     if is_dataclass(part) or isinstance(part, dict):
         fields = part if isinstance(part, dict) else vars(part)
         return {name: _wire(value) for name, value in fields.items()}

@@ -7,6 +7,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from ..simulation.blame import their_lines
+from ..simulation.garbage import collecting_rarely
 from ..simulation.runs.run import Run
 from .kernel import keep_alive
 from .live import Live
@@ -39,8 +40,9 @@ class Screen(widgets.VBox):  # type: ignore[misc]
     ) -> None:
         """Show the runs, on a time axis of at least `least`, or else what went wrong."""
         try:
-            runs = simulate()
-            self.view.show(runs, max(least, time_axis(runs)), **more)
+            with collecting_rarely():  # making the picture would otherwise start many collections
+                runs = simulate()
+                self.view.show(runs, max(least, time_axis(runs)), **more)
         except (Exception, KeyboardInterrupt) as error:  # the last picture is not of these settings
             lines = [line + "\n" for line in their_lines(error)[-4:]]
             self.view.show_error("".join(lines + traceback.format_exception_only(error)).rstrip())

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import re
 import subprocess
 import sys
@@ -18,6 +19,7 @@ from pact_lesson import (
     pool,
     simulate,
 )
+from pact_lesson.simulation.runs.recorder import Call
 
 
 async def gather(tasks):
@@ -161,3 +163,27 @@ def test_a_runs_name_holds_no_address():
         pass
 
     assert simulate(strategy, rate=Mine(), test=gather).name == "strategy(rate=Mine, test=gather)"
+
+
+def test_a_simulation_frees_its_calls_without_the_garbage_collector():
+    def calls_alive():
+        return sum(type(thing) is Call for thing in gc.get_objects())
+
+    gc.collect()
+    before = calls_alive()
+    gc.disable()
+    try:
+        simulate(pact, DeleteUsers(200), concurrency=11, interval=1, fail_fast=False)
+        assert calls_alive() == before
+    finally:
+        gc.enable()
+
+
+def test_the_garbage_collector_is_left_as_it_was_even_after_a_nested_bug():
+    async def outer(tasks):
+        simulate(pact, concurrency=0)
+
+    before = gc.get_threshold()
+    with pytest.raises(ValueError, match="concurrency"):
+        simulate(outer)
+    assert gc.get_threshold() == before

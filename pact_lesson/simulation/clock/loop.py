@@ -36,6 +36,7 @@ class VirtualLoop(asyncio.BaseEventLoop):
     _ready: deque[asyncio.Handle]
     _nest_patched = True  # tells nest-asyncio to leave this class alone
     __del__: Any = object  # nothing to free, and a finalizer in Python would swallow a Ctrl-C
+    get_debug: Any = bool  # gives False without a Python call, which every future and step makes
 
     def __init__(self, seed: int = 0) -> None:
         super().__init__()

@@ -48,7 +48,7 @@ class Recorder:
 
     def spans(self) -> tuple[Span, ...]:
         """A call that is still open counts as cancelled now: its outcome is unknown."""
-        return tuple(call.span or call.ending("cancelled") for call in self.calls)
+        return tuple([call.span or call.ending("cancelled") for call in self.calls])
 
     def details(self) -> Details:
         numbers: dict[str, int] = {}
@@ -76,15 +76,16 @@ class Recorder:
 class Call:
     """A scenario that knows more of a call than its caller does may fill in the Details."""
 
-    span: Span | None = None
-    arrived: float | None = None
-    done: float | None = None
-    over_quota: tuple[int, float] | None = None
-    error = ""
+    __slots__ = ("_loop", "_recorder", "_start", "_task", "span", *Details._fields)
 
     def __init__(self, recorder: Recorder, task: int) -> None:
         self._recorder = recorder
         self._task = task
+        self.span: Span | None = None
+        self.arrived: float | None = None
+        self.done: float | None = None
+        self.over_quota: tuple[int, float] | None = None
+        self.error = ""
 
     def __enter__(self) -> "Call":
         recorder = self._recorder

@@ -4,7 +4,7 @@ import asyncio
 import math
 from bisect import bisect_left
 from collections.abc import Awaitable, Collection
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, partial
 from random import Random
 
@@ -84,7 +84,8 @@ class DeleteUsers(Scenario):
         return self.users
 
     def tasks(self) -> list[Task[int]]:
-        return [partial(self.delete_user, user) for user in range(self.users)]
+        delete_user = self.delete_user  # one bound method for all, rather than one each
+        return [partial(delete_user, user) for user in range(self.users)]
 
     def report(self, duration: float) -> Report:
         server = self._server
@@ -108,7 +109,7 @@ class DeleteUsers(Scenario):
 
     @cached_property
     def _server(self) -> "_Server":
-        return _Server(self)
+        return _Server(replace(self))  # a copy, or the two would keep each other, and every call
 
 
 class _Server:
@@ -143,7 +144,8 @@ class _Server:
 
     def _arrive(self, user: int, call: Call) -> tuple[float, ServiceError | None]:
         settings, now = self._settings, self._loop.time()
-        self._serve_rival(now)
+        if settings.rival:
+            self._serve_rival(now)
         self.arrivals.append(now)
         delay = self._latency.next(user)
         error: ServiceError | None = None

@@ -15,6 +15,7 @@ from ..runs.run import Buffer, Load, Window
 
 MOST_TASKS = 5_000_000  # a Run keeps every call: this many need a few GB
 Latency = float | tuple[float, float] | Callable[[Random], float]
+Arrive = Callable[[], tuple[float, Exception | None]]
 
 
 class Report(NamedTuple):
@@ -128,26 +129,24 @@ class Draws:
         return self._draw(self._dice) if first is None else first
 
 
-def over_the_network(
-    transit: float, arrive: Callable[[], tuple[float, Exception | None]]
-) -> Awaitable[None]:
+def over_the_network(transit: float, arrive: Arrive) -> Awaitable[None]:
     """Call `arrive` after `transit` seconds. It gives the time until the reply, and any error.
 
     The service works from timers of its own: a call that has left can't be cancelled.
     """
     loop = asyncio.get_running_loop()
     reply: asyncio.Future[None] = loop.create_future()
-
-    @elsewhere
-    def at_the_service() -> None:
-        delay, error = arrive()
-        loop.call_later(delay, _answer, reply, error)
-
     if transit:
-        loop.call_later(transit, at_the_service)
+        loop.call_later(transit, _serve, arrive, reply)
     else:
-        at_the_service()
+        _serve(arrive, reply)
     return reply
+
+
+@elsewhere
+def _serve(arrive: Arrive, reply: asyncio.Future[None]) -> None:
+    delay, error = arrive()
+    reply.get_loop().call_later(delay, _answer, reply, error)
 
 
 def _answer(reply: asyncio.Future[None], error: Exception | None) -> None:

@@ -2,6 +2,7 @@
 
 import heapq
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import get_args
 
 import numpy as np
@@ -49,7 +50,7 @@ class Calls:
 
 
 def calls_of(run: Run) -> Calls:
-    task, start, end, status = zip(*run.spans, strict=True) if run.spans else [()] * 4
+    task, start, end, status = (list(map(itemgetter(part), run.spans)) for part in range(4))
     caller, arrived, done, error, over = run.details
     tasks, starts, ends = floats(task), floats(start), floats(end)
 

@@ -100,14 +100,18 @@ def memory(buffer: Buffer, top: float) -> Chart:
     return Chart("KB of\nthe file", 2, top=top, curves=curves, caption=caption)
 
 
+def level(load: Load) -> Series:
+    return Series.counting(load.rises, load.falls, load.amounts)
+
+
 def load(measured: Load, top: float, estimate: Series | None = None) -> Chart:
     limit = None if measured.change else measured.limit
-    level = Series.counting(measured.rises, measured.falls, measured.amounts)
+    ours = level(measured)
     chart = Chart(measured.label, 1.7, top=top, limit=limit, banded=True)
-    chart.curves = [Curve("busy", level)]
-    chart.caption = [Words("peak {n}", level.highest_so_far(), always=True)]
+    chart.curves = [Curve("busy", ours)]
+    chart.caption = [Words("peak {n}", ours.highest_so_far(), always=True)]
     if limit is not None:
-        chart.curves.append(Curve("over", level, over=limit))
+        chart.curves.append(Curve("over", ours, over=limit))
         chart.note = f"dashed: {measured.limit_label} {limit:,g}"
     if measured.change and measured.limit:
         time, later = measured.change
@@ -121,9 +125,7 @@ def load(measured: Load, top: float, estimate: Series | None = None) -> Chart:
     if measured.change or estimate:
         chart.weight = 4  # it is the story
     if everyone := measured.everyone:
-        chart.curves.append(
-            Curve("everyone's calls", Series.counting(everyone.rises, everyone.falls))
-        )
+        chart.curves.append(Curve("everyone's calls", level(everyone)))
     return chart
 
 

@@ -113,7 +113,7 @@ def _load_axis(measured: Sequence[Load]) -> float:
     most = {1: 12, 2: 4}.get(len(measured), 2.5)
     loads: list[float] = [1]
     for load in measured:
-        peak, limit = (load.everyone or load).peak, load.limit
+        peak, limit = charts.level(load.everyone or load).value.max(initial=0), load.limit
         limit = max(limit, load.change[1]) if limit and load.change else limit
         loads.append(min(max(peak, limit), most * limit) if limit else peak)
     return _round_up(max(loads) * 1.1)

@@ -1,0 +1,21 @@
+"""Nearly all that a run makes is kept, so frequent garbage collections would double its time."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# New objects between collections. Fewer than the guard allows, or garbage would look like a hoard.
+OBJECTS, OBJECTS_FOR_EACH_TASK = 100_000, 8
+
+# Shared by all threads, so that whichever block ends last puts back what the first one found.
+_thresholds: list[tuple[int, int, int]] = []
+
+
+@contextmanager
+def collecting_rarely(tasks: int = 0) -> Iterator[None]:
+    _thresholds.append(gc.get_threshold())
+    try:
+        gc.set_threshold(OBJECTS + tasks * OBJECTS_FOR_EACH_TASK)
+        yield
+    finally:
+        gc.set_threshold(*_thresholds.pop())
