@@ -46,14 +46,17 @@ def judge(function: Strategy, exercise: Exercise, case: Case, forgotten: Forgott
     unawaited = [*forgotten.seen, *filter(None, map(Unawaited.of, unstarted()))]
     if slip := _slip(theirs, trial, unawaited) or _wrong_clock(exercise, trial):
         return Judgement(leads.follow(slip, trial) or slip, theirs.printed)
-    finding = leads.follow(symptom, trial) or _with_its_wait(symptom, exercise, trial)
+    finding = leads.follow(symptom, trial) or _with_its_line(symptom, exercise, trial)
     return Judgement(finding, theirs.printed, None if _is_bug(trial.run.error) else trial)
 
 
-def _with_its_wait(finding: Finding, exercise: Exercise, trial: Trial) -> Finding:
-    """Runs the case again, because noting every wait of every run would be slow."""
+def _with_its_line(finding: Finding, exercise: Exercise, trial: Trial) -> Finding:
+    """Without a lead, where their work was started or their function waited."""
+    if finding.cause == "work left running" and trial.strays:
+        return finding.adding("The unfinished work was started here:", trial.strays[0])
     if finding.moment is None:
         return finding
+    # Run it again, because noting every wait of every run would be slow.
     again = attempt(
         trial.function, exercise, trial.case, trial.run.end + 1, finding.moment + GLANCE
     )

@@ -39,6 +39,20 @@ LESSONS = [
         "result not ready",
         "Use `group.create_task`",
     ),
+    (
+        "all_or_nothing",
+        ("group.create_task", "asyncio.create_task", "each.result()", "each.done()"),
+        "work left running",
+        "has ended. The TaskGroup does not wait",
+    ),
+    (
+        "first_answer",
+        ("    await asyncio.gather(*others", "        await asyncio.gather(each"),
+        "not cancelled",
+        "Cancel all of them first",
+    ),
+    ("ramp_up", ("len(results) + size]", "size]"), "no end", "len(results) + size]`"),
+    ("grouped", ("start + size", "size"), "lost task", "Write `tasks[start : start + size]`"),
     ("pact", (WRAPPED, "partial(result_or_error, tasks)"), "wrong value", "Wrap each task"),
     ("pact", (WRAPPED, "partial(result_or_error, tasks)()"), "wrong value", "Wrap each task"),
     (

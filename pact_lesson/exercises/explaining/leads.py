@@ -68,6 +68,32 @@ def _awaited_as_it_is_made(node: ast.AST, trial: Trial) -> str | None:
     return None
 
 
+def _waits_between_cancellations(node: ast.AST, trial: Trial) -> str | None:
+    loop = next((outer for outer in source.around(node) if isinstance(outer, ast.For)), None)
+    if not (isinstance(node, ast.Await) and loop):
+        return None
+    if f"{ast.unparse(loop.target)}.cancel()" in map(ast.unparse, _inside(loop)):
+        return (
+            "This `await` is inside the loop, so the next task is cancelled only when this one "
+            "has stopped. Cancel all of them first, and wait for them after the loop."
+        )
+    return None
+
+
+def _length_for_the_end_of_a_slice(node: ast.AST, trial: Trial) -> str | None:
+    match node:
+        case ast.Subscript(
+            whole, ast.Slice(ast.expr() as start, ast.Name("size" | "concurrency" as size))
+        ):
+            if _loop_around(node) and not isinstance(start, ast.Constant):
+                items, first = ast.unparse(whole), ast.unparse(start)
+                return (
+                    "The second number of a slice is where it ends, and not its length. "
+                    f"Write `{items}[{first} : {first} + {size}]`."
+                )
+    return None
+
+
 def _one_coroutine_repeated(node: ast.AST, trial: Trial) -> str | None:
     match node:
         case ast.BinOp(ast.List([ast.Call() as call]), ast.Mult(), number):
@@ -255,7 +281,7 @@ def _loop_around(node: ast.AST) -> bool:
     return False
 
 
-def _inside(block: ast.If | ast.AsyncWith) -> list[ast.AST]:
+def _inside(block: ast.If | ast.For | ast.AsyncWith) -> list[ast.AST]:
     return [node for line in block.body for node in ast.walk(line)]
 
 
@@ -264,6 +290,8 @@ SHAPES: dict[Shape, set[str]] = {
     _and_for_a_comma: {"missing drink", *TOO_MANY},
     _task_outside_the_group: UNFINISHED,
     _awaited_as_it_is_made: TOO_FEW,
+    _waits_between_cancellations: {"not cancelled"},
+    _length_for_the_end_of_a_slice: {"no end", "lost task", "size of a batch"},
     _one_coroutine_repeated: TOO_FEW,
     _only_one_worker: TOO_FEW,
     _block_without_a_wait: TOO_MANY,

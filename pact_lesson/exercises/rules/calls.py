@@ -53,18 +53,12 @@ def left_running(trial: Trial) -> Finding | None:
                 "them, wait for all of them: `await asyncio.gather(..., return_exceptions=True)`."
             )
         text = f"{ended}, but {count(run.outlived, 'call')} went on until {run.end:.2f} s."
-        return _with_strays(Finding("work left running", f"{text} {advice}"), trial)
+        return Finding("work left running", f"{text} {advice}")
     if run.left_running:
         text = f"{ended}, and left {count(run.left_running, 'asyncio task')} unfinished."
         advice = "Await each task that you create, or cancel it and then await it."
-        return _with_strays(Finding("work left running", f"{text} {advice}"), trial)
+        return Finding("work left running", f"{text} {advice}")
     return None
-
-
-def _with_strays(finding: Finding, trial: Trial) -> Finding:
-    if not trial.strays:
-        return finding
-    return finding.adding("The unfinished work was started here:", trial.strays[0])
 
 
 def too_many(trial: Trial) -> Finding | None:
