@@ -5,6 +5,7 @@ import gc
 import sys
 import time
 import warnings
+from contextlib import suppress
 
 import pytest
 
@@ -347,3 +348,45 @@ def test_it_works_under_a_running_loop_and_leaves_python_as_it_was():
     before = hooks()
     assert asyncio.run(cell()).steps[-1].clock == "0.3 s"
     assert hooks() == before
+
+
+def test_what_is_printed_before_time_sleep_has_the_time_before_it():
+    async def main():
+        print("start")
+        time.sleep(3)
+        print("ready")
+
+    printed = [(step.clock, step.printed) for step in record_steps(main()).steps if step.printed]
+    assert printed == [("0 s", "start\n"), ("3 s", "ready\n")]
+
+
+def test_a_list_given_to_gather_is_blamed_on_the_star_and_not_on_an_await():
+    async def main():
+        calls = [brew("tea", 0.3), brew("coffee", 0.2)]
+        await asyncio.gather(calls)
+
+    steps = record_steps(main()).steps
+    assert "write `*`" in steps[-1].why
+    assert not any("missing `await`" in step.why for step in steps)
+
+
+async def drops_a_gather():
+    asyncio.gather(brew("tea", 0.3))
+
+
+@pytest.mark.parametrize("main", [drops_it, prints_it, drops_a_gather])
+def test_the_last_step_is_not_a_clean_end_after_a_forgotten_await(main):
+    last = record_steps(main()).steps[-1]
+    assert last.kind == "problem"
+    assert TEA in last.what + last.why
+
+
+@pytest.mark.parametrize("limit", [0.1, 1])
+def test_wait_for_says_whether_the_time_limit_ended_the_work(limit):
+    async def main():
+        with suppress(TimeoutError):
+            await asyncio.wait_for(brew("tea", 0.3), limit)
+
+    story = repr(record_steps(main()))
+    assert ("time limit has passed" in story) == ("asks to cancel" in story) == (limit < 0.3)
+    assert "main() asks" not in story

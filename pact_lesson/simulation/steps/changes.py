@@ -55,7 +55,7 @@ def _woken(journal: Journal) -> Iterator[Change]:
     for each in journal.tasks.values():
         if each.state == "waiting" and each.can_go_on(journal.loop._now):
             each.state = "ready"
-            woken[_reason(each)].append(each.name)
+            woken[_reason(each, journal.loop._now)].append(each.name)
     for reason, names in woken.items():
         yield Change(
             f"{words.listed(names)} {'is' if len(names) == 1 else 'are'} ready, because {reason}.",
@@ -63,9 +63,9 @@ def _woken(journal: Journal) -> Iterator[Change]:
         )
 
 
-def _reason(watched: Watched) -> str:
+def _reason(watched: Watched, now: int) -> str:
     assert watched.wait
     if (error := watched.next_error()) is None:
-        return watched.wait.over
+        return watched.wait.why_over(now)
     cancelled = isinstance(error, asyncio.CancelledError)
     return f"what it awaits {'was cancelled' if cancelled else 'has failed'}"

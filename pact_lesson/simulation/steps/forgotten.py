@@ -1,8 +1,10 @@
 """Finding the coroutines that were made and never awaited."""
 
+import asyncio
 import gc
 import inspect
 import sys
+import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -35,3 +37,15 @@ def unstarted() -> list[Any]:
         for coroutine in held
         if coroutine.cr_origin and inspect.getcoroutinestate(coroutine) == inspect.CORO_CREATED
     ]
+
+
+def given_as_one(error: BaseException) -> bool:
+    """Whether it comes from `gather(calls)`. Those calls lack no `await`, so they are closed."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        if frame.f_code is asyncio.gather.__code__:
+            given = frame.f_locals["coros_or_futures"]
+            if len(given) == 1 and isinstance(given[0], list | tuple):
+                for each in filter(inspect.iscoroutine, given[0]):
+                    each.close()
+                return True
+    return False

@@ -12,13 +12,18 @@ from ..clock.loop import REAL_WAITS
 from ..errors import Deadlock
 from . import words
 from .changes import Change, changes
-from .forgotten import unstarted
+from .forgotten import given_as_one, unstarted
 from .journal import Journal
 from .listing import is_shown
-from .waits import TURN, frames_of, wait_of
+from .steps import Kind
+from .waits import TURN, WAIT_FOR, frames_of, wait_of
 from .watched import Watched
 
 LOOP = "The event loop"
+MISSING_STAR = (
+    "`gather` takes each coroutine as a separate argument. To give it a list, write `*` before "
+    "the list."
+)
 CANCELLERS: dict[type, str] = {
     asyncio.Timeout: "The time limit has passed, so the timeout",
     asyncio.TaskGroup: "A task has failed, so the `TaskGroup`",
@@ -32,6 +37,7 @@ class Narrator:
         self.running: Watched | None = None
         self.main: Watched | None = None
         self._seen: set[int] = set()  # the lines of this turn
+        self._forgotten: list[str] = []
         self._news: list[Change] = []  # from the callbacks since the last turn
 
     def callback_ran(self, owner: object) -> None:
@@ -87,8 +93,11 @@ class Narrator:
                 self.journal.add(f"{it} goes into `{words.call(frame)}`.", why, "detail")
 
     def will_block(self) -> None:
+        """A step before the clock moves, to which whatever was just printed belongs."""
         self._stand_at(sys._getframe())
         self._catch_up()
+        why = "There is no `await` here, so the event loop does not get control back."
+        self.journal.add(f"{self.running or 'A callback'} calls `time.sleep`.", why, "detail")
 
     def blocked(self, since: int) -> None:
         changes(self.journal, self.made, LOOP)
@@ -102,17 +111,20 @@ class Narrator:
         )
         self.journal.add(what, why, "problem", self._line())
 
-    def forgot(self, coroutine: Any) -> None:
+    def forgot(self, coroutine: Any, after_error: bool = False) -> None:
         if self.journal.ended:
             return
         lines = (self.listing.number(file, line) for file, line, _ in coroutine.cr_origin)
         line = next(filter(None, lines), None)
         self.listing.numbers([coroutine.cr_frame])  # to show the lines that didn't run
-        what = f"`{words.call(coroutine.cr_frame)}` never runs, because nothing awaits it."
+        self._forgotten.append(name := words.call(coroutine.cr_frame))
+        what = f"`{name}` never runs, because nothing awaits it."
         why = (
             "Calling an `async def` function only makes a coroutine, and does not run it. "
             f"Look for a missing `await`{f' on line {line}' if line else ''}."
         )
+        if after_error:
+            why += " It may also be that an error comes before its `await` is reached."
         self.journal.add(what, why, "problem", line)
 
     def turn_ends(self) -> None:
@@ -164,34 +176,43 @@ class Narrator:
         self.journal.add(f"{it} waits{inside} for {it.waiting_for()}.", why)
 
     def _task_ends(self, it: Watched) -> None:
+        error = None if it.task.cancelled() else it.task.exception()
+        advice = MISSING_STAR if error is not None and given_as_one(error) else ""
         if it is self.main:
-            self._find_forgotten()
+            self._find_forgotten(after_error=error is not None)
         it.state = "done"
         what = f"{it} {it.outcome()}."
-        error = None if it.task.cancelled() else it.task.exception()
         blamed = None if error is None else self._blame(error)
-        if it is self.main:
-            why = "It was the first task, so the program ends here."
-            if error is not None:
-                why = "Nothing caught this error, so the program ends here."
-            if left := self.journal.names("ready", "waiting"):
-                what += f" {words.listed(left)} did not finish."
-                why += " As in `asyncio.run`, the tasks that are left are then cancelled."
-            self.journal.end(what, why, "event" if error is None else "problem", blamed)
+        if it is self.main and error is not None:
+            self._end(
+                what, advice or "Nothing caught this error, so the program ends here.", blamed, True
+            )
+        elif it is self.main:
+            self._end(what, "It was the first task, so the program ends here.", None, False)
         elif error is not None:
             why = "The error ends this task. It is raised again in the code that awaits the task."
-            self.journal.add(what, why, "problem", blamed)
+            self.journal.add(what, advice or why, "problem", blamed)
         elif it.task.cancelled():
             self.journal.add(what, "`CancelledError` has left its function, so the task is done.")
         else:
             self.journal.add(what, "Its function has ended, so the task is done.")
         self._news += changes(self.journal, self.made, str(it))
 
-    def _find_forgotten(self) -> None:
+    def _end(self, what: str, why: str, blamed: int | None, failed: bool) -> None:
+        if left := self.journal.names("ready", "waiting"):
+            what += f" {words.listed(left)} did not finish."
+            why += " As in `asyncio.run`, the tasks that are left are then cancelled."
+            why += "" if failed else " Look for a missing `await`."
+        if self._forgotten:
+            why += f" {words.listed(self._forgotten)} never ran: see the earlier steps."
+        kind: Kind = "problem" if failed or left or self._forgotten else "event"
+        self.journal.end(what, why, kind, blamed)
+
+    def _find_forgotten(self, after_error: bool) -> None:
         owned = {task.get_coro() for task in asyncio.all_tasks(self.loop)}
         held = [each for each in unstarted() if each not in owned]
         for coroutine in sorted(held, key=lambda each: (each.cr_origin, words.call(each.cr_frame))):
-            self.forgot(coroutine)
+            self.forgot(coroutine, after_error)
 
     def _enter_handler(self, line: int) -> None:
         block, error = self.listing.handlers.get(line), sys.exception()
@@ -205,7 +226,11 @@ class Narrator:
 
     def _catch_up(self) -> None:
         """Tell what the running task's latest line has done to the others."""
-        self._tell(changes(self.journal, self.made, str(self.running or LOOP)))
+        it = self.running
+        by = str(it or LOOP)
+        if it and it.wait and it.wait.what == WAIT_FOR.what and not self.journal.ran:
+            by = "`wait_for`"  # before Python 3.12 it cancels in this task's turn
+        self._tell(changes(self.journal, self.made, by))
 
     def _tell(self, news: list[Change]) -> None:
         if news:

@@ -20,11 +20,21 @@ class Wait(NamedTuple):
     due: int | None = None  # on the clock, if a timer will end it
     limit: int | None = None  # when a timeout will end it, if nothing else has
 
+    @property
+    def is_limited(self) -> bool:
+        return self.limit is not None and (self.due is None or self.limit < self.due)
+
+    def why_over(self, now: int) -> str:
+        timed_out = self.is_limited and now >= (self.limit or 0)
+        return "its time limit has passed" if timed_out else self.over
+
 
 SLEEP = Wait("its sleep to end", "the sleep is over")
 REPLY = Wait("the service's reply", "the service has replied")
 TURN = Wait("its next turn", "it only let the others go first")
 NEXT = Wait("the next result of `as_completed`", "one of the tasks has ended")
+WAIT_FOR = Wait("the work given to `wait_for`", "that work has ended")
+STOPPING = Wait("the cancelled work to stop", "that work has stopped")
 KNOWN = {
     "sleep": SLEEP,
     "Semaphore.acquire": Wait("a slot in the semaphore", "a slot in the semaphore is free"),
@@ -36,7 +46,7 @@ KNOWN = {
     "Queue.put": Wait("space in the queue", "the queue has space"),
     "Queue.join": Wait("every item of the queue to be done", "every item of the queue is done"),
     "TaskGroup.__aexit__": Wait("the tasks of its `TaskGroup`", "its `TaskGroup` has ended"),
-    "wait_for": Wait("the work given to `wait_for`", "its work has ended or its time is up"),
+    "wait_for": WAIT_FOR,
     "as_completed.<locals>._wait_for_one": NEXT,
     "_AsCompletedIterator._wait_for_one": NEXT,
     "_wait": Wait("the tasks given to `asyncio.wait`", "`asyncio.wait` has its answer"),
@@ -83,6 +93,8 @@ def _describe(future: Any, library: list[FrameType], name: Callable[[Any], str])
     modules = [frame.f_globals.get("__name__", "") for frame in library]
     if any(".simulation.scenarios." in module for module in modules):
         return REPLY
+    if any(frame.f_code.co_name == "_cancel_and_wait" for frame in library):
+        return STOPPING
     for frame, module in zip(library, modules, strict=True):
         function = frame.f_code.co_qualname
         if module.startswith("asyncio.") and function in KNOWN:

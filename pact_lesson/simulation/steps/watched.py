@@ -36,7 +36,7 @@ class Watched:
     def waiting_for(self) -> str:
         assert self.wait
         what, _, due, limit = self.wait
-        if limit is not None and (due is None or limit < due):
+        if limit is not None and self.wait.is_limited:
             return f"{what}, with a time limit at {words.seconds(limit)}"
         return what if due is None else f"{what}, at {words.seconds(due)}"
 
@@ -60,9 +60,9 @@ class Watched:
         if self.state == "running":
             return f"on line {self.lines[0]}" if self.lines else ""
         if isinstance(self.next_error(), asyncio.CancelledError):
-            return "will get `CancelledError` on its next turn"
+            return "will get `CancelledError`"
         if self.wait is None:
             return "has not started"
         if self.wait.due is not None and self.wait.due < now:
             return f"late: it was due at {words.seconds(self.wait.due)}"
-        return self.wait.over
+        return self.wait.why_over(now)
