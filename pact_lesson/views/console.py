@@ -107,7 +107,9 @@ class Console(Screen):
         self.code = story.code(values)
         # MathJax leaves <code> alone, so a $ stays a $.
         self._code_box.value = f"<code>{html.escape(self.code)}</code>"
-        self.present(self._simulate, self._least, veil=self._opened + 1 if self.hide.value else 0)
+        veil = self._opened + 1 if self.hide.value else 0
+        subject = f"{self.story.value} {self._opened}"
+        self.present(self._simulate, self._least, veil=veil, subject=subject)
 
     def _simulate(self) -> tuple[Run, ...]:
         used = (

@@ -1,6 +1,7 @@
 """The painter for paper: a picture as a matplotlib Figure."""
 
 import math
+import re
 import textwrap
 from typing import Any
 
@@ -80,11 +81,13 @@ class _Panel:
         if tallies:
             self.heading(tallies, 0.7, self.size * 0.92, INK, "bold")
         y -= 0.14
-        gaps = [GAP + CAPTION * bool(chart.caption) for chart in charts]
+        gaps = [GAP + CAPTION * bool(chart.caption or not chart.label) for chart in charts]
         unit = (self.height - HEADING - 0.14 - AXIS - sum(gaps)) / sum(c.weight for c in charts)
         made = []
         for chart, gap in zip(charts, gaps, strict=True):
             y -= gap + chart.weight * unit
+            if not chart.label:
+                continue
             made.append(axes := self.axes(chart, y, chart.weight * unit))
             (self.rows if chart.rows else self.curves)(axes, chart)
             if moment is not None and chart.banded:
@@ -196,7 +199,7 @@ class _Panel:
         self.figure.text(
             self.left + 0.15,
             self.top - self.height - 0.03,
-            textwrap.fill(text, 66 if self.narrow else 130),
+            textwrap.fill(re.sub(r"(?<=\d) s\b", "\u00a0s", text), 66 if self.narrow else 130),
             transform=self.figure.dpi_scale_trans,
             va="top",
             size=self.size - 1,

@@ -137,6 +137,22 @@ def test_a_presets_ending_stays_hidden_until_it_is_played(lab, console):
     lab.page.get_by_text("7 cancelled, and deleted anyway").wait_for()
 
 
+def test_a_preset_and_the_whole_run_button_both_undo_a_zoom(lab, console):
+    press(lab, "Errors")
+    view = lab.showing("fail fast")
+    lab.wait_until_idle()
+    whole = lab.pixels()
+    view.press("+")
+    assert lab.pixels() != whole
+    press(lab, "Stop, and show the whole run")
+    assert lab.pixels() == whole
+    for key in "+w":
+        view.press(key)
+    press(lab, "Errors")
+    lab.page.get_by_text("Rows: tasks").wait_for()
+    assert lab.pixels() == whole
+
+
 def test_the_console_fits_a_projector_and_grows_on_a_larger_screen(lab, console):
     measure = """whole => {
         const box = whole.getBoundingClientRect();

@@ -100,7 +100,11 @@ def test_a_pools_lanes_are_solid_and_a_batchs_have_gaps(strategy, gaps):
     [
         ("sliding", "the 3rd arrival since 0.80 s, and the quota is 2 in any second", "2 of 2"),
         ("fixed", "the 3rd arrival since 0.00 s, and the quota is 2 in each whole", "0 of 2"),
-        ("token-bucket", "the 3rd arrival since the bucket was full at 0.80 s", "2 of 2 tokens"),
+        (
+            "token-bucket",
+            "no token was left for the 3rd arrival since the bucket was full at 0.80 s",
+            "2 of 2 tokens",
+        ),
     ],
 )
 def test_each_kind_of_window_says_why_it_refused(window, why, count):
@@ -119,6 +123,37 @@ def test_a_call_is_refused_exactly_when_the_band_is_full(window, seed):
     counted = panel.band.count.n.at(panel.calls.arrived - 1e-8)
     assert (counted == 10).tolist() == (panel.calls.nth > 10).tolist()
     assert 0 < (counted == 10).sum() < 60
+
+
+@pytest.mark.parametrize("window", ["sliding", "fixed", "token-bucket"])
+@pytest.mark.parametrize("concurrency", [1, 3, 6])
+def test_the_load_reaches_its_limit_at_each_refusal_and_never_passes_it_without(
+    window, concurrency
+):
+    panel = panel_of(pool, DeleteUsers(15, window=window), concurrency=concurrency, fail_fast=False)
+    load = panel.below[-1].curves[0].series
+    refusals = panel.calls.arrived[panel.calls.having("refused")]
+    assert (load.at(refusals) >= 10).all()
+    assert len(refusals) or load.value.max() <= 10
+    assert len(refusals) or concurrency < 6
+
+
+def test_the_refusal_that_is_explained_is_one_that_is_drawn():
+    panel = panel_of(pact, concurrency=100)
+    assert [panel.band.first_refusal] == panel.calls.having("refused").tolist()
+
+
+def test_a_call_that_is_done_but_not_yet_answered_is_counted_as_such():
+    panel = panel_of(pact, DeleteUsers(3, latency=1), concurrency=3)
+    assert panel.score.at(0.5) == "3 of 3 deleted"
+    assert [phrase(panel.tallies, t) for t in (0.5, 1)] == ["3 deleted, awaiting the reply", ""]
+
+
+def test_charts_side_by_side_are_level_though_only_one_run_has_a_rate():
+    runs = [simulate(pool, concurrency=5, rate=Rate(10)), simulate(at_times(0), DeleteUsers(1))]
+    left, right = (panel.charts("task") for panel in picture(runs).panels)
+    assert [chart.weight for chart in left] == [chart.weight for chart in right]
+    assert [bool(chart.label) for chart in right] == [True, False, False, True]
 
 
 def test_the_score_is_the_services_count_at_every_moment():

@@ -119,7 +119,10 @@ function callNear(viewer, panel, frame, x, y) {
  * @param {Viewer} viewer @returns {[HTMLElement, () => void]} */
 export function toolbar(viewer) {
   const play = button("", "Play or pause", () => viewer.toggle());
-  const stop = button("■ Whole run", "Stop, and show the whole run", () => viewer.seek(Infinity));
+  const stop = button("■ Whole run", "Stop, and show the whole run", () => {
+    viewer.seek(Infinity);
+    viewer.show(0, Infinity);
+  });
   const scrubber = element("input", { type: "range", max: "1000", "aria-label": "Replay" });
   scrubber.addEventListener("input", () => {
     viewer.playing = false;
@@ -150,7 +153,7 @@ export function toolbar(viewer) {
       say(play, viewer.playing ? "❚❚ Pause" : "▶ Play");
       say(rows, viewer.by === "task" ? "Rows: tasks" : "Rows: workers");
       scrubber.valueAsNumber = Math.min(1, viewer.now / viewer.end || 0) * 1000;
-      stop.disabled = viewer.now === Infinity;
+      stop.disabled = viewer.now === Infinity && !viewer.zoomed;
       fit.disabled = !viewer.zoomed;
     },
   ];

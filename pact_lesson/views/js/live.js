@@ -102,6 +102,7 @@ class PanelView {
     [.../** @type {HTMLCollectionOf<HTMLElement>} */ (this.tallies.children)].forEach(
       (span, at) => {
         say(span, said[at] ? wordsAt(said[at], now) : "");
+        span.dataset.style = said[at]?.style ?? "";
         span.style.borderColor = said[at]?.style ? colourOf(theme, said[at].style) : theme.faint;
       },
     );
@@ -201,7 +202,7 @@ function render({ model, el }) {
   }
 
   function open() {
-    const veil = scene?.veil;
+    const before = scene;
     scene = unpack(model.get("scene"));
     const panels = scene.picture?.panels ?? [];
     while (views.length > panels.length) views.pop()?.root.remove();
@@ -214,7 +215,9 @@ function render({ model, el }) {
     el.dataset.panels = String(Math.min(panels.length, 3));
     say(text, scene.picture ? (scene.table ?? "") : scene.summary);
     text.style.visibility = "";
-    if (veil !== scene.veil) viewer.veiled = Boolean(scene.veil);
+    if (before?.veil !== scene.veil) viewer.veiled = Boolean(scene.veil);
+    // A zoom lasts while sliders move, but would hide the point of another subject.
+    if (before?.subject !== scene.subject) [viewer.zoomed, viewer.by] = [false, model.get("by")];
     viewer.windowAt = scene.window_at ?? null;
     viewer.open(scene.picture ?? { ...viewer.picture, panels });
     paint();

@@ -2,12 +2,13 @@
 import { bandStart, countUpTo, number, wordsAt } from "./scene.js";
 import { colourOf, paintBars, paintCurve, paintMarks, stroke, xOf, yOf } from "./shapes.js";
 
-/** @import { By, Chart, Panel } from "./scene.js" */
+/** @import { Band, By, Chart, Panel } from "./scene.js" */
 /** @import { Frame, Pen, Theme } from "./shapes.js" */
 /** What all the panels share. `now` is infinite unless a replay has it.
  * @typedef {{from: number, to: number, zoomed: boolean, now: number, by: By}} View */
 
 export const WINDOW = "the quota's window";
+const RIGHT_MARGIN = 1.2; // in letters
 
 /** Paint it, and return the frame of its calls.
  * @param {Pen} pen @param {Theme} theme @param {Panel} panel @param {View} view
@@ -19,6 +20,7 @@ export function paintPanel(pen, theme, panel, view, own) {
   pen.font = `${theme.size}px ${theme.font}`;
   charts.forEach((chart, place) => {
     const frame = frames[place];
+    if (!chart.label) return;
     paintAxes(pen, theme, chart, frame, now, place === charts.length - 1);
     pen.save();
     pen.beginPath();
@@ -60,15 +62,36 @@ export function paintPanel(pen, theme, panel, view, own) {
     }
     pen.restore();
   });
-  if (panel.band && own.moment !== null) {
-    const since = bandStart(panel.band, own.moment).toFixed(2);
-    const text = wordsAt(panel.band.count, own.moment).replace("{since}", since);
-    const [frame, width] = [frames[0], pen.measureText(text).width];
-    const room = frame.left + frame.width - width - (charts[0].caption.length ? 9 * theme.size : 0);
-    const x = Math.max(frame.left, Math.min(xOf(frame, own.moment) - width, room));
-    write(pen, text, x, frame.top - theme.size * 0.75, "left", colourOf(theme, WINDOW));
-  }
+  paintTopLine(pen, theme, frames[0], captionOf(charts[0], now), panel.band, own.moment);
   return frames[0];
+}
+
+/** Above the calls: the window's count while the window is in view, and the caption if it fits.
+ * @param {Pen} pen @param {Theme} theme @param {Frame} frame @param {string} caption
+ * @param {Band | null} band @param {number | null} moment */
+function paintTopLine(pen, theme, frame, caption, band, moment) {
+  const { size } = theme;
+  const [y, right] = [frame.top - size * 0.75, frame.left + frame.width];
+  const free = right - (caption ? pen.measureText(caption).width + size : 0);
+  let reached = frame.left;
+  if (band && moment !== null && moment >= frame.from && bandStart(band, moment) <= frame.to) {
+    const text = wordsAt(band.count, moment).replace("{since}", bandStart(band, moment).toFixed(2));
+    const width = Math.min(pen.measureText(text).width + size, frame.width);
+    const x = Math.max(frame.left + size / 3, Math.min(xOf(frame, moment), free) - width);
+    pen.fillStyle = colourOf(theme, WINDOW) + "22";
+    pen.beginPath();
+    pen.roundRect(x, y - 0.65 * size, width, 1.25 * size, size / 3);
+    pen.fill();
+    write(pen, text, x + size / 2, y, "left", colourOf(theme, WINDOW), width - size);
+    reached = x + width;
+  }
+  if (reached <= free + 1) write(pen, caption, right, y, "right", theme.ink);
+}
+
+/** @param {Chart} chart @param {number} now */
+function captionOf(chart, now) {
+  const parts = chart.caption.map((words) => wordsAt(words, now));
+  return parts.filter(Boolean).join(", ");
 }
 
 /** Where a call's bar is.
@@ -88,7 +111,7 @@ function layOut(charts, view, canvas, size) {
   const [left, gap] = [Math.round(5.4 * size), 1.5 * size];
   const weights = charts.reduce((sum, chart) => sum + chart.weight, 0);
   const unit = (canvas.height - gap * charts.length - 1.7 * size) / weights;
-  const width = Math.floor(canvas.width - left - 1.2 * size);
+  const width = Math.floor(canvas.width - left - RIGHT_MARGIN * size);
   // A little room before 0, or what happens at once would hide behind the axis.
   const from = view.from - (view.from ? 0 : view.to / 100);
   let top = 0;
@@ -127,7 +150,9 @@ function paintAxes(pen, theme, chart, frame, now, lowest) {
   pen.fillStyle = faint;
   pen.fillRect(frame.left, bottom, frame.width, 1);
   for (const time of lowest ? times : []) {
-    write(pen, `${number(time)} s`, xOf(frame, time), bottom + size, "center", faint);
+    const text = `${number(time)} s`;
+    const last = right + RIGHT_MARGIN * size - pen.measureText(text).width / 2;
+    write(pen, text, Math.min(xOf(frame, time), last), bottom + size, "center", faint);
   }
 
   const [low, high] = [frame.first, frame.last].sort((a, b) => a - b);
@@ -144,20 +169,16 @@ function paintAxes(pen, theme, chart, frame, now, lowest) {
   }
 
   // Level text reads better from a distance, so the label heads the caption.
-  const caption = chart.caption
-    .map((words) => wordsAt(words, now))
-    .filter(Boolean)
-    .join(", ");
+  const caption = captionOf(chart, now);
   const y = frame.top - size * 0.75;
   const label = chart.label.replace("\n", " ");
   if (chart.rows && chart.banded) {
     write(pen, label, frame.left - size / 3, y, "right", ink);
-    write(pen, caption, right, y, "right", ink);
   } else if (chart.axis) {
     const settled = chart.rows && now === Number.MAX_VALUE; // at the end, every slot is free
     const text = settled ? label : `${label}: ${caption}`;
     const fits = pen.measureText(text + chart.note).width < right - 2 * size;
-    write(pen, text, size / 2, y, "left", ink);
+    write(pen, text, size / 2, y, "left", ink, right);
     write(pen, fits ? chart.note : "", right, y, "right", faint);
   } else {
     write(pen, label, frame.left - size / 3, frame.top + frame.height / 2, "right", ink);
@@ -177,8 +198,8 @@ function ticks(low, high, most, least = 0) {
 }
 
 /** @param {Pen} pen @param {string} text @param {number} x @param {number} y
- * @param {CanvasTextAlign} align @param {string} colour */
-function write(pen, text, x, y, align, colour) {
+ * @param {CanvasTextAlign} align @param {string} colour @param {number} [widest] */
+function write(pen, text, x, y, align, colour, widest) {
   Object.assign(pen, { textAlign: align, textBaseline: "middle", fillStyle: colour });
-  pen.fillText(text, x, y);
+  pen.fillText(text, x, y, widest);
 }

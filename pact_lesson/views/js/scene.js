@@ -20,7 +20,7 @@
 /** @typedef {{panels: Panel[], until: number, legend: Record<By, Record<string, number>>}} Picture */
 /** @typedef {{light: string, dark: string, shape: string, height: number, mark: string}} Style */
 /** @typedef {{picture?: Picture, styles: Record<string, Style>, summary: string, table?: string,
- *    veil?: number, window_at?: number | null}} Scene */
+ *    veil?: number, subject?: string, window_at?: number | null}} Scene */
 
 /** Arrays come as bytes. @param {any} part @returns {any} */
 export function unpack(part) {
@@ -83,7 +83,7 @@ export function describe(panel, call, now) {
   const { calls } = panel;
   const [task, start, end] = [calls.task[call], calls.start[call], calls.end[call]];
   const digits = end - start < 0.1 ? 3 : 2;
-  const at = (/** @type {number} */ time) => `${time.toFixed(digits)} s`;
+  const at = (/** @type {number} */ time) => `${time.toFixed(digits)}\u00a0s`;
   const name = panel.above.task[0].row_names[task];
   const status = end > now ? "open" : panel.statuses[calls.status[call]];
   const anyway = status === "cancelled" && calls.done[call] <= now ? `, ${panel.anyway}` : "";
@@ -97,6 +97,6 @@ export function describe(panel, call, now) {
     `attempt ${calls.attempt[call]}, worker ${calls.worker[call]}` +
       (waited > 0.002 ? `, after waiting ${at(waited)}` : ""),
     times.join(", "),
-    ...(why ? [Number.isNaN(calls.nth[call]) ? why : `It was ${why}.`] : []),
+    ...(why ? [Number.isNaN(calls.nth[call]) ? why : `The service refused it: ${why}.`] : []),
   ];
 }

@@ -116,7 +116,7 @@ export function stamp(pen, theme, name, places, radius) {
  * @param {Pen} pen @param {Theme} theme @param {Frame} frame @param {Marks} marks @param {number} now */
 export function paintMarks(pen, theme, frame, marks, now) {
   const pitch = frame.height / (frame.last - frame.first);
-  if (marks.style === "arrives" && pitch < 4) return;
+  if (marks.style === "arrives" && pitch < 0.6 * theme.size) return;
   const radius = theme.size * (pitch > theme.size ? 0.3 : 0.22);
   const cell = pitch < 2 * radius && marks.style !== "arrives" ? 5 * radius : radius;
   /** @type {Map<number, number[]>} */

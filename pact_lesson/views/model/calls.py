@@ -15,8 +15,8 @@ WHY = {
     "sliding": "the {nth} arrival since {since} s, and the quota is {calls} in any {per}",
     "fixed": "the {nth} arrival since {since} s, and the quota is {calls} in each whole {per}",
     "token-bucket": (
-        "the {nth} arrival since the bucket was full at {since} s; "
-        "it holds {calls} tokens and gains {calls} each {per}"
+        "no token was left for the {nth} arrival since the bucket was full at {since} s; "
+        "it gains {calls} each {per}"
     ),
 }
 

@@ -1,5 +1,7 @@
 """The bands of a run's panel: its calls, what it held, and the load on the service."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...simulation.runs.run import TOLERANCE, Buffer, Load, Run, Slots, Window, period
@@ -11,7 +13,7 @@ SHORTEST_WAIT = 2e-3
 COUNTS = {
     "sliding": "{n} of {calls} counted in the last {per}",
     "fixed": "{n} of {calls} counted since {since} s",
-    "token-bucket": "{n} of {calls} tokens not yet back",
+    "token-bucket": "{n} of {calls} tokens used up",
 }
 
 
@@ -100,6 +102,25 @@ def memory(buffer: Buffer, top: float) -> Chart:
     return Chart("KB of\nthe file", 2, top=top, curves=curves, caption=caption)
 
 
+def as_counted(run: Run) -> Load:
+    """The load by the service's own rule, so that its limit is where refusals begin."""
+    load, window = run.load, run.window
+    if window is None or window.kind == "sliding":
+        return load
+    if window.kind == "fixed":
+        everyone = load.everyone and _until_the_period_ends(load.everyone, window.per)
+        return replace(_until_the_period_ends(load, window.per), everyone=everyone)
+    taken, back, _ = floats(window.counted).reshape(-1, 3).T
+    label, times = "tokens\nused up", (tuple(taken), tuple(back - TOLERANCE))
+    return Load(label, load.limit, *times, limit_label="bucket of", change=load.change)
+
+
+def _until_the_period_ends(load: Load, per: float) -> Load:
+    falls = (np.floor((floats(load.rises) + TOLERANCE) / per) + 1) * per - TOLERANCE
+    label = f"calls in this\nwhole {period(per)}"
+    return replace(load, label=label, falls=tuple(falls), limit_label="quota")
+
+
 def level(load: Load) -> Series:
     return Series.counting(load.rises, load.falls, load.amounts)
 
@@ -140,6 +161,7 @@ def band(window: Window, calls: Calls, until: float, changes: bool) -> Band:
         starts = Series(count.time, np.where(count.value > 0, began, np.inf))
     text = COUNTS[window.kind].replace(" of {calls}", "" if changes else f" of {window.calls:,}")
     words = Words(text.replace("{per}", period(window.per)), count, always=True)
-    refusals = np.flatnonzero(~np.isnan(calls.nth))
+    refusals = calls.having("refused")  # not a cancelled call, whose refusal nobody saw
+    refusals = refusals[~np.isnan(calls.nth[refusals])]
     first = int(refusals[np.argmin(calls.arrived[refusals])]) if len(refusals) else None
     return Band(window.per if window.kind == "sliding" else None, starts, words, first)

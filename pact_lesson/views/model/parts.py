@@ -37,7 +37,9 @@ class Series:
         return np.append(0.0, self.value)[np.searchsorted(self.time, floats(time), "right")]
 
     def highest_so_far(self) -> "Series":
-        return Series(self.time, np.maximum.accumulate(self.value))
+        highest = np.maximum.accumulate(self.value)
+        records = np.diff(highest, prepend=0) != 0
+        return Series(self.time[records], highest[records])
 
 
 @dataclass
@@ -91,7 +93,10 @@ class Curve:
 
 @dataclass
 class Chart:
-    """One band of a panel: rows of bars if it has `rows`, or else curves up to `top`."""
+    """One band of a panel: rows of bars if it has `rows`, or else curves up to `top`.
+
+    Without a label it is a gap, which keeps the other charts level with the next panel's.
+    """
 
     label: str
     weight: float  # its share of the height

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from .parts import Band, Chart, Series, Words, floats
 from .style import STYLES, UNLISTED
 
 ROWS = ("task", "worker")
+Places = list[Chart | None]
 
 
 @dataclass
@@ -49,18 +50,24 @@ def picture(runs: Sequence[Run], until: float | None = None) -> Picture:
     calls = [calls_of(run) for run in runs]
     tasks = max(1, *(run.total for run in runs))
     workers = max(1, *map(charts.workers_in, runs, calls))
-    top = _load_axis([run.load for run in runs])
+    loads = [charts.as_counted(run) for run in runs]
+    top, top_also = _load_axis(loads), _load_axis([load.also for load in loads if load.also])
     kilobytes = max((run.buffer.read[-1][1] / 1000 for run in runs if run.buffer), default=0)
 
-    def panel(run: Run, calls: Calls) -> Panel:
-        below = [] if run.load.also else [*map(charts.slots, run.slots[:2])]
-        if run.buffer:
-            below.append(charts.memory(run.buffer, _round_up(kilobytes or 1)))
-        if also := run.load.also:
-            below.append(charts.load(also, _load_axis([r.load.also for r in runs if r.load.also])))
+    def strip(run: Run, calls: Calls) -> Places:
+        return [charts.busy_share(run, calls, run.concurrency) if run.concurrency else None]
+
+    def held(run: Run, calls: Calls, load: Load) -> Places:
+        rates = [] if load.also else [*map(charts.slots, run.slots[:2])]
         estimate = Series(calls.start, floats(run.estimates)) if run.estimates else None
-        below.append(charts.load(run.load, top, estimate))
-        strip = [charts.busy_share(run, calls, run.concurrency)] if run.concurrency else []
+        return [
+            *[*rates, None, None][:2],
+            charts.memory(run.buffer, _round_up(kilobytes or 1)) if run.buffer else None,
+            charts.load(load.also, top_also) if load.also else None,
+            charts.load(load, top, estimate),
+        ]
+
+    def panel(run: Run, calls: Calls, strip: list[Chart], below: list[Chart]) -> Panel:
         done = np.full(max(run.total, int(calls.task.max(initial=0)) + 1), np.inf)
         np.fmin.at(done, calls.task.astype(int), calls.done)
         score = f"{{n}} of {run.total:,} {run.verb}"
@@ -84,7 +91,11 @@ def picture(runs: Sequence[Run], until: float | None = None) -> Picture:
             else None,
         )
 
-    panels = list(map(panel, runs, calls))
+    strips, below = (
+        _levelled([*map(strip, runs, calls)]),
+        _levelled([*map(held, runs, calls, loads)]),
+    )
+    panels = list(map(panel, runs, calls, strips, below))
     alt = "Timeline of " + "; and of ".join(f"{run.name}: {run.headline}" for run in runs)
     return Picture(panels, until, {rows: _legend(panels, rows) for rows in ROWS}, alt)
 
@@ -106,6 +117,16 @@ def check_rows(by: str) -> str:
 def time_axis(runs: Sequence[Run]) -> float:
     """A round number, which keeps the axis still while a slider moves."""
     return _round_up(max(run.end for run in runs) * 1.02 or 1)
+
+
+def _levelled(panels: list[Places]) -> list[list[Chart]]:
+    """Each chart as tall as its neighbours, or slopes and heights could not be compared."""
+    level: list[list[Chart]] = [[] for _ in panels]
+    for place in zip(*panels, strict=True):
+        if weight := max((chart.weight for chart in place if chart), default=0):
+            for kept, chart in zip(level, place, strict=True):
+                kept.append(replace(chart or Chart("", 0, axis=False), weight=weight))
+    return level
 
 
 def _load_axis(measured: Sequence[Load]) -> float:
@@ -133,6 +154,9 @@ def _tallies(run: Run, calls: Calls) -> list[Words]:
     cancelled = calls.having("cancelled")
     too_late = cancelled[~np.isnan(calls.done[cancelled])]
     known = np.fmax(calls.end, calls.done)
+    unheard = calls.having("succeeded")
+    unheard = unheard[calls.done[unheard] < calls.end[unheard]]
+    on_its_way = Series.counting(calls.done[unheard], calls.end[unheard])
     never = [Words.after(run.end, f"{run.never_started:,} never started")]
     return [
         ended("{n} refused", "refused", calls.having("refused")),
@@ -140,6 +164,7 @@ def _tallies(run: Run, calls: Calls) -> list[Words]:
         ended("{n} cancelled", "cancelled", np.setdiff1d(cancelled, too_late)),
         ended(f"{{n}} cancelled, and {run.verb} anyway", "cancelled", too_late, known),
         Words("{n} retried", Series.counting(calls.start[calls.attempt > 1])),
+        Words(f"{{n}} {run.verb}, awaiting the reply", on_its_way, style="open"),
         *(never if run.never_started else []),
     ]
 
