@@ -89,5 +89,21 @@ def test_python_behaves_as_the_lessons_say_or_says_that_it_does_not(lite):
     assert "only one thread" in note["data"]["text/markdown"]
 
 
+def test_the_consoles_presets_and_the_steps_answer_to_their_buttons(lite):
+    lite.open("00_setup.ipynb")
+    lite.run(lite.find("import asyncio"))
+    lite.run(cell := lite.find("explore(pact"), "from pact_lesson.views import *\nconsole()")
+    lite.reveal(cell).get_by_role("button", name="Errors", exact=True).click()
+    lite.page.get_by_text("7 cancelled, and deleted anyway").wait_for()
+
+    blocks = "async def main():\n    print('start')\n    time.sleep(3)\nstep_through(main())"
+    lite.run(cell, blocks)
+    steps = lite.reveal(cell).locator(".pact-steps")
+    for _ in range(2):
+        steps.get_by_role("button", name="Next step").click()
+    assert "blocks the loop for 3 s" in steps.locator(".sentence.now").inner_text()
+    assert steps.locator(".output .when").inner_text() == "0 s"
+
+
 def test_the_site_is_at_most_60_mb(folder):
     assert 0 < sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) <= 60e6
