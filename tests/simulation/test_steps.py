@@ -360,14 +360,26 @@ def test_what_is_printed_before_time_sleep_has_the_time_before_it():
     assert printed == [("0 s", "start\n"), ("3 s", "ready\n")]
 
 
-def test_a_list_given_to_gather_is_blamed_on_the_star_and_not_on_an_await():
+@pytest.mark.parametrize("kind", [list, tuple, iter])
+def test_calls_given_to_gather_as_one_are_blamed_on_the_star_and_not_on_an_await(kind):
     async def main():
-        calls = [brew("tea", 0.3), brew("coffee", 0.2)]
+        calls = kind(brew(drink, 0.3) for drink in ("tea", "coffee"))
         await asyncio.gather(calls)
 
     steps = record_steps(main()).steps
     assert "write `*`" in steps[-1].why
     assert not any("missing `await`" in step.why for step in steps)
+
+
+def test_a_worker_that_was_cancelled_on_purpose_is_no_mistake():
+    async def main():
+        worker = asyncio.create_task(brew("tea", 0.3))
+        await asyncio.sleep(0.1)
+        worker.cancel()
+
+    last = record_steps(main()).steps[-1]
+    assert last.kind == "event"
+    assert "missing" not in last.why
 
 
 async def drops_a_gather():

@@ -48,4 +48,5 @@ def given_as_one(error: BaseException) -> bool:
                 for each in filter(inspect.iscoroutine, given[0]):
                     each.close()
                 return True
+            return len(given) == 1 and inspect.isgenerator(given[0])
     return False

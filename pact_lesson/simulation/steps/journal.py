@@ -24,7 +24,7 @@ class Journal(io.TextIOBase):
     def __init__(self, loop: VirtualLoop) -> None:
         self.loop = loop
         self.listing = Listing()
-        self.tasks: dict[object, Watched] = {}
+        self.tasks: dict[Any, Watched] = {}
         self.steps: list[Step] = []
         self.ran: set[int] = set()
         self.ended = False

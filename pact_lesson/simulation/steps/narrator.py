@@ -16,13 +16,13 @@ from .forgotten import given_as_one, unstarted
 from .journal import Journal
 from .listing import is_shown
 from .steps import Kind
-from .waits import TURN, WAIT_FOR, frames_of, wait_of
+from .waits import KNOWN, TURN, WAIT_FOR, frames_of, wait_of
 from .watched import Watched
 
 LOOP = "The event loop"
 MISSING_STAR = (
-    "`gather` takes each coroutine as a separate argument. To give it a list, write `*` before "
-    "the list."
+    "`gather` takes each coroutine as a separate argument. To give it a list or a generator, "
+    "write `*` before that."
 )
 CANCELLERS: dict[type, str] = {
     asyncio.Timeout: "The time limit has passed, so the timeout",
@@ -57,6 +57,8 @@ class Narrator:
         elif error is not None:
             what = f"{it} gets `{type(error).__name__}` at its `await`."
             why = "The error is raised at the place where the task had paused."
+            if it.wait and it.wait.what == KNOWN["TaskGroup.__aexit__"].what:
+                why += " The `TaskGroup` holds it back until all of its tasks have stopped."
             self.journal.add(what, why)
         elif due and words.seconds(late := self.loop._now - due) != "0 s":
             why = f"It was due at {words.seconds(due)}, but the event loop was blocked."
@@ -202,10 +204,12 @@ class Narrator:
         if left := self.journal.names("ready", "waiting"):
             what += f" {words.listed(left)} did not finish."
             why += " As in `asyncio.run`, the tasks that are left are then cancelled."
-            why += "" if failed else " Look for a missing `await`."
+        dropped = any(not (task.done() or task.cancelling()) for task in self.journal.tasks)
+        if dropped and not failed:
+            why += " If they should finish, look for a missing `await`."
         if self._forgotten:
             why += f" {words.listed(self._forgotten)} never ran: see the earlier steps."
-        kind: Kind = "problem" if failed or left or self._forgotten else "event"
+        kind: Kind = "problem" if failed or dropped or self._forgotten else "event"
         self.journal.end(what, why, kind, blamed)
 
     def _find_forgotten(self, after_error: bool) -> None:

@@ -27,6 +27,8 @@ class SteppingLoop(VirtualLoop):
         self.narrator = Narrator(self.journal)
 
     def create_task(self, coro: Any, **options: Any) -> asyncio.Task[Any]:
+        if getattr(coro, "__name__", "") == "<genexpr>":  # Python 3.11 would fail later, obscurely
+            raise TypeError("a coroutine was expected, got a generator")
         task = super().create_task(coro, **options)
         self.narrator.made.append(task)
         return task

@@ -165,6 +165,9 @@ function tasksPart(recording) {
       return box(`group ${state}`, box("label", state), list);
     });
     node.replaceChildren(...groups);
+    const told = recording.steps[at].what.split("`").find((part) => recording.names.includes(part));
+    const name = [...node.querySelectorAll(".name")].find((each) => each.textContent === told);
+    reveal(node, name?.closest(".task") ?? null);
   }
   return { node, show };
 }
