@@ -87,14 +87,21 @@ class Console(Screen):
             self.story.value = story or self.story.value
             if self.runs and self.runs[0].total != self._stories[self.story.value].scenario.size:
                 self.lock.value = False  # another story's axis would not fit
-            start = self._stories[self.story.value].start
-            for name in DIALS:  # a slider would silently change a value that is off its end
-                self.controls[name].max = max(RANGES[name][1], 2 * start[name])
+            self._fit_controls(self._stories[self.story.value])
             for name, value in values.items():
                 self.controls[name].value = value
         finally:
             self._loading = False
         self._show()
+
+    def _fit_controls(self, story: Story) -> None:
+        for name in DIALS:  # a slider would silently change a value that is off its end
+            self.controls[name].min = min(RANGES[name][0], story.start[name])
+            self.controls[name].max = max(RANGES[name][1], 2 * story.start[name])
+        self.controls["quota"].description = story.sliders.get("quota", "quota").replace("_", " ")
+        for side in SIDES:
+            if self.controls[side].options != story.strategies:
+                self.controls[side].options = story.strategies
 
     def _show(self) -> None:
         story = self._stories[self.story.value]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from numbers import Real
+from statistics import fmean
 from typing import Any
 
 import ipywidgets as widgets
@@ -11,6 +12,7 @@ import ipywidgets as widgets
 from ..simulation.scenarios.quota import WINDOWS
 from ..simulation.scenarios.scenario import Scenario
 
+USUAL_LATENCY = (0.05, 0.4)
 RANGES: dict[str, tuple[float, float, float]] = {  # least, most, step
     "concurrency": (1, 50, 1),
     "interval": (0, 3, 0.05),
@@ -59,11 +61,13 @@ def control_for(name: str, value: object, annotation: object = None) -> widgets.
 
 
 def adjust(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:
-    """The scenario with these settings. One number for `latency` is the mean of a spread."""
+    """The scenario with these settings. One number for `latency` scales its range to that mean."""
     settings = dict(settings)
     if isinstance(mean := settings.get("latency"), float | int):
-        # The default spread, 50 to 400 ms, scaled.
-        settings["latency"] = (round(mean * 2 / 9, 5), round(mean * 16 / 9, 5))
+        own = vars(scenario)["latency"]
+        if not isinstance(own, float | int):  # a fixed time stays a fixed time
+            ends = own if isinstance(own, tuple | list) and any(own) else USUAL_LATENCY
+            settings["latency"] = tuple(round(end * mean / fmean(ends), 5) for end in ends)
     return replace(scenario, **settings)
 
 

@@ -23,6 +23,12 @@ class Story(NamedTuple):
     sliders: dict[str, str]  # which setting of the scenario each slider moves
     start: dict[str, Any]
 
+    @property
+    def strategies(self) -> tuple[str, ...]:
+        """A limit on open calls is not a rate, so it can't stand in a Rate."""
+        at_a_time = self.sliders.get("quota") == "max_open"
+        return tuple(name for name in STRATEGIES if not (at_a_time and "Rate" in name))
+
     def uses(self, dial: str, values: dict[str, Any]) -> bool:
         """Whether that dial makes any difference to the two strategies."""
         return dial in self.sliders or any(f"{{{dial}}}" in STRATEGIES[values[s]] for s in SIDES)
@@ -33,7 +39,9 @@ class Story(NamedTuple):
         total = self.scenario.size
         failures = {(22 + 29 * n) % 100 * total // 100 for n in range(values["failures"])}
         settings = {**values, "failures": tuple(sorted(failures))}
-        scenario = adjust(self.scenario, {to: settings[name] for name, to in self.sliders.items()})
+        # A dial says less than its setting does, so until it is moved the setting stays as it is.
+        moved = [dial for dial in self.sliders if values[dial] != self.start[dial]]
+        scenario = adjust(self.scenario, {self.sliders[dial]: settings[dial] for dial in moved})
         per = "" if getattr(scenario, "per", 1) == 1 else f", per={vars(scenario)['per']}"
         entries = []
         for side in SIDES:
@@ -85,7 +93,14 @@ STORIES = {
     "Inserting rows": Story(
         InsertRows(500),
         {"quota": "max_open", "latency": "latency", "failures": "failing"},
-        {**START, "left": BATCHES, "right": POOL, "concurrency": 25, "quota": 100, "latency": 0.02},
+        {
+            **START,
+            "left": BATCHES,
+            "right": POOL,
+            "concurrency": 25,
+            "quota": 100,
+            "latency": 0.02,
+        },
     ),
     "The transactions file": Story(
         ProcessFile(300),

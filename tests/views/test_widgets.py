@@ -105,10 +105,45 @@ def test_the_consoles_line_reproduces_each_preset_in_its_notebook(preset):
 def test_every_strategy_runs_in_every_story(story):
     widget = console()
     widget.story.value = story
-    for strategy in STRATEGIES:
+    for strategy in widget.controls["left"].options:
         widget.controls["left"].value = strategy
         assert widget.runs[0].name == f"left: {strategy}"
         assert widget.runs[0].total == STORIES[story].scenario.size
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        DeleteUsers(30, latency=(0.2, 0.6), failing=(3, 4)),
+        DeleteUsers(30, latency=0.001),
+        *(story.scenario for story in STORIES.values()),
+    ],
+    ids=repr,
+)
+def test_the_console_opens_a_scenario_exactly_as_it_was_given(scenario):
+    widget = console(scenario)
+    options = {"concurrency": widget.controls["concurrency"].value, "fail_fast": False}
+    assert widget.runs[1].spans == simulate(pool, scenario, **options).spans
+
+
+def test_the_latency_dial_scales_the_scenarios_own_range():
+    widget = console(DeleteUsers(30, latency=(0.2, 0.6)))
+    widget.controls["latency"].value = 0.2
+    assert "latency=(0.1, 0.3)" in widget.code
+
+
+def test_a_limit_on_open_calls_is_not_offered_as_a_quota_or_a_rate():
+    widget = console()
+
+    def offered():
+        return widget.controls["quota"].description, widget.controls["left"].options
+
+    widget.presets["Too many open"].click()
+    assert offered()[0] == "max open"
+    assert not any("Rate" in name for name in offered()[1])
+    widget.presets["Past batches"].click()
+    assert offered() == ("quota", tuple(STRATEGIES))
+    assert widget.runs[1].name == "right: pool and Rate"
 
 
 def test_a_locked_axis_never_shrinks_and_never_hides_anything():
