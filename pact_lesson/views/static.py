@@ -220,7 +220,8 @@ class _Panel:
 
     def heading(self, text: str, down: float, size: float, colour: str, weight: str) -> None:
         letters = int((self.width - 0.3) * (105 if weight == "bold" else 125) / size)
-        text = text if weight == "bold" else _shorten(text, letters)
+        if weight != "bold" and len(text) > letters:  # two names may differ only at their ends
+            text = _shorten(text, letters - letters // 3) + text[-(letters // 3) :]
         self.figure.text(
             self.left + 0.15,
             self.top - down,

@@ -18,6 +18,8 @@ from pact_lesson import (
     lines,
     pact,
     pool,
+    record,
+    run_virtual,
     simulate,
 )
 from pact_lesson.views import live, timeline
@@ -141,6 +143,19 @@ def test_the_load_reaches_its_limit_at_each_refusal_and_never_passes_it_without(
 def test_the_refusal_that_is_explained_is_one_that_is_drawn():
     panel = panel_of(pact, concurrency=100)
     assert [panel.band.first_refusal] == panel.calls.having("refused").tolist()
+
+
+def test_cancelled_calls_are_split_by_whether_the_work_was_done():
+    tallies = phrase(panel_of(pact, concurrency=100).tallies, inf, " | ")
+    assert tallies == "1 refused | 89 cancelled, not deleted | 9 cancelled, and deleted anyway"
+
+
+def test_a_recorded_run_that_gave_up_names_its_error():
+    async def fails():
+        raise ValueError("no milk")
+
+    (panel,) = picture([run_virtual(record(pool, [fails], concurrency=1))]).panels
+    assert phrase(panel.tallies, inf) == "1 failed, raised ValueError"
 
 
 def test_a_call_that_is_done_but_not_yet_answered_is_counted_as_such():

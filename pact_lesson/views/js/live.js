@@ -86,7 +86,7 @@ class PanelView {
   head(panel, theme) {
     const { now } = this.viewer;
     const score = `At ${Math.max(now, 0).toFixed(this.viewer.end < 10 ? 2 : 1)} s: ${wordsAt(panel.score, now)}`;
-    say(this.name, (this.name.title = panel.name));
+    say(this.name, panel.name);
     say(this.headline, now < panel.end ? score : panel.headline);
     // Hidden rather than absent until then, so that the charts keep their size in a replay.
     const refusal = panel.band?.first_refusal ?? null;

@@ -8,7 +8,6 @@ import { colourOf, paintBars, paintCurve, paintMarks, stroke, xOf, yOf } from ".
  * @typedef {{from: number, to: number, zoomed: boolean, now: number, by: By}} View */
 
 export const WINDOW = "the quota's window";
-const RIGHT_MARGIN = 1.2; // in letters
 
 /** Paint it, and return the frame of its calls.
  * @param {Pen} pen @param {Theme} theme @param {Panel} panel @param {View} view
@@ -111,7 +110,7 @@ function layOut(charts, view, canvas, size) {
   const [left, gap] = [Math.round(5.4 * size), 1.5 * size];
   const weights = charts.reduce((sum, chart) => sum + chart.weight, 0);
   const unit = (canvas.height - gap * charts.length - 1.7 * size) / weights;
-  const width = Math.floor(canvas.width - left - RIGHT_MARGIN * size);
+  const width = Math.floor(canvas.width - left - 1.2 * size);
   // A little room before 0, or what happens at once would hide behind the axis.
   const from = view.from - (view.from ? 0 : view.to / 100);
   let top = 0;
@@ -151,7 +150,7 @@ function paintAxes(pen, theme, chart, frame, now, lowest) {
   pen.fillRect(frame.left, bottom, frame.width, 1);
   for (const time of lowest ? times : []) {
     const text = `${number(time)} s`;
-    const last = right + RIGHT_MARGIN * size - pen.measureText(text).width / 2;
+    const last = right + size - pen.measureText(text).width / 2;
     write(pen, text, Math.min(xOf(frame, time), last), bottom + size, "center", faint);
   }
 

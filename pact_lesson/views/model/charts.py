@@ -13,7 +13,7 @@ SHORTEST_WAIT = 2e-3
 COUNTS = {
     "sliding": "{n} of {calls} counted in the last {per}",
     "fixed": "{n} of {calls} counted since {since} s",
-    "token-bucket": "{n} of {calls} tokens used up",
+    "token-bucket": "{n} of {calls} tokens used up, last full at {since} s",
 }
 
 
@@ -146,7 +146,8 @@ def load(measured: Load, top: float, estimate: Series | None = None) -> Chart:
     if measured.change or estimate:
         chart.weight = 4  # it is the story
     if everyone := measured.everyone:
-        chart.curves.append(Curve("everyone's calls", level(everyone)))
+        chart.curves.append(Curve("everyone's calls", shared := level(everyone)))
+        chart.caption.append(Words("everyone's {n}", shared.highest_so_far(), always=True))
     return chart
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...control.arguments import positive
+from ...simulation.errors import from_service
 from ...simulation.runs.run import Load, Run
 from . import charts
 from .calls import STATUSES, Calls, calls_of
@@ -143,7 +144,7 @@ def _load_axis(measured: Sequence[Load]) -> float:
 def _round_up(value: float) -> float:
     unit = 10.0 ** math.floor(math.log10(value))
     return next(
-        step * unit for step in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 7, 10) if step * unit >= value
+        step * unit for step in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 7, 8, 10) if step * unit >= value
     )
 
 
@@ -153,19 +154,22 @@ def _tallies(run: Run, calls: Calls) -> list[Words]:
 
     cancelled = calls.having("cancelled")
     too_late = cancelled[~np.isnan(calls.done[cancelled])]
+    in_time = f", not {run.verb}" if len(too_late) else ""
     known = np.fmax(calls.end, calls.done)
     unheard = calls.having("succeeded")
     unheard = unheard[calls.done[unheard] < calls.end[unheard]]
     on_its_way = Series.counting(calls.done[unheard], calls.end[unheard])
     never = [Words.after(run.end, f"{run.never_started:,} never started")]
+    raised = [Words.after(run.duration, f"raised {type(run.error).__name__}")]
     return [
         ended("{n} refused", "refused", calls.having("refused")),
         ended("{n} failed", "failed", calls.having("failed")),
-        ended("{n} cancelled", "cancelled", np.setdiff1d(cancelled, too_late)),
+        ended("{n} cancelled" + in_time, "cancelled", np.setdiff1d(cancelled, too_late)),
         ended(f"{{n}} cancelled, and {run.verb} anyway", "cancelled", too_late, known),
         Words("{n} retried", Series.counting(calls.start[calls.attempt > 1])),
         Words(f"{{n}} {run.verb}, awaiting the reply", on_its_way, style="open"),
         *(never if run.never_started else []),
+        *(raised if run.error is not None and not from_service(run.error) else []),
     ]
 
 
