@@ -184,23 +184,22 @@ class Narrator:
             self._find_forgotten(after_error=error is not None)
         it.state = "done"
         what = f"{it} {it.outcome()}."
-        blamed = None if error is None else self._blame(error)
-        if it is self.main and error is not None:
-            self._end(
-                what, advice or "Nothing caught this error, so the program ends here.", blamed, True
-            )
-        elif it is self.main:
-            self._end(what, "It was the first task, so the program ends here.", None, False)
+        if it is self.main:
+            self._program_ends(what, error, advice)
         elif error is not None:
             why = "The error ends this task. It is raised again in the code that awaits the task."
-            self.journal.add(what, advice or why, "problem", blamed)
+            self.journal.add(what, advice or why, "problem", self._blame(error))
         elif it.task.cancelled():
             self.journal.add(what, "`CancelledError` has left its function, so the task is done.")
         else:
             self.journal.add(what, "Its function has ended, so the task is done.")
         self._news += changes(self.journal, self.made, str(it))
 
-    def _end(self, what: str, why: str, blamed: int | None, failed: bool) -> None:
+    def _program_ends(self, what: str, error: BaseException | None, advice: str) -> None:
+        why, blamed = "It was the first task, so the program ends here.", None
+        if failed := error is not None:
+            why = advice or "Nothing caught this error, so the program ends here."
+            blamed = self._blame(error)
         if left := self.journal.names("ready", "waiting"):
             what += f" {words.listed(left)} did not finish."
             why += " As in `asyncio.run`, the tasks that are left are then cancelled."
