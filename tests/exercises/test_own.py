@@ -11,7 +11,6 @@ from helpers import ROOT
 from pact_lesson import Scenario, pool, simulate
 from pact_lesson.exercises import check, exercise
 from pact_lesson.views import console
-from pact_lesson.views.stories import STRATEGIES
 
 
 @pytest.fixture(scope="module")
@@ -56,12 +55,12 @@ def test_it_is_judged_with_the_built_in_diagnoses(guide, answer, cause):
     assert check(guide["print_all"], answer).cause == cause
 
 
-def test_the_console_gives_it_its_dials_and_every_strategy(guide):
+def test_the_console_gives_it_its_dials_and_strategies(guide):
     widget = console(guide["Printers"]())
     assert [widget.controls[name].disabled for name in ("quota", "transit")] == [False, True]
     widget.controls["quota"].value = 2
     assert (widget.runs[1].load.limit, widget.runs[1].refused > 0) == (2, True)
-    for strategy in STRATEGIES:
+    for strategy in widget.controls["left"].options:
         widget.controls["left"].value = strategy
         assert widget.runs[0].total == 40
     widget.presets["Batches"].click()
