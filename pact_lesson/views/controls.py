@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from numbers import Real
 from statistics import fmean
-from typing import Any
+from typing import Any, cast
 
 import ipywidgets as widgets
 
+from ..simulation.scenarios.delete_users import DeleteUsers
 from ..simulation.scenarios.quota import WINDOWS
 from ..simulation.scenarios.scenario import Scenario
 
-USUAL_LATENCY = (0.05, 0.4)
 RANGES: dict[str, tuple[float, float, float]] = {  # least, most, step
     "concurrency": (1, 50, 1),
     "interval": (0, 3, 0.05),
@@ -66,7 +66,8 @@ def adjust(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:
     if isinstance(mean := settings.get("latency"), float | int):
         own = vars(scenario)["latency"]
         if not isinstance(own, float | int):  # a fixed time stays a fixed time
-            ends = own if isinstance(own, tuple | list) and any(own) else USUAL_LATENCY
+            usual = cast(tuple[float, float], DeleteUsers.latency)
+            ends = own if isinstance(own, tuple | list) and any(own) else usual
             settings["latency"] = tuple(round(end * mean / fmean(ends), 5) for end in ends)
     return replace(scenario, **settings)
 
