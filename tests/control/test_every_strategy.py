@@ -63,14 +63,15 @@ async def test_the_tasks_own_error_comes_after_cleanup_with_a_note(strategy):
     assert "1 finished and 2 were cancelled" in note
 
 
+async def messy():
+    try:
+        await asyncio.sleep(9)
+    finally:
+        raise KeyError("in cleanup")
+
+
 @virtual
 async def test_an_error_during_cleanup_is_noted_on_the_first(strategy):
-    async def messy():
-        try:
-            await asyncio.sleep(9)
-        finally:
-            raise KeyError("in cleanup")
-
     with pytest.raises(Boom) as caught:
         await strategy([messy, *Jobs([1], fails=[0]).tasks], 2)
     assert "in cleanup" in caught.value.__notes__[1]
@@ -285,12 +286,6 @@ async def test_a_stray_cancellation_leaves_the_next_tasks_timeout_working(strate
 
 @virtual
 async def test_an_error_during_cleanup_is_noted_on_a_cancellation(strategy):
-    async def messy():
-        try:
-            await asyncio.sleep(9)
-        finally:
-            raise KeyError("in cleanup")
-
     with pytest.raises(TimeoutError) as caught:
         async with asyncio.timeout(1):
             await strategy([messy], 1)
