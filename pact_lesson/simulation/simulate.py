@@ -1,7 +1,7 @@
 """Strategy + scenario -> Run."""
 
 import asyncio
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from statistics import fmean
 from typing import Any
 
@@ -13,7 +13,7 @@ from .errors import Refused, from_service
 from .garbage import collecting_rarely
 from .runs.recorder import QUIET, Recorder, TaskList
 from .runs.run import Run, seconds
-from .runs.strategy import Strategy, concurrency, describe, parameters, settings, start
+from .runs.strategy import Strategy, assignments, concurrency, describe, parameters, settings, start
 from .scenarios.delete_users import DeleteUsers
 from .scenarios.scenario import Scenario
 
@@ -85,8 +85,10 @@ def observe(
         error = RuntimeError("The strategy let a CancelledError out, though nobody cancelled it")
         error.__cause__, duration = cancellation, loop.time()
 
+    given = {field.name: getattr(scenario, field.name) for field in fields(scenario) if field.repr}
     return Run(
         name=describe(strategy, options),
+        scenario=(type(scenario).__name__, *assignments(given)),
         spans=recorder.spans(),
         details=recorder.details(),
         slots=recorder.slots(),

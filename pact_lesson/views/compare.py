@@ -68,4 +68,14 @@ def compare(
         else:
             found += group if isinstance(group, Iterable) else [group]
     check_runs(found)
-    return Scoreboard(tuple(found), check_rows(by))
+    return Scoreboard(tuple(_told_apart(run, found) for run in found), check_rows(by))
+
+
+def _told_apart(run: Run, runs: list[Run]) -> Run:
+    """Among runs of one name, each is named for what differs in its scenario."""
+    namesakes = [other.scenario for other in runs if other.name == run.name]
+    own = [part for part in run.scenario if not all(part in each for each in namesakes)]
+    if not own:
+        return run
+    kind = run.scenario[0]
+    return replace(run, name=f"{run.name} on {kind if kind in own else ', '.join(own)}")

@@ -16,13 +16,13 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from .figure import CellFigure
 from .model.parts import Bars, Chart, Curve, phrase
 from .model.picture import Panel, Picture
-from .model.style import GREY, INK, STYLES
+from .model.style import GREY, INK, STYLES, WINDOW
 from .outlines import bar_path, steps, thin
 
-WINDOW = "the quota's window"
 MARKERS = {"cross": "x", "diamond": "D", "square": "s", "triangle": ">", "dot": "o"}
 DASHES = {"line": "-", "dashed": "--", "dotted": ":"}
 HEADING, CAPTION, GAP, AXIS = 0.62, 0.2, 0.08, 0.5  # inches
+ROOMY = 40  # the most rows that leave room for every mark
 
 
 def paint(picture: Picture, by: str, window_at: float | None = None) -> CellFigure:
@@ -31,9 +31,11 @@ def paint(picture: Picture, by: str, window_at: float | None = None) -> CellFigu
     weight = max(sum(chart.weight for chart in panel.charts(by)) for panel in picture.panels)
     moments = [_moment(panel, picture.until, window_at) for panel in picture.panels]
     banded = any(moment is not None for moment in moments)
-    why = banded * (0.3 if count == 1 else 0.45)  # room for a sentence under the axis
+    explained = banded or any(panel.refusal for panel in picture.panels)
+    why = explained * (0.3 if count == 1 else 0.45)  # room for a sentence under the axis
     height = HEADING + AXIS + weight * {1: 0.56, 2: 0.52}.get(count, 0.37) + why
-    legend = [*picture.legend[by], *[WINDOW] * banded]
+    dots = picture.panels[0].charts(by)[0].rows <= ROOMY
+    legend = [name for name in picture.legend[by] if dots or name != "arrives"] + [WINDOW] * banded
     foot = 0.15 + 0.25 * math.ceil(len(legend) / 6)
     figure = CellFigure(10 if count == 1 else 11, foot + rows * height, picture.alt)
     width = figure.get_figwidth() / columns
@@ -59,10 +61,9 @@ def _moment(panel: Panel, until: float, asked: float | None) -> float | None:
     """When to show the quota's window: as asked, or at the first refusal if it would be legible."""
     if panel.band is None or asked is not None:
         return asked if panel.band else None
-    if panel.band.first_refusal is None or until > 40 * (panel.band.width or 1):
-        return None
-    arrived = float(panel.calls.arrived[panel.band.first_refusal])
-    return arrived if arrived <= until else None
+    arrived = panel.refusal.arrived if panel.refusal else None
+    legible = arrived is not None and arrived <= until <= 40 * (panel.band.width or 1)
+    return arrived if legible else None
 
 
 class _Panel:
@@ -97,8 +98,7 @@ class _Panel:
                 axes.axvline(moment, color=STYLES[WINDOW].light, lw=1.2)
         if panel.stopped is not None:
             made[0].axvline(panel.stopped, **_line("strategy ended"))
-        if moment is not None:
-            self.explain(moment)
+        self.explain(moment)
         made[-1].xaxis.set_major_locator(MaxNLocator(8, steps=[1, 2, 5, 10]))
         made[-1].xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
         past = f" (the run goes on to {panel.end:,.1f})" if panel.end > self.until else ""
@@ -143,8 +143,8 @@ class _Panel:
             look = _fill(bars.style) | (self.edge(bars, chart) if bars.call is not None else {})
             axes.add_artist(PathPatch(path, snap=False, gid=bars.style, zorder=2, **look))
         for marks in chart.marks:
-            if marks.style != "arrives" or chart.rows <= 40:
-                down = 40 if chart.rows <= 40 else 11 if self.narrow else 24
+            if marks.style != "arrives" or chart.rows <= ROOMY:
+                down = 40 if chart.rows <= ROOMY else 11 if self.narrow else 24
                 time, row = thin(marks, chart.rows, self.until, down)
                 axes.add_artist(Line2D(time, row, ls="", zorder=3, **_mark(marks.style)))
 
@@ -189,13 +189,15 @@ class _Panel:
             0, moment - band.width if band.width else min(float(band.since.at(moment)), moment)
         )
 
-    def explain(self, moment: float) -> None:
-        band, calls = self.panel.band, self.panel.calls
-        assert band is not None
-        count = band.count.at(moment).replace("{since}", f"{self.since(moment):.2f}")
-        text = f"At {moment:.2f} s: {count}."
-        if (call := band.first_refusal) is not None and calls.arrived[call] == moment:
-            text = f"Task {calls.task[call]:.0f} was refused: {calls.explain(call)}."
+    def explain(self, moment: float | None) -> None:
+        band, refusal = self.panel.band, self.panel.refusal
+        if refusal and moment in (None, refusal.arrived):
+            text, style = refusal.why, refusal.style
+        elif band and moment is not None:
+            count = band.count.at(moment).replace("{since}", f"{self.since(moment):.2f}")
+            text, style = f"At {moment:.2f} s: {count}.", WINDOW
+        else:
+            return
         self.figure.text(
             self.left + 0.15,
             self.top - self.height - 0.03,
@@ -203,7 +205,8 @@ class _Panel:
             transform=self.figure.dpi_scale_trans,
             va="top",
             size=self.size - 1,
-            color=STYLES[WINDOW].light,
+            color=STYLES[style].light,
+            parse_math=False,
         )
 
     def text(self, axes: Axes, text: str, x: float, y: float, **look: Any) -> None:

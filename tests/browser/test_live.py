@@ -114,6 +114,23 @@ live({name: await record(pool, [task, asyncio.Event().wait], concurrency=1)})"""
     assert lab.page.locator(".pact-live img, .pact-live mjx-container").count() == 0
 
 
+def test_a_slider_is_named_by_its_label(lab, console):
+    quota = lab.page.get_by_role("slider", name="quota", exact=True)
+    assert float(quota.get_attribute("aria-valuenow")) == 10
+    press(lab, "Idle workers")
+    lab.page.get_by_role("slider", name="max open").wait_for()
+
+
+def test_the_legend_lists_arrivals_once_there_is_room_to_draw_them(lab):
+    lab.new("dots.ipynb", IMPORTS, "live(simulate(pact, DeleteUsers(transit=0.1)))")
+    lab.run_all()
+    view, entry = lab.showing("of 100"), lab.page.locator(".pact-legend").get_by_text("arrives")
+    entry.wait_for(state="hidden")
+    for key in "+++":
+        view.press(key)
+    entry.wait_for()
+
+
 def test_a_change_during_a_replay_shows_the_new_run_whole(lab, console):
     lab.page.locator(".noUi-handle").first.press("ArrowLeft")
     lab.page.get_by_text("concurrency=9").wait_for()

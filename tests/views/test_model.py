@@ -111,8 +111,8 @@ def test_a_pools_lanes_are_solid_and_a_batchs_have_gaps(strategy, gaps):
 )
 def test_each_kind_of_window_says_why_it_refused(window, why, count):
     panel = panel_of(at_times(0.8, 0.85, 0.9), DeleteUsers(3, quota=2, window=window))
-    assert panel.band.first_refusal == 2
-    assert panel.calls.explain(2).startswith(why)
+    assert panel.refusal.why.startswith(f"Task 2 was refused: {why}")
+    assert panel.refusal.arrived == 0.9
     assert panel.band.count.at(1.2).startswith(count)
     assert panel.band.count.at(1.9).startswith("0 of 2")
 
@@ -142,7 +142,29 @@ def test_the_load_reaches_its_limit_at_each_refusal_and_never_passes_it_without(
 
 def test_the_refusal_that_is_explained_is_one_that_is_drawn():
     panel = panel_of(pact, concurrency=100)
-    assert [panel.band.first_refusal] == panel.calls.having("refused").tolist()
+    (task,) = panel.calls.task[panel.calls.having("refused")]
+    assert panel.refusal.why.startswith(f"Task {task:.0f} was refused")
+
+
+def test_a_refusal_without_a_quotas_window_is_explained_by_its_error():
+    run = simulate(pool, InsertRows(5, max_open=3), concurrency=5, fail_fast=False)
+    (why,) = (text.get_text() for text in timeline(run).texts if "was refused" in text.get_text())
+    assert why == "Task 3 was refused: TOO_MANY_STATEMENTS : At most 3 can be open."
+
+
+@pytest.mark.parametrize(("users", "dots"), [(12, True), (100, False)])
+def test_the_legend_lists_arrivals_only_where_they_are_drawn(users, dots):
+    (legend,) = timeline(simulate(pact, DeleteUsers(users, transit=0.1))).legends
+    assert ("arrives" in [text.get_text() for text in legend.get_texts()]) == dots
+
+
+def test_runs_of_one_name_are_told_apart_by_their_scenarios():
+    def names(*scenarios):
+        return [run.name for run in live(simulate(pact, each) for each in scenarios).runs]
+
+    assert names(DeleteUsers(3), DeleteUsers(3, quota=2)) == ["pact on quota=10", "pact on quota=2"]
+    assert names(DeleteUsers(3), InsertRows(3)) == ["pact on DeleteUsers", "pact on InsertRows"]
+    assert names(DeleteUsers(3), DeleteUsers(3)) == ["pact", "pact"]
 
 
 def test_cancelled_calls_are_split_by_whether_the_work_was_done():
@@ -208,7 +230,7 @@ def test_rows_are_by_task_or_by_worker():
 def test_a_quota_of_any_period_is_drawn_and_worded_and_may_change():
     api = DeleteUsers(6, quota=2, per=60, change=(100, 1))
     panel = panel_of(at_times(0, 10, 20, 200, 210), api)
-    assert (panel.band.width, panel.band.count.at(30)) == (60, "2 counted in the last minute")
+    assert (panel.band.width, panel.band.count.at(30)) == (60, "2 accepted in the last minute")
     assert panel.calls.explain(2).endswith("the quota is 2 in any minute")
     assert panel.calls.explain(4).endswith("the quota is 1 in any minute")
     (limit,) = (curve for curve in panel.below[-1].curves if curve.style == "limit")

@@ -69,7 +69,7 @@ def test_a_spike_far_under_a_pixel_wide_can_be_seen():
 def test_a_still_picture_says_why_the_first_call_was_refused_or_what_is_counted():
     run = simulate(pact, DeleteUsers(12, quota=4), concurrency=5, interval=1, fail_fast=False)
     assert "the 5th arrival since 0.00\xa0s" in timeline(run).texts[-1].get_text()
-    assert "At 1.20\xa0s: 0 of 4 counted" in timeline(run, window_at=1.2).texts[-1].get_text()
+    assert "At 1.20\xa0s: 0 of 4 accepted" in timeline(run, window_at=1.2).texts[-1].get_text()
 
 
 def test_an_image_has_two_pixels_for_each_of_the_pages():

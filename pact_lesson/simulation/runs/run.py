@@ -121,6 +121,7 @@ class Run:
     slots: tuple[Slots, ...] = ()
     estimates: tuple[float, ...] = ()  # a learning rate's `calls`, as each call started
     buffer: Buffer | None = None
+    scenario: tuple[str, ...] = ()  # its class, and each setting as `name=value`
 
     @cached_property
     def counts(self) -> Counter[Status]:

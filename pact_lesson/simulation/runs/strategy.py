@@ -20,10 +20,12 @@ def settings(strategy: Strategy, options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def describe(strategy: Strategy, options: Mapping[str, Any]) -> str:
-    given = ", ".join(
-        f"{key}={_shown(value)}" for key, value in settings(strategy, options).items()
-    )
+    given = ", ".join(assignments(settings(strategy, options)))
     return f"{name_of(strategy)}({given})" if given else name_of(strategy)
+
+
+def assignments(values: Mapping[str, Any]) -> list[str]:
+    return [f"{name}={_shown(value)}" for name, value in values.items()]
 
 
 def _shown(value: object) -> str:

@@ -23,3 +23,13 @@ export function button(text, title, action) {
 export function say(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
+
+/** ipywidgets doesn't tell a screen reader which label is a slider's. @param {Element | null} box */
+export function nameSliders(box) {
+  for (const slider of box?.querySelectorAll(".widget-slider") ?? []) {
+    const [label, handle] = ["label", "[role=slider]"].map((part) => slider.querySelector(part));
+    if (!label || !handle) continue;
+    label.id ||= `pact-${Math.random()}`;
+    handle.setAttribute("aria-labelledby", label.id);
+  }
+}

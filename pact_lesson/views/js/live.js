@@ -1,9 +1,9 @@
 // The live view: it paints the scene that Python sends, and asks the kernel for nothing.
-import { element, say } from "./dom.js";
+import { element, nameSliders, say } from "./dom.js";
 import { HELP, listenToKeys, listenToPointer, toolbar } from "./input.js";
 import { WINDOW, boxOf, paintPanel } from "./paint.js";
-import { describe, explain, unpack, wordsAt } from "./scene.js";
-import { colourOf, fillOf, stamp, stroke } from "./shapes.js";
+import { describe, unpack, wordsAt } from "./scene.js";
+import { colourOf, fillOf, hasRoomForDots, stamp, stroke } from "./shapes.js";
 import { Viewer } from "./viewer.js";
 
 /** @import { Panel, Scene } from "./scene.js" */
@@ -89,14 +89,10 @@ class PanelView {
     say(this.name, panel.name);
     say(this.headline, now < panel.end ? score : panel.headline);
     // Hidden rather than absent until then, so that the charts keep their size in a replay.
-    const refusal = panel.band?.first_refusal ?? null;
-    const why =
-      refusal === null
-        ? ""
-        : `Task ${panel.calls.task[refusal]} was refused: ${explain(panel.calls, refusal)}.`;
-    say(this.why, why);
-    this.why.style.color = colourOf(theme, WINDOW);
-    this.why.style.visibility = panel.calls.end[refusal ?? 0] <= now ? "" : "hidden";
+    const { refusal } = panel;
+    say(this.why, refusal?.why ?? "");
+    this.why.style.color = colourOf(theme, refusal?.style ?? WINDOW);
+    this.why.style.visibility = refusal && refusal.answered <= now ? "" : "hidden";
     const said = panel.tallies.filter((words) => wordsAt(words, now));
     while (this.tallies.children.length < said.length) this.tallies.append(element("span"));
     [.../** @type {HTMLCollectionOf<HTMLElement>} */ (this.tallies.children)].forEach(
@@ -115,10 +111,10 @@ class PanelView {
     const call = viewer.focus?.panel === this.place ? viewer.focus.call : null;
     // The window follows the call in focus, the cursor or the pointer, or rests at a refusal.
     const free = call === null && viewer.now === Infinity && viewer.pointer === null;
-    const resting = free && viewer.windowAt === null ? (panel.band?.first_refusal ?? null) : null;
-    const arrived = panel.calls.arrived[call ?? resting ?? -1];
+    const resting = viewer.windowAt ?? panel.refusal?.arrived ?? null;
+    const arrived = panel.calls.arrived[call ?? -1];
     const cursor = viewer.now === Infinity ? viewer.pointer : viewer.now < 0 ? null : viewer.now;
-    const moment = arrived <= viewer.now ? arrived : free ? viewer.windowAt : cursor;
+    const moment = arrived <= viewer.now ? arrived : free ? resting : cursor;
     const pen = penOf(this.canvas, width, height);
     const frame = (this.frame = paintPanel(pen, theme, panel, viewer, {
       width,
@@ -176,10 +172,11 @@ function render({ model, el }) {
     views.forEach((view, at) => view.head(panels[at], theme));
     const banded = views.map((view, at) => view.paint(panels[at], theme)).includes(true);
     const replaying = viewer.now !== Infinity;
+    const dots = views.some(({ frame }) => frame && hasRoomForDots(frame, theme));
     // Every entry keeps its place, or the buttons below would move during a replay.
     const shown = Object.entries(legends[viewer.by]).map(([name, from]) => ({
       name,
-      on: from <= viewer.now,
+      on: from <= viewer.now && (dots || name !== "arrives"),
     }));
     if (panels.some((panel) => panel.band)) shown.push({ name: WINDOW, on: banded });
     shown.push({ name: "open", on: replaying && viewer.now >= 0 });
@@ -223,7 +220,8 @@ function render({ model, el }) {
     paint();
   }
 
-  const resizing = new ResizeObserver(soon);
+  // It is first called when the view has reached the page, with its controls beside it.
+  const resizing = new ResizeObserver(() => (nameSliders(el.parentElement), soon()));
   resizing.observe(stage);
   const theming = new MutationObserver(soon); // JupyterLab names each new theme on the body
   theming.observe(document.body, { attributes: true });

@@ -9,14 +9,14 @@
 /** @typedef {{label: string, weight: number, rows: number, top: number, row_names: string[],
  *    bars: Bars[], marks: Marks[], curves: Curve[], limit: number | null, caption: Words[],
  *    note: string, axis: boolean, banded: boolean}} Chart */
-/** @typedef {{width: number | null, since: Series, count: Words,
- *    first_refusal: number | null}} Band */
+/** @typedef {{width: number | null, since: Series, count: Words}} Band */
+/** @typedef {{why: string, style: string, arrived: number | null, answered: number}} Refusal */
 /** @typedef {Record<"task" | "start" | "end" | "status" | "attempt" | "worker" | "ready" |
  *    "arrived" | "done" | "nth" | "since" | "note", Float64Array> & {notes: string[]}} Calls */
 /** @typedef {"task" | "worker"} By */
 /** @typedef {{name: string, headline: string, score: Words, tallies: Words[], end: number,
  *    stopped: number | null, above: Record<By, Chart[]>, below: Chart[], calls: Calls,
- *    statuses: string[], anyway: string, band: Band | null}} Panel */
+ *    statuses: string[], anyway: string, band: Band | null, refusal: Refusal | null}} Panel */
 /** @typedef {{panels: Panel[], until: number, legend: Record<By, Record<string, number>>}} Picture */
 /** @typedef {{light: string, dark: string, shape: string, height: number, mark: string}} Style */
 /** @typedef {{picture?: Picture, styles: Record<string, Style>, summary: string, table?: string,
@@ -67,7 +67,7 @@ export function bandStart(band, time) {
 }
 
 /** A call's error, or why the quota refused it. @param {Calls} calls @param {number} call */
-export function explain(calls, call) {
+function explain(calls, call) {
   const [note, nth] = [calls.notes[calls.note[call]], calls.nth[call]];
   if (Number.isNaN(nth)) return note;
   /** @type {Record<string, string>} */

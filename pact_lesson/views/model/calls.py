@@ -42,6 +42,12 @@ class Calls:
     def having(self, status: str) -> np.ndarray:
         return np.flatnonzero(self.status == STATUSES.index(status))
 
+    def first_refusal(self) -> int | None:
+        """Not a cancelled call, whose refusal nobody saw."""
+        refused = self.having("refused")
+        times = np.fmin(self.arrived[refused], self.end[refused])  # an arrival may be unknown
+        return int(refused[np.argmin(times)]) if len(refused) else None
+
     def explain(self, call: int) -> str:
         note = self.notes[int(self.note[call])]
         if np.isnan(self.nth[call]):

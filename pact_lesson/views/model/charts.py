@@ -1,18 +1,19 @@
 """The bands of a run's panel: its calls, what it held, and the load on the service."""
 
+import textwrap
 from dataclasses import replace
 
 import numpy as np
 
 from ...simulation.runs.run import TOLERANCE, Buffer, Load, Run, Slots, Window, period
 from .calls import STATUSES, Calls, lanes
-from .parts import Band, Bars, Chart, Curve, Marks, Series, Words, floats
-from .style import STYLES
+from .parts import Band, Bars, Chart, Curve, Marks, Refusal, Series, Words, floats
+from .style import STYLES, WINDOW
 
 SHORTEST_WAIT = 2e-3
 COUNTS = {
-    "sliding": "{n} of {calls} counted in the last {per}",
-    "fixed": "{n} of {calls} counted since {since} s",
+    "sliding": "{n} of {calls} accepted in the last {per}",
+    "fixed": "{n} of {calls} accepted since {since} s",
     "token-bucket": "{n} of {calls} tokens used up, last full at {since} s",
 }
 
@@ -151,7 +152,7 @@ def load(measured: Load, top: float, estimate: Series | None = None) -> Chart:
     return chart
 
 
-def band(window: Window, calls: Calls, until: float, changes: bool) -> Band:
+def band(window: Window, until: float, changes: bool) -> Band:
     arrived, forgotten, since = floats(window.counted).reshape(-1, 3).T
     count = Series.counting(arrived, forgotten - TOLERANCE)
     if window.kind == "fixed":
@@ -162,7 +163,15 @@ def band(window: Window, calls: Calls, until: float, changes: bool) -> Band:
         starts = Series(count.time, np.where(count.value > 0, began, np.inf))
     text = COUNTS[window.kind].replace(" of {calls}", "" if changes else f" of {window.calls:,}")
     words = Words(text.replace("{per}", period(window.per)), count, always=True)
-    refusals = calls.having("refused")  # not a cancelled call, whose refusal nobody saw
-    refusals = refusals[~np.isnan(calls.nth[refusals])]
-    first = int(refusals[np.argmin(calls.arrived[refusals])]) if len(refusals) else None
-    return Band(window.per if window.kind == "sliding" else None, starts, words, first)
+    return Band(window.per if window.kind == "sliding" else None, starts, words)
+
+
+def refusal(calls: Calls) -> Refusal | None:
+    if (call := calls.first_refusal()) is None:
+        return None
+    opening, answered = f"Task {calls.task[call]:.0f} was refused: ", float(calls.end[call])
+    if np.isnan(calls.nth[call]):  # only its error can say why, and that may be a whole page
+        kind, _, message = calls.explain(call).partition(": ")
+        why = textwrap.shorten(message or kind, 90, placeholder=" …")
+        return Refusal(opening + why, "refused", None, answered)
+    return Refusal(f"{opening}{calls.explain(call)}.", WINDOW, float(calls.arrived[call]), answered)

@@ -120,4 +120,13 @@ class Band:
     width: float | None
     since: Series
     count: Words  # `{since}` is the band's start
-    first_refusal: int | None  # the call at whose arrival it rests
+
+
+@dataclass
+class Refusal:
+    """A run's first, which the picture explains. The quota's window rests at its arrival."""
+
+    why: str
+    style: str
+    arrived: float | None
+    answered: float

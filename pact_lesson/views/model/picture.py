@@ -11,7 +11,7 @@ from ...simulation.errors import from_service
 from ...simulation.runs.run import Load, Run
 from . import charts
 from .calls import STATUSES, Calls, calls_of
-from .parts import Band, Chart, Series, Words, floats
+from .parts import Band, Chart, Refusal, Series, Words, floats
 from .style import STYLES, UNLISTED
 
 ROWS = ("task", "worker")
@@ -32,6 +32,7 @@ class Panel:
     statuses: list[str]  # in words, for the places in `calls.status`
     anyway: str  # what became of a call that was cancelled too late
     band: Band | None
+    refusal: Refusal | None
 
     def charts(self, by: str) -> list[Chart]:
         return self.above[by] + self.below
@@ -87,9 +88,8 @@ def picture(runs: Sequence[Run], until: float | None = None) -> Picture:
             calls=calls,
             statuses=list(STATUSES),
             anyway=f"and {run.verb} anyway",
-            band=charts.band(run.window, calls, until, bool(run.load.change))
-            if run.window
-            else None,
+            band=charts.band(run.window, until, bool(run.load.change)) if run.window else None,
+            refusal=charts.refusal(calls),
         )
 
     strips, below = (

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 BLUE, VERMILION, PURPLE, ORANGE, GREEN = "#0072B2", "#D55E00", "#CC79A7", "#E69F00", "#009E73"
 INK, GREY, PALE = "#1a1a1a", "#4d4d4d", "#c8c8c8"
+WINDOW = "the quota's window"
 
 
 class Style(NamedTuple):
@@ -32,7 +33,7 @@ STYLES = {
     "strategy ended": Style(INK, "#eeeeee", "dotted"),
     "everyone's calls": Style(GREEN, "#2FC79B", "line"),
     "the rate's estimate": Style("#a3197a", "#ff8ad8", "line"),
-    "the quota's window": Style("#6a45cf", "#b39dff", "area"),
+    WINDOW: Style("#6a45cf", "#b39dff", "area"),
     # These are explained where they stand.
     "busy": Style("#8fc1e0", "#3d7aa3", "area"),
     "over": Style(VERMILION, "#FF7F3F", "area"),
