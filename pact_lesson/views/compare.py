@@ -27,14 +27,14 @@ class Scoreboard:
     @property
     def table(self) -> str:
         best = min((run.duration for run in self.runs if run.complete), default=0)
+        a_race = len(self.runs) > 1 and len({run.total for run in self.runs}) == 1
         rows = [["strategy", "time", self.runs[0].verb, "refused", "failed", ""]]
         for run in self.runs:
             # Only a finished job has a time to compare. The others say when they stopped.
             time, verdict = "-", f"incomplete, ended at {seconds(run.duration)}"
             if run.complete:
                 time = seconds(run.duration)
-                fastest = run.duration <= best + TOLERANCE and len(self.runs) > 1
-                verdict = "fastest" if fastest else ""
+                verdict = "fastest" if a_race and run.duration <= best + TOLERANCE else ""
             elif run.error is not None:
                 verdict = f"gave up at {seconds(run.duration)}"
             elif run.outlived:

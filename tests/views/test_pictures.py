@@ -158,3 +158,9 @@ def test_without_matplotlib_timeline_and_bracket_still_show(monkeypatch):
     assert (view.by, view.scene["picture"]["until"], view.scene["window_at"]) == ("worker", 9, 0.5)
     svg = bracket(Limit(6.5, [(11, False), (6.5, True)]), 2, 20, [1, 2], unit="<b>")._repr_html_()
     assert "11 fails" in svg and "6.5 works" in svg and "<b>" not in svg
+
+
+@pytest.mark.parametrize(("users", "named"), [(6, True), (3, False)])
+def test_only_jobs_of_one_size_have_a_fastest(users, named):
+    runs = simulate(pact, DeleteUsers(6)), simulate(pact, DeleteUsers(users), concurrency=3)
+    assert ("fastest" in compare(runs).table) == named
