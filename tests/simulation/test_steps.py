@@ -257,7 +257,67 @@ def test_tasks_left_at_the_end_are_named():
     async def main():
         asyncio.gather(brew("tea", 0.3))
 
-    assert f"`{TEA}` did not finish" in record_steps(main()).steps[-1].what
+    assert f"Nothing waited for `{TEA}`" in record_steps(main()).steps[-1].what
+
+
+async def takes_turns(turns):
+    try:
+        for turn in range(turns):
+            print("turn", turn)
+            await asyncio.sleep(0)
+        print("finished")
+    finally:
+        await asyncio.sleep(0.01)
+        print("cleaned")
+
+
+@pytest.mark.parametrize("pauses", range(3))
+@pytest.mark.parametrize("turns", range(4))
+@pytest.mark.parametrize("start", [asyncio.create_task, asyncio.gather])
+def test_tasks_left_at_the_end_print_what_they_do_under_asyncio_run(capsys, start, turns, pauses):
+    async def main():
+        start(takes_turns(turns))
+        for _ in range(pauses):
+            await asyncio.sleep(0)
+        print("done")
+
+    asyncio.run(main())
+    assert "".join(step.printed for step in record_steps(main()).steps) == capsys.readouterr().out
+
+
+@pytest.mark.parametrize("awaited", [False, True])
+def test_an_error_that_nothing_saw_is_no_clean_end(awaited):
+    async def main():
+        failing = asyncio.create_task(fail(1))
+        await asyncio.sleep(2)
+        if awaited:
+            await asyncio.gather(failing, return_exceptions=True)
+
+    last = record_steps(main()).steps[-1]
+    assert (last.kind == "problem") == ("the error of `fail(1)`" in last.what) == (not awaited)
+
+
+def test_an_await_before_time_sleep_is_explained():
+    async def main():
+        await time.sleep(1)
+
+    steps = record_steps(main()).steps
+    assert "does not become async" in steps[-1].why
+    assert not any("no `await`" in step.why for step in steps)
+
+
+def test_closing_an_async_generator_does_not_read_as_running_it_again():
+    async def numbers():
+        yield 1
+
+    async def main():
+        async for _ in numbers():
+            break
+        await asyncio.sleep(1)
+
+    recorded = record_steps(main())
+    assert recorded.names == ("main()", "numbers().aclose()")
+    assert "has to be closed" in step_with(recorded, "makes a task").why
 
 
 def test_the_text_form_of_a_printed_task_is_the_same_on_every_run():

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from . import words
-from .journal import MOST_TASKS, Journal
+from .journal import MOST_TASKS, Journal, closes_a_generator
 from .watched import Watched
 
 
@@ -26,11 +26,13 @@ def _made(journal: Journal, made: list[Any], by: str) -> Iterator[Change]:
         journal.stop_at(f"{MOST_TASKS} tasks", "Try the same code on a few items.")
     elif names:
         tasks, they = ("a task", "it has") if len(names) == 1 else ("tasks", "they have")
-        yield Change(
-            f"{by} makes {tasks} for {words.listed(names)}, but {they} not started.",
+        why = (
             "A new task must wait for a turn. The event loop can give it one only after the "
-            "running task pauses or ends.",
+            "running task pauses or ends."
         )
+        if all(map(closes_a_generator, made)):
+            why = "An async generator was left before its end, so it has to be closed."
+        yield Change(f"{by} makes {tasks} for {words.listed(names)}, but {they} not started.", why)
     made.clear()
 
 

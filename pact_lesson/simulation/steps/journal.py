@@ -47,6 +47,8 @@ class Journal(io.TextIOBase):
             name = words.call(frames[0]) if frames else "a task"
             if name.startswith("_") and not is_shown(frames[0].f_code.co_filename):
                 name = "library task"
+            if closes_a_generator(task):
+                name += ".aclose()"
         self._names[name] += 1
         if self._names[name] > 1:
             name += f" #{self._names[name]}"
@@ -85,6 +87,10 @@ class Journal(io.TextIOBase):
         ran, clock = tuple(sorted(self.ran)), words.seconds(now)
         self.steps.append(Step(what, why, kind, clock, tasks, ran, self._printed, blamed))
         self.ran, self._printed = set(), ""
+
+
+def closes_a_generator(task: Any) -> bool:
+    return type(task.get_coro()).__name__ == "async_generator_athrow"
 
 
 def task_of(handle: Any) -> object:

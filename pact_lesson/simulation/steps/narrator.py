@@ -12,7 +12,8 @@ from ..clock.loop import REAL_WAITS
 from ..errors import Deadlock
 from . import words
 from .changes import Change, changes
-from .forgotten import given_as_one, unstarted
+from .ending import advice, loose_ends
+from .forgotten import unstarted
 from .journal import Journal
 from .listing import is_shown
 from .steps import Kind
@@ -20,10 +21,6 @@ from .waits import KNOWN, TURN, WAIT_FOR, frames_of, wait_of
 from .watched import Watched
 
 LOOP = "The event loop"
-MISSING_STAR = (
-    "`gather` takes each coroutine as a separate argument. To give it a list or a generator, "
-    "write `*` before that."
-)
 CANCELLERS: dict[type, str] = {
     asyncio.Timeout: "The time limit has passed, so the timeout",
     asyncio.TaskGroup: "A task has failed, so the `TaskGroup`",
@@ -38,6 +35,7 @@ class Narrator:
         self.main: Watched | None = None
         self._seen: set[int] = set()  # the lines of this turn
         self._forgotten: list[str] = []
+        self._dropped: list[str] = []  # tasks that were still at work when the first one ended
         self._news: list[Change] = []  # from the callbacks since the last turn
 
     def callback_ran(self, owner: object) -> None:
@@ -98,7 +96,7 @@ class Narrator:
         """A step before the clock moves, to which whatever was just printed belongs."""
         self._stand_at(sys._getframe())
         self._catch_up()
-        why = "There is no `await` here, so the event loop does not get control back."
+        why = "`time.sleep` is an ordinary function, so the event loop does not get control back."
         self.journal.add(f"{self.running or 'A callback'} calls `time.sleep`.", why, "detail")
 
     def blocked(self, since: int) -> None:
@@ -144,6 +142,27 @@ class Narrator:
         why = "A real program would wait forever. Look at what each task is waiting for."
         self.journal.end(what, why, "problem")
 
+    def cancels_the_rest(self) -> list[Any]:
+        self._between_turns()
+        left = [task for task in self.journal.tasks if not task.done()]
+        for task in left:
+            task.cancel()
+        self._tell(changes(self.journal, self.made, "`asyncio.run`"))
+        return left
+
+    def program_ends(self, what: str = "The program ends.", why: str = "") -> None:
+        assert self.main
+        error, blamed = self.main.error, None
+        others = [each for each in self.journal.tasks.values() if each is not self.main]
+        ends = loose_ends([] if error else self._dropped, others, self._forgotten)
+        if error is not None:
+            uncaught = f"Nothing caught the `{type(error).__name__}`, so the program ends with it."
+            why, blamed = advice(error) or uncaught, self._blame(error)
+        what = " ".join([what, *(found for found, _ in ends if found)])
+        why = " ".join([why, *(reason for _, reason in ends)]).strip()
+        kind: Kind = "problem" if error or ends else "event"
+        self.journal.end(what, why or "No task is left.", kind, blamed)
+
     def stopped(self, error: Exception) -> None:
         if isinstance(error, Deadlock):
             what = "The code was stopped here, because it waits for something real."
@@ -174,42 +193,42 @@ class Narrator:
         elif len(self.journal.names("waiting")) > 1:
             why = "Now every task is waiting, so there is nothing to run."
         else:
-            why = "There is no other task to run, so nothing else happens during this wait."
+            why = "There is no other task that could use this time."
         self.journal.add(f"{it} waits{inside} for {it.waiting_for()}.", why)
 
     def _task_ends(self, it: Watched) -> None:
-        error = None if it.task.cancelled() else it.task.exception()
-        advice = MISSING_STAR if error is not None and given_as_one(error) else ""
+        error = it.error
+        hint = advice(error) if error else ""  # first, for it may close some coroutines
         if it is self.main:
             self._find_forgotten(after_error=error is not None)
         it.state = "done"
         what = f"{it} {it.outcome()}."
         if it is self.main:
-            self._program_ends(what, error, advice)
+            self._first_task_ends(what, error)
         elif error is not None:
-            why = "The error ends this task. It is raised again in the code that awaits the task."
-            self.journal.add(what, advice or why, "problem", self._blame(error))
+            why = "The error ends this task. The task keeps it, for any code that awaits the task."
+            self.journal.add(what, hint or why, "problem", self._blame(error))
         elif it.task.cancelled():
             self.journal.add(what, "`CancelledError` has left its function, so the task is done.")
         else:
             self.journal.add(what, "Its function has ended, so the task is done.")
         self._news += changes(self.journal, self.made, str(it))
 
-    def _program_ends(self, what: str, error: BaseException | None, advice: str) -> None:
-        why, blamed = "It was the first task, so the program ends here.", None
-        if failed := error is not None:
-            why = advice or "Nothing caught this error, so the program ends here."
-            blamed = self._blame(error)
-        if left := self.journal.names("ready", "waiting"):
-            what += f" {words.listed(left)} did not finish."
-            why += " As in `asyncio.run`, the tasks that are left are then cancelled."
-        dropped = any(not (task.done() or task.cancelling()) for task in self.journal.tasks)
-        if dropped and not failed:
-            why += " If they should finish, look for a missing `await`."
-        if self._forgotten:
-            why += f" {words.listed(self._forgotten)} never ran: see the earlier steps."
-        kind: Kind = "problem" if failed or dropped or self._forgotten else "event"
-        self.journal.end(what, why, kind, blamed)
+    def _first_task_ends(self, what: str, error: BaseException | None) -> None:
+        left = [each for each in self.journal.tasks.values() if not each.task.done()]
+        if not left:
+            return self.program_ends(what, "It was the first task, so the program ends here.")
+        self._dropped = [each.name for each in left if not each.task.cancelling()]
+        names = words.listed([each.name for each in left])
+        what += f" {names} {'has' if len(left) == 1 else 'have'} not finished."
+        why = (
+            "It was the first task, so the program is ending. As in `asyncio.run`, the tasks that "
+            "are ready get one more turn, and then all that are left are cancelled."
+        )
+        if error is None:
+            self.journal.add(what, why)
+        else:
+            self.journal.add(what, why, "problem", self._blame(error))
 
     def _find_forgotten(self, after_error: bool) -> None:
         owned = {task.get_coro() for task in asyncio.all_tasks(self.loop)}

@@ -2,7 +2,7 @@
 
 import asyncio
 import inspect
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import redirect_stdout
 from typing import Any
 
@@ -61,12 +61,22 @@ class SteppingLoop(VirtualLoop):
             self.journal.add(what, "The event loop reports such an error and goes on.", "problem")
 
     def record(self, coroutine: Coroutine[Any, Any, object]) -> None:
-        self.narrator.main = self.journal.watch(super().create_task(coroutine))
+        """It ends as `asyncio.run` does, which notices the first task's end one turn later."""
+        main, noticed = super().create_task(coroutine), asyncio.Event()
+        main.add_done_callback(lambda _: noticed.set())
+        self.narrator.main = self.journal.watch(main)
         try:
-            if not self.spin(lambda: self.journal.ended):
-                self.narrator.deadlocked()
+            self._run_until(noticed.is_set)
+            if not self.journal.ended:
+                left = self.narrator.cancels_the_rest()
+                self._run_until(lambda: all(task.done() for task in left))
+                self.narrator.program_ends()
         except (Deadlock, Endless) as error:
             self.narrator.stopped(error)
+
+    def _run_until(self, done: Callable[[], bool]) -> None:
+        if not self.spin(lambda: self.journal.ended or done()):
+            self.narrator.deadlocked()
 
 
 def record_steps(coroutine: Coroutine[Any, Any, object]) -> Steps:

@@ -34,7 +34,7 @@ REPLY = Wait("the service's reply", "the service has replied")
 TURN = Wait("its next turn", "it only let the others go first")
 NEXT = Wait("the next result of `as_completed`", "one of the tasks has ended")
 WAIT_FOR = Wait("the work given to `wait_for`", "that work has ended")
-STOPPING = Wait("the cancelled work to stop", "that work has stopped")
+STOPPING = Wait("`wait_for` to finish cancelling", "`wait_for` has finished cancelling")
 KNOWN = {
     "sleep": SLEEP,
     "Semaphore.acquire": Wait("a slot in the semaphore", "a slot in the semaphore is free"),

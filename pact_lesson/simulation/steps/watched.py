@@ -40,11 +40,19 @@ class Watched:
             return f"{what}, with a time limit at {words.seconds(limit)}"
         return what if due is None else f"{what}, at {words.seconds(due)}"
 
+    @property
+    def error(self) -> BaseException | None:
+        return self.task._exception  # type: ignore[no-any-return]  # exception() would count as seen
+
+    @property
+    def unseen_error(self) -> bool:
+        return bool(self.task._log_traceback)
+
     def outcome(self) -> str:
         if self.task.cancelled():
             return "was cancelled"
-        if (error := self.task.exception()) is not None:
-            return f"failed with `{words.error(error)}`"
+        if self.error is not None:
+            return f"failed with `{words.error(self.error)}`"
         result = self.task.result()
         return "finished" if result is None else f"returned `{words.value(result)}`"
 

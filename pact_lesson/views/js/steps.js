@@ -52,14 +52,15 @@ function highlighted(line) {
 }
 
 /**
- * Backticks mark code, and a task's name gets its letter.
+ * Backticks mark code, and a task's name gets its letter once the task is made.
  * @param {string} text
  * @param {Recording} recording
+ * @param {Task[]} tasks
  */
-function prose(text, recording) {
+function prose(text, recording, tasks) {
   return text.split("`").map((part, place) => {
     if (place % 2 === 0) return part;
-    const letter = recording.names.includes(part) ? [badge(recording, part, "named")] : [];
+    const letter = tasks.some(({ name }) => name === part) ? [badge(recording, part, "named")] : [];
     return element("code", {}, ...letter, part);
   });
 }
@@ -83,11 +84,11 @@ function reveal(pane, row) {
  * @returns {Part}
  */
 function sentencePart(recording) {
-  const all = recording.steps.map(({ what, why, kind }) =>
+  const all = recording.steps.map(({ what, why, kind, tasks }) =>
     box(
       `sentence ${kind}`,
-      box("what", ...prose(what, recording)),
-      box("why", ...prose(why, recording)),
+      box("what", ...prose(what, recording, tasks)),
+      box("why", ...prose(why, recording, tasks)),
     ),
   );
   return {
@@ -150,22 +151,23 @@ function tasksPart(recording) {
   const node = box("tasks");
   node.style.setProperty("--rows", `${Math.max(...recording.steps.map(height))}`);
 
-  /** @param {Task} task */
-  function card({ name, state, note }) {
-    const about = box("about", box("name", name), box("note", ...prose(note, recording)));
+  /** @param {Task} task @param {Step} step */
+  function card({ name, state, note }, { tasks }) {
+    const about = box("about", box("name", name), box("note", ...prose(note, recording, tasks)));
     about.title = `${name}: ${note.replaceAll("`", "")}`;
     return box("task", badge(recording, name, state), about);
   }
 
   /** @param {number} at */
   function show(at) {
+    const step = recording.steps[at];
     const groups = STATES.map((state) => {
-      const cards = inState(recording.steps[at], state).map(card);
+      const cards = inState(step, state).map((task) => card(task, step));
       const list = box("cards", ...(cards.length ? cards : [box("task empty", "none")]));
       return box(`group ${state}`, box("label", state), list);
     });
     node.replaceChildren(...groups);
-    const told = recording.steps[at].what.split("`").find((part) => recording.names.includes(part));
+    const told = step.what.split("`").find((part) => recording.names.includes(part));
     const name = [...node.querySelectorAll(".name")].find((each) => each.textContent === told);
     reveal(node, name?.closest(".task") ?? null);
   }
