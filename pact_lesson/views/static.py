@@ -168,19 +168,13 @@ class _Panel:
 
     def area(self, axes: Axes, curve: Curve, x: Any, y: Any, outlined: bool) -> None:
         # The outline keeps a spike visible when it is less than a pixel wide.
-        look = _fill(curve.style) | {"lw": 1.2 * outlined, "zorder": 1 if curve.under else 2}
+        look = _fill(curve.style) | {"lw": 1.2 * outlined, "zorder": 2}
         patch = axes.add_artist(PathPatch(Path(np.column_stack([x, y])), **look))
         if curve.over is not None:
-            above = Path(
-                [
-                    (-1, curve.over),
-                    (2 * self.until, curve.over),
-                    (2 * self.until, 2 * axes.get_ylim()[1]),
-                    (-1, 2 * axes.get_ylim()[1]),
-                ]
-            )
-            patch.set_visible(y.max() > curve.over)
-            patch.set_clip_path(above, axes.transData)
+            across, floor = steps(curve.over, self.until)
+            floor[[0, -1]] = 2 * axes.get_ylim()[1]  # closed at the top, it encloses what is above
+            patch.set_clip_path(Path(np.column_stack([across, floor])), axes.transData)
+            patch.set_visible(bool((curve.series.value > curve.over.at(curve.series.time)).any()))
 
     def since(self, moment: float) -> float:
         band = self.panel.band

@@ -150,8 +150,29 @@ def test_a_presets_ending_stays_hidden_until_it_is_played(lab, console):
     lab.page.get_by_text("left: batches and a wait (pact), fail fast", exact=True).wait_for()
     assert headlines(lab) == ["At 0.0 s: 0 of 100 deleted"] * 2
     assert "cancelled" not in lab.page.locator(".pact-console").inner_text()
-    lab.showing("hidden").press("End")
+    lab.page.locator(".pact-stage:focus").wait_for()
+    lab.page.keyboard.press("End")
     lab.page.get_by_text("7 cancelled, and deleted anyway").wait_for()
+
+
+def test_a_hidden_ending_is_not_given_away_by_the_scales(lab, console):
+    lab.page.get_by_label("hide endings").check()
+    press(lab, "Errors")
+    lab.page.get_by_text("left: batches and a wait (pact), fail fast", exact=True).wait_for()
+    lab.wait_until_idle()
+    calm = lab.pixels()
+    press(lab, "Closing call")
+    lab.page.get_by_text("left: series", exact=True).wait_for()
+    assert lab.pixels() == calm
+
+
+def test_the_scenarios_own_findings_show_at_the_end(lab):
+    lab.new("own.ipynb", IMPORTS, "live(simulate(pool, ProcessFile(12), concurrency=3))")
+    lab.run_all()
+    finding = lab.page.locator(".pact-tallies").get_by_text("held 1.0 KB")
+    finding.wait_for()
+    lab.showing("12 of 12").press("Home")
+    finding.wait_for(state="hidden")
 
 
 def test_a_preset_and_the_whole_run_button_both_undo_a_zoom(lab, console):

@@ -169,7 +169,7 @@ def test_runs_of_one_name_are_told_apart_by_their_scenarios():
 
 def test_cancelled_calls_are_split_by_whether_the_work_was_done():
     tallies = phrase(panel_of(pact, concurrency=100).tallies, inf, " | ")
-    assert tallies == "1 refused | 89 cancelled, not deleted | 9 cancelled, and deleted anyway"
+    assert tallies == "1 refused | 89 cancelled, with no effect | 9 cancelled, and deleted anyway"
 
 
 def test_a_recorded_run_that_gave_up_names_its_error():
@@ -218,8 +218,8 @@ def test_backpressure_looks_different_from_its_absence():
 
     whole = panel_of(pool, ProcessFile(100), concurrency=5).below[0]
     little = panel_of(streamed, ProcessFile(100)).below[0]
-    assert phrase(whole.caption, 0.1) == "8 read, 0 dealt with, at most 8 in memory"
-    assert phrase(little.caption, inf) == "8 read, 8 dealt with, at most 0.9 in memory"
+    assert phrase(whole.caption, 0.1) == "8 read, 0 freed, at most 8 in memory"
+    assert phrase(little.caption, inf) == "8 read, 8 freed, at most 0.9 in memory"
 
 
 def test_rows_are_by_task_or_by_worker():
@@ -235,3 +235,23 @@ def test_a_quota_of_any_period_is_drawn_and_worded_and_may_change():
     assert panel.calls.explain(4).endswith("the quota is 1 in any minute")
     (limit,) = (curve for curve in panel.below[-1].curves if curve.style == "limit")
     assert limit.series.at([99, 101]).tolist() == [2, 1]
+    (over,) = (curve for curve in panel.below[-1].curves if curve.style == "over")
+    assert over.over.at([99, 101]).tolist() == [2, 1]
+
+
+def test_a_replay_does_not_depend_on_what_happens_later():
+    stopping, going_on = (panel_of(pact, concurrency=100, fail_fast=on) for on in (True, False))
+    assert phrase(stopping.tallies, 0.04) == phrase(going_on.tallies, 0.04)
+    assert phrase(stopping.tallies, 0.04) == "10 deleted, awaiting the reply"
+
+
+def test_calls_that_outlive_the_strategy_are_counted():
+    async def leaves(tasks):
+        asyncio.gather(*(task() for task in tasks))
+
+    assert phrase(panel_of(leaves, DeleteUsers(3)).tallies, inf) == "3 ran on afterwards"
+
+
+def test_everyones_calls_include_the_rivals_refused_ones():
+    run = simulate(at_times(0, 0.99), DeleteUsers(2, quota=1, rival=20))
+    assert len(run.load.everyone.rises) - 2 == run.facts["rival_refused"] > 0

@@ -178,10 +178,9 @@ class _Server:
     def _serve_rival(self, now: float) -> None:
         """Catch up on the rival's calls, so that no background task is needed."""
         while self._rival_next <= now:
+            self.rival_calls.append(self._rival_next)
             if self._admit(self._rival_next)[0]:
                 self.rival_refused += 1
-            else:
-                self.rival_calls.append(self._rival_next)
             self._rival_next += self._rival_gap()
 
     def _rival_gap(self) -> float:

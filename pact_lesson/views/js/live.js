@@ -93,11 +93,14 @@ class PanelView {
     say(this.why, refusal?.why ?? "");
     this.why.style.color = colourOf(theme, refusal?.style ?? WINDOW);
     this.why.style.visibility = refusal && refusal.answered <= now ? "" : "hidden";
-    const said = panel.tallies.filter((words) => wordsAt(words, now));
+    const said = [
+      ...panel.tallies.map((words) => ({ text: wordsAt(words, now), style: words.style })),
+      ...(now < panel.end ? [] : panel.remarks).map((text) => ({ text, style: "" })),
+    ].filter(({ text }) => text);
     while (this.tallies.children.length < said.length) this.tallies.append(element("span"));
     [.../** @type {HTMLCollectionOf<HTMLElement>} */ (this.tallies.children)].forEach(
       (span, at) => {
-        say(span, said[at] ? wordsAt(said[at], now) : "");
+        say(span, said[at]?.text ?? "");
         span.dataset.style = said[at]?.style ?? "";
         span.style.borderColor = said[at]?.style ? colourOf(theme, said[at].style) : theme.faint;
       },
@@ -227,7 +230,10 @@ function render({ model, el }) {
   theming.observe(document.body, { attributes: true });
   model.on("change:scene", open);
   model.on("change:by", () => ((viewer.by = model.get("by")), soon()));
-  model.on("msg:custom", (message) => model.send(message));
+  model.on("msg:custom", (preset) => {
+    model.send(preset); // views/console.py waits for the echo
+    if (viewer.veiled) stage.focus({ preventScroll: true }); // so that Space plays it
+  });
   viewer.by = model.get("by");
   open();
   return () => {

@@ -37,7 +37,7 @@ export function paintPanel(pen, theme, panel, view, own) {
       ]);
     }
     for (const marks of chart.marks) paintMarks(pen, theme, frame, marks, now);
-    if (chart.limit !== null) {
+    if (chart.limit !== null && now >= 0) {
       const y = yOf(frame, chart.limit);
       stroke(pen, theme, "limit", [
         [frame.left, y],
@@ -144,7 +144,8 @@ function paintAxes(pen, theme, chart, frame, now, lowest) {
   const { size, ink, faint } = theme;
   const [bottom, right] = [frame.top + frame.height, frame.left + frame.width];
   pen.fillStyle = faint + "30";
-  const times = ticks(Math.max(0, frame.from), frame.to, frame.width / (6 * size));
+  const veiled = now < 0; // the scales were chosen to fit the ending, so they would give it away
+  const times = veiled ? [] : ticks(Math.max(0, frame.from), frame.to, frame.width / (6 * size));
   for (const time of times) pen.fillRect(Math.round(xOf(frame, time)), frame.top, 1, frame.height);
   pen.fillStyle = faint;
   pen.fillRect(frame.left, bottom, frame.width, 1);
@@ -158,7 +159,8 @@ function paintAxes(pen, theme, chart, frame, now, lowest) {
   const every = chart.rows && frame.height / (high - low) > 0.95 * size;
   const room = every ? high - low + 1 : Math.min(6, frame.height / (1.5 * size));
   const named = every && chart.row_names.length > 0;
-  for (const value of chart.axis ? ticks(low, high, room, chart.rows ? 1 : 0) : []) {
+  const scaled = chart.axis && (chart.rows || !veiled);
+  for (const value of scaled ? ticks(low, high, room, chart.rows ? 1 : 0) : []) {
     if (!chart.rows && yOf(frame, value) < frame.top + size / 4) continue; // the caption is there
     if (value < 0 || (chart.rows && value >= chart.rows)) continue;
     const plain = value >= 1000 && high - low > 5000 ? `${number(value / 1000)}k` : number(value);
@@ -178,7 +180,7 @@ function paintAxes(pen, theme, chart, frame, now, lowest) {
     const text = settled ? label : `${label}: ${caption}`;
     const fits = pen.measureText(text + chart.note).width < right - 2 * size;
     write(pen, text, size / 2, y, "left", ink, right);
-    write(pen, fits ? chart.note : "", right, y, "right", faint);
+    write(pen, fits && !veiled ? chart.note : "", right, y, "right", faint);
   } else {
     write(pen, label, frame.left - size / 3, frame.top + frame.height / 2, "right", ink);
     write(pen, caption, right, y, "right", ink);

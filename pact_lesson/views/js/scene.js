@@ -5,7 +5,7 @@
 /** @typedef {{style: string, row: Float64Array, start: Float64Array, end: Float64Array,
  *    call: Float64Array | null, known: number}} Bars */
 /** @typedef {{style: string, row: Float64Array, time: Float64Array}} Marks */
-/** @typedef {{style: string, series: Series, over: number | null, under: Series | null}} Curve */
+/** @typedef {{style: string, series: Series, over: Series | null}} Curve */
 /** @typedef {{label: string, weight: number, rows: number, top: number, row_names: string[],
  *    bars: Bars[], marks: Marks[], curves: Curve[], limit: number | null, caption: Words[],
  *    note: string, axis: boolean, banded: boolean}} Chart */
@@ -15,8 +15,9 @@
  *    "arrived" | "done" | "nth" | "since" | "note", Float64Array> & {notes: string[]}} Calls */
 /** @typedef {"task" | "worker"} By */
 /** @typedef {{name: string, headline: string, score: Words, tallies: Words[], end: number,
- *    stopped: number | null, above: Record<By, Chart[]>, below: Chart[], calls: Calls,
- *    statuses: string[], anyway: string, band: Band | null, refusal: Refusal | null}} Panel */
+ *    remarks: string[], stopped: number | null, above: Record<By, Chart[]>, below: Chart[],
+ *    calls: Calls, statuses: string[], anyway: string, band: Band | null,
+ *    refusal: Refusal | null}} Panel */
 /** @typedef {{panels: Panel[], until: number, legend: Record<By, Record<string, number>>}} Picture */
 /** @typedef {{light: string, dark: string, shape: string, height: number, mark: string}} Style */
 /** @typedef {{picture?: Picture, styles: Record<string, Style>, summary: string, table?: string,

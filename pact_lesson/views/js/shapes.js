@@ -56,7 +56,7 @@ export function paintBars(pen, theme, frame, bars, now) {
     const until = bars.known ? end[at] : Math.min(end[at], now);
     const wide = Math.min(right, frame.left + (until - frame.from) * scale) - x;
     const rare = bars.style !== "succeeded" && call;
-    const width = Math.max(wide - (wide > 14 && lane ? 1 : 0), lane && !rare ? 0 : 2);
+    const width = Math.max(wide - (wide > 14 && (lane || call) ? 1 : 0), lane && !rare ? 0 : 2);
     const line = Math.round(y) + 1;
     const isOpen = Number(call !== null && end[at] > now);
     if (!lane && !isOpen && x + width < reach[line] + 0.5) continue;
@@ -175,8 +175,8 @@ export function paintCurve(pen, theme, frame, curve, now, average) {
     const shown = average ? (area + level * (edge - since)) / step : Math.max(peak, before);
     before = peak > 2 * level ? peak : 0;
     const y = Math.max(frame.top, yOf(frame, shown));
-    const floor = curve.under ? valueAt(curve.under, edge) : (curve.over ?? 0);
-    const height = Math.max(yOf(frame, floor) - y, curve.under ? 1.5 : 0);
+    const floor = curve.over ? valueAt(curve.over, edge) : 0;
+    const height = Math.max(yOf(frame, floor) - y, curve.over ? 1.5 : 0);
     if (isLine) points.push([frame.left + column, y]);
     else if (shown > floor) pen.fillRect(frame.left + column, y, 1, height);
   }

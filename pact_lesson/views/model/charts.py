@@ -96,10 +96,10 @@ def memory(buffer: Buffer, top: float) -> Chart:
     held = Series(time, np.round(read.at(time) - done.at(time), 1))
     caption = [
         Words("{n} read", Series(read.time, read.value.round(1)), always=True),
-        Words("{n} dealt with", Series(done.time, done.value.round(1)), always=True),
+        Words("{n} freed", Series(done.time, done.value.round(1)), always=True),
         Words("at most {n} in memory", held.highest_so_far(), always=True),
     ]
-    curves = [Curve("busy", done), Curve("in memory", read, under=done)]
+    curves = [Curve("busy", done), Curve("in memory", read, over=done)]
     return Chart("KB of\nthe file", 2, top=top, curves=curves, caption=caption)
 
 
@@ -132,15 +132,15 @@ def load(measured: Load, top: float, estimate: Series | None = None) -> Chart:
     chart = Chart(measured.label, 1.7, top=top, limit=limit, banded=True)
     chart.curves = [Curve("busy", ours)]
     chart.caption = [Words("peak {n}", ours.highest_so_far(), always=True)]
-    if limit is not None:
-        chart.curves.append(Curve("over", ours, over=limit))
-        chart.note = f"dashed: {measured.limit_label} {limit:,g}"
-    if measured.change and measured.limit:
-        time, later = measured.change
-        chart.curves.append(
-            Curve("limit", Series(floats([-1, time]), floats([measured.limit, later])))
-        )
+    if measured.limit is not None:
+        limits = [(-1, measured.limit), *filter(None, [measured.change])]
+        line = Series(*np.array(limits, dtype=float).T)
+        chart.curves.append(Curve("over", ours, over=line))
         chart.note = f"dashed: {measured.limit_label}"
+        if measured.change:
+            chart.curves.append(Curve("limit", line))
+        else:
+            chart.note += f" {measured.limit:,g}"
     if estimate:
         chart.curves.append(Curve("the rate's estimate", estimate))
         chart.caption.append(Words("estimate {n}", Series(estimate.time, estimate.value.round(1))))

@@ -87,8 +87,7 @@ class Marks:
 class Curve:
     style: str
     series: Series
-    over: float | None = None  # only the part above this level
-    under: Series | None = None  # only the part above this curve
+    over: Series | None = None  # only the part above this curve
 
 
 @dataclass

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...control.arguments import positive
 from ...simulation.errors import from_service
-from ...simulation.runs.run import Load, Run
+from ...simulation.runs.run import TOLERANCE, Load, Run
 from . import charts
 from .calls import STATUSES, Calls, calls_of
 from .parts import Band, Chart, Refusal, Series, Words, floats
@@ -24,6 +24,7 @@ class Panel:
     headline: str  # for the whole run
     score: Words  # in its place, in a replay
     tallies: list[Words]
+    remarks: tuple[str, ...]  # on the whole run. A still picture leaves them to the summary
     end: float
     stopped: float | None  # when the strategy ended, if that was before its work did
     above: dict[str, list[Chart]]  # for each kind of rows
@@ -78,6 +79,7 @@ def picture(runs: Sequence[Run], until: float | None = None) -> Picture:
             headline=run.headline[0].upper() + run.headline[1:],
             score=Words(score, Series.counting(done[np.isfinite(done)]), always=True),
             tallies=_tallies(run, calls),
+            remarks=run.remarks,
             end=run.end,
             stopped=run.duration if run.error is not None or run.outlived else None,
             above={
@@ -154,11 +156,11 @@ def _tallies(run: Run, calls: Calls) -> list[Words]:
 
     cancelled = calls.having("cancelled")
     too_late = cancelled[~np.isnan(calls.done[cancelled])]
-    in_time = f", not {run.verb}" if len(too_late) else ""
+    in_time = ", with no effect" if len(too_late) else ""
     known = np.fmax(calls.end, calls.done)
-    unheard = calls.having("succeeded")
-    unheard = unheard[calls.done[unheard] < calls.end[unheard]]
+    unheard = calls.done < calls.end
     on_its_way = Series.counting(calls.done[unheard], calls.end[unheard])
+    outlived = calls.end > run.duration + TOLERANCE
     never = [Words.after(run.end, f"{run.never_started:,} never started")]
     raised = [Words.after(run.duration, f"raised {type(run.error).__name__}")]
     return [
@@ -167,6 +169,7 @@ def _tallies(run: Run, calls: Calls) -> list[Words]:
         ended("{n} cancelled" + in_time, "cancelled", np.setdiff1d(cancelled, too_late)),
         ended(f"{{n}} cancelled, and {run.verb} anyway", "cancelled", too_late, known),
         Words("{n} retried", Series.counting(calls.start[calls.attempt > 1])),
+        Words("{n} ran on afterwards", Series.counting(calls.end[outlived])),
         Words(f"{{n}} {run.verb}, awaiting the reply", on_its_way, style="open"),
         *(never if run.never_started else []),
         *(raised if run.error is not None and not from_service(run.error) else []),
