@@ -462,3 +462,32 @@ def test_wait_for_says_whether_the_time_limit_ended_the_work(limit):
     story = repr(record_steps(main()))
     assert ("time limit has passed" in story) == ("asks to cancel" in story) == (limit < 0.3)
     assert "main() asks" not in story
+
+
+@pytest.mark.parametrize("kept", [False, True])
+def test_an_async_generator_is_closed_at_the_end_as_under_asyncio_run(capsys, kept):
+    async def numbers():
+        try:
+            yield 1
+        finally:
+            print("closed")
+
+    async def main(generators):
+        generators.append(numbers())
+        await anext(generators[0] if kept else generators.pop())
+        print("bye")
+
+    held = [], []
+    asyncio.run(main(held[0]))
+    printed = "".join(step.printed for step in record_steps(main(held[1])).steps)
+    assert printed == capsys.readouterr().out == "bye\nclosed\n"
+
+
+def test_what_a_callback_prints_has_the_callbacks_time():
+    async def main():
+        for delay in (1, 2):
+            asyncio.get_running_loop().call_later(delay, print, delay)
+        await asyncio.sleep(5)
+
+    printed = [(step.clock, step.printed) for step in record_steps(main()).steps if step.printed]
+    assert printed == [("1 s", "1\n"), ("2 s", "2\n")]

@@ -28,16 +28,16 @@ class Journal(io.TextIOBase):
         self.steps: list[Step] = []
         self.ran: set[int] = set()
         self.ended = False
-        self._printed = ""
+        self.printed = ""  # since the last step
         self._room = MOST_PRINTED
         self._names: Counter[str] = Counter()
 
     def write(self, text: str) -> int:
         if self._room >= 0:
-            self._printed += text[: self._room]
+            self.printed += text[: self._room]
             self._room -= len(text)
             if self._room < 0:
-                self._printed += f"\n(Only the first {MOST_PRINTED:,} characters are shown.)\n"
+                self.printed += f"\n(Only the first {MOST_PRINTED:,} characters are shown.)\n"
         return len(text)
 
     def watch(self, task: Any) -> Watched:
@@ -85,8 +85,8 @@ class Journal(io.TextIOBase):
         queue = sorted(self.tasks.values(), key=lambda each: turns.get(each.task, len(turns)))
         tasks = tuple(each.snapshot(now) for each in queue)
         ran, clock = tuple(sorted(self.ran)), words.seconds(now)
-        self.steps.append(Step(what, why, kind, clock, tasks, ran, self._printed, blamed))
-        self.ran, self._printed = set(), ""
+        self.steps.append(Step(what, why, kind, clock, tasks, ran, self.printed, blamed))
+        self.ran, self.printed = set(), ""
 
 
 def closes_a_generator(task: Any) -> bool:

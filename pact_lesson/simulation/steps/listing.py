@@ -3,6 +3,7 @@
 import ast
 import linecache
 import textwrap
+import traceback
 from collections.abc import Iterable
 from functools import cache
 from types import FrameType
@@ -34,6 +35,13 @@ class Listing:
     def numbers(self, frames: Iterable[FrameType]) -> tuple[int, ...]:
         found = (self.number(frame.f_code.co_filename, frame.f_lineno) for frame in frames)
         return tuple(dict.fromkeys(filter(None, found)))
+
+    def blame(self, error: BaseException) -> int | None:
+        """The innermost of their lines that the error came through."""
+        inner = self.blame(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else None
+        places = reversed(list(traceback.walk_tb(error.__traceback__)))
+        lines = (self.number(frame.f_code.co_filename, line) for frame, line in places)
+        return inner or next(filter(None, lines), None)
 
     def _add(self, filename: str, line: int) -> None:
         source = linecache.getlines(filename)

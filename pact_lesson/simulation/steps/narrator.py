@@ -12,11 +12,10 @@ from ..clock.loop import REAL_WAITS
 from ..errors import Deadlock
 from . import words
 from .changes import Change, changes
-from .ending import advice, loose_ends
+from .ending import Ending, advice
 from .forgotten import unstarted
 from .journal import Journal
 from .listing import is_shown
-from .steps import Kind
 from .waits import KNOWN, TURN, WAIT_FOR, frames_of, wait_of
 from .watched import Watched
 
@@ -34,13 +33,16 @@ class Narrator:
         self.running: Watched | None = None
         self.main: Watched | None = None
         self._seen: set[int] = set()  # the lines of this turn
-        self._forgotten: list[str] = []
-        self._dropped: list[str] = []  # tasks that were still at work when the first one ended
+        self.ending = Ending(journal)
         self._news: list[Change] = []  # from the callbacks since the last turn
 
     def callback_ran(self, owner: object) -> None:
-        """Such callbacks get no step of their own. What they did is told before the next turn."""
+        """Unless it printed, it gets no step: what it did is told before the next turn."""
+        if printed := self.journal.printed:
+            self._news.append(Change("The event loop runs a callback.", "Its turn had come."))
         self._news += changes(self.journal, self.made, CANCELLERS.get(type(owner), LOOP))
+        if printed:
+            self._between_turns()
 
     def turn_starts(self, it: Watched) -> None:
         self._between_turns()
@@ -117,7 +119,7 @@ class Narrator:
         lines = (self.listing.number(file, line) for file, line, _ in coroutine.cr_origin)
         line = next(filter(None, lines), None)
         self.listing.numbers([coroutine.cr_frame])  # to show the lines that didn't run
-        self._forgotten.append(name := words.call(coroutine.cr_frame))
+        self.ending.forgotten.append(name := words.call(coroutine.cr_frame))
         what = f"`{name}` never runs, because nothing awaits it."
         why = (
             "Calling an `async def` function only makes a coroutine, and does not run it. "
@@ -150,18 +152,10 @@ class Narrator:
         self._tell(changes(self.journal, self.made, "`asyncio.run`"))
         return left
 
-    def program_ends(self, what: str = "The program ends.", why: str = "") -> None:
-        assert self.main
-        error, blamed = self.main.error, None
-        others = [each for each in self.journal.tasks.values() if each is not self.main]
-        ends = loose_ends([] if error else self._dropped, others, self._forgotten)
-        if error is not None:
-            uncaught = f"Nothing caught the `{type(error).__name__}`, so the program ends with it."
-            why, blamed = advice(error) or uncaught, self._blame(error)
-        what = " ".join([what, *(found for found, _ in ends if found)])
-        why = " ".join([why, *(reason for _, reason in ends)]).strip()
-        kind: Kind = "problem" if error or ends else "event"
-        self.journal.end(what, why or "No task is left.", kind, blamed)
+    def closes(self, generators: list[Any]) -> list[Any]:
+        closing = [self.loop.create_task(each.aclose()) for each in generators]
+        self._tell(changes(self.journal, self.made, "`asyncio.run`"))
+        return closing
 
     def stopped(self, error: Exception) -> None:
         if isinstance(error, Deadlock):
@@ -204,31 +198,15 @@ class Narrator:
         it.state = "done"
         what = f"{it} {it.outcome()}."
         if it is self.main:
-            self._first_task_ends(what, error)
+            self.ending.first_task_ends(it, what)
         elif error is not None:
             why = "The error ends this task. The task keeps it, for any code that awaits the task."
-            self.journal.add(what, hint or why, "problem", self._blame(error))
+            self.journal.add(what, hint or why, "problem", self.listing.blame(error))
         elif it.task.cancelled():
             self.journal.add(what, "`CancelledError` has left its function, so the task is done.")
         else:
             self.journal.add(what, "Its function has ended, so the task is done.")
         self._news += changes(self.journal, self.made, str(it))
-
-    def _first_task_ends(self, what: str, error: BaseException | None) -> None:
-        left = [each for each in self.journal.tasks.values() if not each.task.done()]
-        if not left:
-            return self.program_ends(what, "It was the first task, so the program ends here.")
-        self._dropped = [each.name for each in left if not each.task.cancelling()]
-        names = words.listed([each.name for each in left])
-        what += f" {names} {'has' if len(left) == 1 else 'have'} not finished."
-        why = (
-            "It was the first task, so the program is ending. As in `asyncio.run`, the tasks that "
-            "are ready get one more turn, and then all that are left are cancelled."
-        )
-        if error is None:
-            self.journal.add(what, why)
-        else:
-            self.journal.add(what, why, "problem", self._blame(error))
 
     def _find_forgotten(self, after_error: bool) -> None:
         owned = {task.get_coro() for task in asyncio.all_tasks(self.loop)}
@@ -272,9 +250,3 @@ class Narrator:
 
     def _name(self, task: object) -> str:
         return self.journal.tasks[task].name if task in self.journal.tasks else "another task"
-
-    def _blame(self, error: BaseException) -> int | None:
-        inner = self._blame(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else None
-        places = reversed(list(traceback.walk_tb(error.__traceback__)))
-        lines = (self.listing.number(frame.f_code.co_filename, line) for frame, line in places)
-        return inner or next(filter(None, lines), None)

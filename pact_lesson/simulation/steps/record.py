@@ -21,6 +21,8 @@ PATIENCE = 2  # seconds of work between two steps
 
 
 class SteppingLoop(VirtualLoop):
+    _asyncgens: set[Any]
+
     def __init__(self) -> None:
         super().__init__()
         self.journal = Journal(self)
@@ -68,11 +70,16 @@ class SteppingLoop(VirtualLoop):
         try:
             self._run_until(noticed.is_set)
             if not self.journal.ended:
-                left = self.narrator.cancels_the_rest()
-                self._run_until(lambda: all(task.done() for task in left))
-                self.narrator.program_ends()
+                self._finish(self.narrator.cancels_the_rest())
+            if not self.journal.ended:
+                self._finish(self.narrator.closes(list(self._asyncgens)))
+            if not self.journal.ended:
+                self.narrator.ending.program_ends(self.narrator.main)
         except (Deadlock, Endless) as error:
             self.narrator.stopped(error)
+
+    def _finish(self, tasks: list[Any]) -> None:
+        self._run_until(lambda: all(task.done() for task in tasks))
 
     def _run_until(self, done: Callable[[], bool]) -> None:
         if not self.spin(lambda: self.journal.ended or done()):
