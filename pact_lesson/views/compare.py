@@ -28,7 +28,8 @@ class Scoreboard:
     def table(self) -> str:
         best = min((run.duration for run in self.runs if run.complete), default=0)
         a_race = len(self.runs) > 1 and len({run.total for run in self.runs}) == 1
-        rows = [["strategy", "time", self.runs[0].verb, "refused", "failed", ""]]
+        verb, *other_verbs = {run.verb for run in self.runs}
+        rows = [["strategy", "time", "done" if other_verbs else verb, "refused", "failed", ""]]
         for run in self.runs:
             # Only a finished job has a time to compare. The others say when they stopped.
             time, verdict = "-", f"incomplete, ended at {seconds(run.duration)}"
@@ -44,9 +45,11 @@ class Scoreboard:
             score = f"{run.done:,} of {run.total:,}"
             rows.append([run.name, time, score, f"{run.refused:,}", f"{run.failed:,}", verdict])
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join(
-            "  ".join(map("{:{}{}}".format, row, "<>>>><", widths)).rstrip() for row in rows
-        )
+        lines = ["  ".join(map("{:{}{}}".format, row, "<>>>><", widths)).rstrip() for row in rows]
+        for run in self.runs:
+            if findings := _its_own(run.remarks, [other.remarks for other in self.runs]):
+                lines.append(f"{run.name}: {', '.join(findings)}")
+        return "\n".join(lines)
 
     def __repr__(self) -> str:
         return self.table
@@ -74,8 +77,11 @@ def compare(
 def _told_apart(run: Run, runs: list[Run]) -> Run:
     """Among runs of one name, each is named for what differs in its scenario."""
     namesakes = [other.scenario for other in runs if other.name == run.name]
-    own = [part for part in run.scenario if not all(part in each for each in namesakes)]
-    if not own:
+    if not (own := _its_own(run.scenario, namesakes)):
         return run
     kind = run.scenario[0]
     return replace(run, name=f"{run.name} on {kind if kind in own else ', '.join(own)}")
+
+
+def _its_own(parts: tuple[str, ...], everyones: list[tuple[str, ...]]) -> list[str]:
+    return [part for part in parts if not all(part in each for each in everyones)]

@@ -27,6 +27,7 @@ RANGES: dict[str, tuple[float, float, float]] = {  # least, most, step
     "margin": (0, 0.3, 0.01),
     "gap": (0, 1, 0.01),
     "stalls": (0, 0.5, 0.01),
+    "tokens": (3000, 200_000, 1000),
     "line_length": (20, 200, 5),
 }
 
@@ -53,7 +54,7 @@ def control_for(name: str, value: object, annotation: object = None) -> widgets.
     least, most, step = RANGES.get(name, guess)
     # The range stretches to fit, because a slider would silently change a value outside it.
     ends = {"min": min(least, start), "max": most if start <= most else 2 * start, "step": step}
-    if step == 1 and isinstance(value, int):
+    if step >= 1 and isinstance(value, int):
         return widgets.IntSlider(value, **ends, **label)
     decimals = max(0, -math.floor(math.log10(step)))
     decimals += round(start, decimals) != start

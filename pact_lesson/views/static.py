@@ -34,7 +34,7 @@ def paint(picture: Picture, by: str, window_at: float | None = None) -> CellFigu
     explained = banded or any(panel.refusal for panel in picture.panels)
     why = explained * (0.3 if count == 1 else 0.45)  # room for a sentence under the axis
     height = HEADING + AXIS + weight * {1: 0.56, 2: 0.52}.get(count, 0.37) + why
-    dots = picture.panels[0].charts(by)[0].rows <= ROOMY
+    dots = any(_has_dots(panel.charts(by)[0], picture.until) for panel in picture.panels)
     legend = [name for name in picture.legend[by] if dots or name != "arrives"] + [WINDOW] * banded
     foot = 0.15 + 0.25 * math.ceil(len(legend) / 6)
     figure = CellFigure(10 if count == 1 else 11, foot + rows * height, picture.alt)
@@ -55,6 +55,10 @@ def paint(picture: Picture, by: str, window_at: float | None = None) -> CellFigu
         borderaxespad=0.2,
     )
     return figure
+
+
+def _has_dots(chart: Chart, until: float) -> bool:
+    return chart.rows <= ROOMY and chart.transit > until / 200
 
 
 def _moment(panel: Panel, until: float, asked: float | None) -> float | None:
@@ -120,7 +124,7 @@ class _Panel:
             axes.set_yticks([])
             self.text(axes, chart.label + " ", 0, 0.5, ha="right", va="center")
         elif chart.row_names and chart.rows <= 5 * tall:
-            names = [_shorten(name, 10) for name in chart.row_names]
+            names = chart.row_names
             axes.set_yticks(range(len(names)), names, size=self.size - 2, parse_math=False)
         else:
             ticks = 14 if 0 < chart.rows <= 5.5 * tall else max(2, min(5, int(2.5 * tall)))
@@ -143,7 +147,7 @@ class _Panel:
             look = _fill(bars.style) | (self.edge(bars, chart) if bars.call is not None else {})
             axes.add_artist(PathPatch(path, snap=False, gid=bars.style, zorder=2, **look))
         for marks in chart.marks:
-            if marks.style != "arrives" or chart.rows <= ROOMY:
+            if marks.style != "arrives" or _has_dots(chart, self.until):
                 down = 40 if chart.rows <= ROOMY else 11 if self.narrow else 24
                 time, row = thin(marks, chart.rows, self.until, down)
                 axes.add_artist(Line2D(time, row, ls="", zorder=3, **_mark(marks.style)))

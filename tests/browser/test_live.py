@@ -161,8 +161,9 @@ def test_a_hidden_ending_is_not_given_away_by_the_scales(lab, console):
     lab.page.get_by_text("left: batches and a wait (pact), fail fast", exact=True).wait_for()
     lab.wait_until_idle()
     calm = lab.pixels()
-    press(lab, "Closing call")
-    lab.page.get_by_text("left: series", exact=True).wait_for()
+    lab.page.get_by_role("slider", name="interval").press("End")
+    lab.page.get_by_text("interval=3").wait_for()
+    lab.wait_until_idle()
     assert lab.pixels() == calm
 
 

@@ -1,6 +1,7 @@
 """What a picture shows, before either painter has it."""
 
 import asyncio
+from contextlib import suppress
 from functools import partial
 from math import inf
 
@@ -13,7 +14,9 @@ from pact_lesson import (
     ProcessFile,
     QuotaExceeded,
     Rate,
+    Recording,
     Retry,
+    Summarise,
     batched,
     lines,
     pact,
@@ -152,9 +155,11 @@ def test_a_refusal_without_a_quotas_window_is_explained_by_its_error():
     assert why == "Task 3 was refused: TOO_MANY_STATEMENTS : At most 3 can be open."
 
 
-@pytest.mark.parametrize(("users", "dots"), [(12, True), (100, False)])
-def test_the_legend_lists_arrivals_only_where_they_are_drawn(users, dots):
-    (legend,) = timeline(simulate(pact, DeleteUsers(users, transit=0.1))).legends
+@pytest.mark.parametrize(
+    ("users", "transit", "dots"), [(12, 0.1, True), (12, 0.001, False), (100, 0.3, False)]
+)
+def test_the_legend_lists_arrivals_only_where_they_are_drawn(users, transit, dots):
+    (legend,) = timeline(simulate(pact, DeleteUsers(users, transit=transit))).legends
     assert ("arrives" in [text.get_text() for text in legend.get_texts()]) == dots
 
 
@@ -255,3 +260,39 @@ def test_calls_that_outlive_the_strategy_are_counted():
 def test_everyones_calls_include_the_rivals_refused_ones():
     run = simulate(at_times(0, 0.99), DeleteUsers(2, quota=1, rival=20))
     assert len(run.load.everyone.rises) - 2 == run.facts["rival_refused"] > 0
+
+
+def test_a_replay_goes_on_until_a_cancelled_call_has_arrived():
+    run = simulate(pool, DeleteUsers(8, transit=1), concurrency=8, timeout=1e-3, fail_fast=False)
+    shown = picture([run])
+    (panel,) = shown.panels
+    assert run.end < panel.end == max(run.details.arrived) <= shown.until
+    assert phrase(panel.tallies, run.end) == "8 cancelled, but still on the way"
+    assert phrase(panel.tallies, panel.end) == "8 cancelled, and deleted anyway"
+
+
+def test_tokens_and_calls_do_not_share_a_scale():
+    runs = [simulate(pool, job, concurrency=2) for job in (Summarise(9), DeleteUsers(9))]
+    tokens, calls = (panel.below[-1].top for panel in picture(runs).panels)
+    assert tokens > 90_000 and calls < 20
+
+
+def test_a_recordings_rows_and_its_refusal_go_by_their_labels():
+    async def main():
+        async with Recording(refused=KeyError) as recording:
+            for page in ("orders", "prices"):
+                with suppress(KeyError), recording.call(f"https://example.org/{page}"):
+                    raise KeyError("busy")
+        return recording.run
+
+    (panel,) = picture([run_virtual(main())]).panels
+    assert panel.charts("task")[0].row_names == ["…rg/orders", "…rg/prices"]
+    assert panel.refusal.why == "Task 0 (https://example.org/orders) was refused: 'busy'"
+
+
+def test_workers_beyond_the_number_of_tasks_are_not_idle_ones():
+    assert simulate(pool, DeleteUsers(1), concurrency=10).idle == 0
+
+
+def test_a_run_that_takes_no_time_gets_an_axis_of_a_second():
+    assert picture([simulate(pact, DeleteUsers(3, latency=0))]).until == 1

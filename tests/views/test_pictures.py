@@ -10,6 +10,7 @@ from pact_lesson import (
     DeleteUsers,
     InsertRows,
     Limit,
+    ProcessFile,
     QuotaExceeded,
     Rate,
     pact,
@@ -164,3 +165,11 @@ def test_without_matplotlib_timeline_and_bracket_still_show(monkeypatch):
 def test_only_jobs_of_one_size_have_a_fastest(users, named):
     runs = simulate(pact, DeleteUsers(6)), simulate(pact, DeleteUsers(users), concurrency=3)
     assert ("fastest" in compare(runs).table) == named
+
+
+def test_a_table_of_different_jobs_has_a_neutral_heading_and_lists_what_differs():
+    jobs = {"users": DeleteUsers(3), "file": ProcessFile(3), "long": ProcessFile(3, line_length=99)}
+    runs = {name: simulate(pact, job) for name, job in jobs.items()}
+    assert compare(runs).table.split()[2] == "done"
+    assert "\nlong: held 0.3 KB" in compare(runs).table
+    assert "held" not in compare(runs["file"], runs["file"]).table

@@ -161,7 +161,7 @@ class Run:
 
     @property
     def end(self) -> float:
-        """When the last thing happened."""
+        """When the strategy and all of its calls had ended."""
         return max(self.duration, self.working[1])
 
     @cached_property
@@ -175,14 +175,19 @@ class Run:
         unseen = self.outlived or "cancelled" in self.statuses
         return self.done == self.total and self.error is None and not unseen
 
+    @property
+    def workers(self) -> int:
+        """As many as `concurrency`, unless there are fewer tasks."""
+        return min(self.concurrency or 0, self.total)
+
     @cached_property
     def idle(self) -> float | None:
         """The share of `working` that the workers spent without a call, given `concurrency`."""
         first, last = self.working
-        if not self.concurrency or first == last:
+        if not self.workers or first == last:
             return None
         busy = sum(span.end - span.start for span in self.spans)
-        return max(0, 1 - busy / (self.concurrency * (last - first)))
+        return max(0, 1 - busy / (self.workers * (last - first)))
 
     @property
     def headline(self) -> str:

@@ -88,7 +88,7 @@ class SendInvoices(Scenario):
             len(state.sent),
             Load.of_calls(state.arrivals, self.quota, self.per, limit_label="quota"),
             {"bad": sorted(state.bad), "lost": lost, "twice": twice},
-            (f"{len(state.bad)} bad addresses", f"{len(lost)} lost", f"{len(twice)} sent twice"),
+            (f"{len(state.bad)} undeliverable", f"{len(lost)} lost", f"{len(twice)} sent twice"),
             Window("sliding", state.quota.calls, self.per, tuple(state.quota.counted)),
         )
 

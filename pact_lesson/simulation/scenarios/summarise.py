@@ -101,10 +101,8 @@ class Summarise(Scenario):
         used = {"requests": len(counted) + 1, "tokens": sum(n for _, n in counted) + cost}
         for name, limit in (("requests", self.requests), ("tokens", self.tokens)):
             if used[name] > limit:
-                text = (
-                    f"RATE_LIMIT : {used[name]:,} {name} in one {period(self.per)}, of {limit:,}."
-                )
-                return delay / 10, QuotaExceeded(text)
+                text = f"{used[name]:,} {name}, and the limit is {limit:,} per {period(self.per)}."
+                return delay / 10, QuotaExceeded(f"RATE_LIMIT : {text}")
         counted.append((now, cost))
         state.done.add(number)
         call.done = now

@@ -1,9 +1,9 @@
 // The live view: it paints the scene that Python sends, and asks the kernel for nothing.
 import { element, nameSliders, say } from "./dom.js";
 import { HELP, listenToKeys, listenToPointer, toolbar } from "./input.js";
-import { WINDOW, boxOf, paintPanel } from "./paint.js";
+import { WINDOW, boxOf, hasDots, paintPanel } from "./paint.js";
 import { describe, unpack, wordsAt } from "./scene.js";
-import { colourOf, fillOf, hasRoomForDots, stamp, stroke } from "./shapes.js";
+import { colourOf, fillOf, stamp, stroke } from "./shapes.js";
 import { Viewer } from "./viewer.js";
 
 /** @import { Panel, Scene } from "./scene.js" */
@@ -175,7 +175,9 @@ function render({ model, el }) {
     views.forEach((view, at) => view.head(panels[at], theme));
     const banded = views.map((view, at) => view.paint(panels[at], theme)).includes(true);
     const replaying = viewer.now !== Infinity;
-    const dots = views.some(({ frame }) => frame && hasRoomForDots(frame, theme));
+    const dots = views.some(
+      ({ frame }, at) => frame && hasDots(panels[at].above[viewer.by][0], frame, theme),
+    );
     // Every entry keeps its place, or the buttons below would move during a replay.
     const shown = Object.entries(legends[viewer.by]).map(([name, from]) => ({
       name,

@@ -36,7 +36,10 @@ export function paintPanel(pen, theme, panel, view, own) {
         [to, frame.top + frame.height],
       ]);
     }
-    for (const marks of chart.marks) paintMarks(pen, theme, frame, marks, now);
+    for (const marks of chart.marks) {
+      if (marks.style !== "arrives" || hasDots(chart, frame, theme))
+        paintMarks(pen, theme, frame, marks, now);
+    }
     if (chart.limit !== null && now >= 0) {
       const y = yOf(frame, chart.limit);
       stroke(pen, theme, "limit", [
@@ -63,6 +66,12 @@ export function paintPanel(pen, theme, panel, view, own) {
   });
   paintTopLine(pen, theme, frames[0], captionOf(charts[0], now), panel.band, own.moment);
   return frames[0];
+}
+
+/** Whether there is room to show arrivals. @param {Chart} chart @param {Frame} frame @param {Theme} theme */
+export function hasDots(chart, frame, theme) {
+  const pitch = frame.height / (frame.last - frame.first);
+  return pitch >= 0.6 * theme.size && xOf(frame, chart.transit) - xOf(frame, 0) >= theme.size / 4;
 }
 
 /** Above the calls: the window's count while the window is in view, and the caption if it fits.
@@ -165,8 +174,7 @@ function paintAxes(pen, theme, chart, frame, now, lowest) {
     if (value < 0 || (chart.rows && value >= chart.rows)) continue;
     const plain = value >= 1000 && high - low > 5000 ? `${number(value / 1000)}k` : number(value);
     const name = named ? (chart.row_names[value] ?? "") : plain;
-    const text = name.length > 10 ? `${name.slice(0, 9)}…` : name;
-    write(pen, text, frame.left - size / 3, yOf(frame, value), "right", faint);
+    write(pen, name, frame.left - size / 3, yOf(frame, value), "right", faint);
   }
 
   // Level text reads better from a distance, so the label heads the caption.

@@ -7,8 +7,8 @@
 /** @typedef {{style: string, row: Float64Array, time: Float64Array}} Marks */
 /** @typedef {{style: string, series: Series, over: Series | null}} Curve */
 /** @typedef {{label: string, weight: number, rows: number, top: number, row_names: string[],
- *    bars: Bars[], marks: Marks[], curves: Curve[], limit: number | null, caption: Words[],
- *    note: string, axis: boolean, banded: boolean}} Chart */
+ *    transit: number, bars: Bars[], marks: Marks[], curves: Curve[], limit: number | null,
+ *    caption: Words[], note: string, axis: boolean, banded: boolean}} Chart */
 /** @typedef {{width: number | null, since: Series, count: Words}} Band */
 /** @typedef {{why: string, style: string, arrived: number | null, answered: number}} Refusal */
 /** @typedef {Record<"task" | "start" | "end" | "status" | "attempt" | "worker" | "ready" |
@@ -17,7 +17,7 @@
 /** @typedef {{name: string, headline: string, score: Words, tallies: Words[], end: number,
  *    remarks: string[], stopped: number | null, above: Record<By, Chart[]>, below: Chart[],
  *    calls: Calls, statuses: string[], anyway: string, band: Band | null,
- *    refusal: Refusal | null}} Panel */
+ *    labels: string[], refusal: Refusal | null}} Panel */
 /** @typedef {{panels: Panel[], until: number, legend: Record<By, Record<string, number>>}} Picture */
 /** @typedef {{light: string, dark: string, shape: string, height: number, mark: string}} Style */
 /** @typedef {{picture?: Picture, styles: Record<string, Style>, summary: string, table?: string,
@@ -85,7 +85,7 @@ export function describe(panel, call, now) {
   const [task, start, end] = [calls.task[call], calls.start[call], calls.end[call]];
   const digits = end - start < 0.1 ? 3 : 2;
   const at = (/** @type {number} */ time) => `${time.toFixed(digits)}\u00a0s`;
-  const name = panel.above.task[0].row_names[task];
+  const name = panel.labels[task];
   const status = end > now ? "open" : panel.statuses[calls.status[call]];
   const anyway = status === "cancelled" && calls.done[call] <= now ? `, ${panel.anyway}` : "";
   const times = [`sent at ${at(start)}`];

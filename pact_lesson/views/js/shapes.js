@@ -112,15 +112,10 @@ export function stamp(pen, theme, name, places, radius) {
   }
 }
 
-/** @param {Frame} frame @param {Theme} theme */
-export const hasRoomForDots = (frame, theme) =>
-  frame.height / (frame.last - frame.first) >= 0.6 * theme.size;
-
 /** One for each cell of a grid, or a crowd of them would hide the bars.
  * @param {Pen} pen @param {Theme} theme @param {Frame} frame @param {Marks} marks @param {number} now */
 export function paintMarks(pen, theme, frame, marks, now) {
   const pitch = frame.height / (frame.last - frame.first);
-  if (marks.style === "arrives" && !hasRoomForDots(frame, theme)) return;
   const radius = theme.size * (pitch > theme.size ? 0.3 : 0.22);
   const cell = pitch < 2 * radius && marks.style !== "arrives" ? 5 * radius : radius;
   /** @type {Map<number, number[]>} */

@@ -1,6 +1,6 @@
 """The bands of a run's panel: its calls, what it held, and the load on the service."""
 
-import textwrap
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +11,7 @@ from .parts import Band, Bars, Chart, Curve, Marks, Refusal, Series, Words, floa
 from .style import STYLES, WINDOW
 
 SHORTEST_WAIT = 2e-3
+LETTERS = 10  # of a row's name
 COUNTS = {
     "sliding": "{n} of {calls} accepted in the last {per}",
     "fixed": "{n} of {calls} accepted since {since} s",
@@ -19,11 +20,18 @@ COUNTS = {
 
 
 def by_task(run: Run, calls: Calls, rows: int) -> Chart:
-    chart = _calls(Chart("task", 5, rows, row_names=run.labels), calls, calls.task)
+    chart = _calls(Chart("task", 5, rows, row_names=_short(run.labels)), calls, calls.task)
     never = floats(np.setdiff1d(np.arange(run.total), calls.task))
     whole_row = np.zeros(len(never)), np.full(len(never), np.inf)
     chart.bars.insert(0, Bars("never started", never, *whole_row, known=run.end))
     return chart
+
+
+def _short(labels: Sequence[str]) -> list[str]:
+    """Their beginnings, or their ends if those tell more of them apart, as with URLs."""
+    heads = [_line(text, LETTERS) for text in labels]
+    tails = [text if len(text) <= LETTERS else "…" + text[1 - LETTERS :] for text in labels]
+    return max(heads, tails, key=lambda names: len(set(names)))
 
 
 def by_worker(run: Run, calls: Calls, rows: int) -> Chart:
@@ -35,13 +43,17 @@ def by_worker(run: Run, calls: Calls, rows: int) -> Chart:
 
 
 def workers_in(run: Run, calls: Calls) -> int:
-    return max(int(calls.worker.max(initial=-1)) + 1, min(run.concurrency or 0, run.total))
+    return max(int(calls.worker.max(initial=-1)) + 1, run.workers)
 
 
 def _calls(chart: Chart, calls: Calls, row: np.ndarray) -> Chart:
     waited = np.flatnonzero(calls.start - calls.ready > SHORTEST_WAIT)
     waited = waited[np.argsort(calls.ready[waited], kind="stable")]
     chart.bars.append(Bars("waiting", row[waited], calls.ready[waited], calls.start[waited]))
+    transit = calls.arrived - calls.start
+    travelled = transit > TOLERANCE
+    chart.marks.append(Marks("arrives", row[travelled], calls.arrived[travelled]))
+    chart.transit = float(transit[travelled].max(initial=0))
     # The rarer an outcome, the later it is drawn, so that it stays in sight.
     for status in sorted(STATUSES, key=lambda status: -len(calls.having(status))):
         these = calls.having(status)
@@ -52,14 +64,12 @@ def _calls(chart: Chart, calls: Calls, row: np.ndarray) -> Chart:
             chart.marks.append(Marks(status, row[these], calls.end[these]))
     retried = calls.attempt > 1
     chart.marks.append(Marks("retry", row[retried], calls.start[retried]))
-    travelled = calls.arrived > calls.start + TOLERANCE
-    chart.marks.append(Marks("arrives", row[travelled], calls.arrived[travelled]))
     chart.banded = True
     return chart
 
 
-def busy_share(run: Run, calls: Calls, workers: int) -> Chart:
-    first, last = run.working
+def busy_share(run: Run, calls: Calls) -> Chart:
+    (first, last), workers = run.working, run.workers
     curves = [
         Curve("idle workers", Series(floats([first, last]), floats([workers, 0]))),
         Curve("busy", Series.counting(calls.start, calls.end)),
@@ -166,12 +176,18 @@ def band(window: Window, until: float, changes: bool) -> Band:
     return Band(window.per if window.kind == "sliding" else None, starts, words)
 
 
-def refusal(calls: Calls) -> Refusal | None:
+def refusal(calls: Calls, labels: Sequence[str]) -> Refusal | None:
     if (call := calls.first_refusal()) is None:
         return None
-    opening, answered = f"Task {calls.task[call]:.0f} was refused: ", float(calls.end[call])
-    if np.isnan(calls.nth[call]):  # only its error can say why, and that may be a whole page
-        kind, _, message = calls.explain(call).partition(": ")
-        why = textwrap.shorten(message or kind, 90, placeholder=" …")
-        return Refusal(opening + why, "refused", None, answered)
-    return Refusal(f"{opening}{calls.explain(call)}.", WINDOW, float(calls.arrived[call]), answered)
+    task, answered = int(calls.task[call]), float(calls.end[call])
+    label = f" ({_line(labels[task], 40)})" if labels else ""
+    opening, why = f"Task {task}{label} was refused: ", calls.explain(call)
+    if not np.isnan(calls.nth[call]):
+        return Refusal(f"{opening}{why}.", WINDOW, float(calls.arrived[call]), answered)
+    message = _line(why.partition(": ")[2], 90)  # only its error can say why
+    return Refusal(opening + message, "refused", None, answered) if message else None
+
+
+def _line(text: str, letters: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= letters else text[: letters - 1] + "…"

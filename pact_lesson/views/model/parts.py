@@ -105,6 +105,7 @@ class Chart:
     bars: list[Bars] = field(default_factory=list)
     marks: list[Marks] = field(default_factory=list)
     curves: list[Curve] = field(default_factory=list)
+    transit: float = 0  # the longest. Arrivals are drawn only at a scale that shows it
     limit: float | None = None
     caption: list[Words] = field(default_factory=list)
     note: str = ""  # at the caption's other end

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...control.arguments import positive
-from ...simulation.errors import from_service
 from ...simulation.runs.run import TOLERANCE, Load, Run
 from . import charts
 from .calls import STATUSES, Calls, calls_of
 from .parts import Band, Chart, Refusal, Series, Words, floats
 from .style import STYLES, UNLISTED
+from .tallies import tallies
 
 ROWS = ("task", "worker")
 Places = list[Chart | None]
@@ -21,6 +21,7 @@ Places = list[Chart | None]
 @dataclass
 class Panel:
     name: str
+    labels: tuple[str, ...]  # the tasks' whole names
     headline: str  # for the whole run
     score: Words  # in its place, in a replay
     tallies: list[Words]
@@ -54,20 +55,25 @@ def picture(runs: Sequence[Run], until: float | None = None) -> Picture:
     tasks = max(1, *(run.total for run in runs))
     workers = max(1, *map(charts.workers_in, runs, calls))
     loads = [charts.as_counted(run) for run in runs]
-    top, top_also = _load_axis(loads), _load_axis([load.also for load in loads if load.also])
+    top_also = _load_axis([load.also for load in loads if load.also])
     kilobytes = max((run.buffer.read[-1][1] / 1000 for run in runs if run.buffer), default=0)
 
     def strip(run: Run, calls: Calls) -> Places:
-        return [charts.busy_share(run, calls, run.concurrency) if run.concurrency else None]
+        return [charts.busy_share(run, calls) if run.workers else None]
 
     def held(run: Run, calls: Calls, load: Load) -> Places:
         rates = [] if load.also else [*map(charts.slots, run.slots[:2])]
         estimate = Series(calls.start, floats(run.estimates)) if run.estimates else None
+        alike = [  # tokens and calls can't share a scale
+            its
+            for other, its in zip(runs, loads, strict=True)
+            if other.verb == run.verb or its.label == load.label
+        ]
         return [
             *[*rates, None, None][:2],
             charts.memory(run.buffer, _round_up(kilobytes or 1)) if run.buffer else None,
             charts.load(load.also, top_also) if load.also else None,
-            charts.load(load, top, estimate),
+            charts.load(load, _load_axis(alike), estimate),
         ]
 
     def panel(run: Run, calls: Calls, strip: list[Chart], below: list[Chart]) -> Panel:
@@ -76,11 +82,12 @@ def picture(runs: Sequence[Run], until: float | None = None) -> Picture:
         score = f"{{n}} of {run.total:,} {run.verb}"
         return Panel(
             name=run.name,
+            labels=run.labels,
             headline=run.headline[0].upper() + run.headline[1:],
             score=Words(score, Series.counting(done[np.isfinite(done)]), always=True),
-            tallies=_tallies(run, calls),
+            tallies=tallies(run, calls),
             remarks=run.remarks,
-            end=run.end,
+            end=_last_moment(run),
             stopped=run.duration if run.error is not None or run.outlived else None,
             above={
                 "task": [charts.by_task(run, calls, tasks), *strip],
@@ -91,7 +98,7 @@ def picture(runs: Sequence[Run], until: float | None = None) -> Picture:
             statuses=list(STATUSES),
             anyway=f"and {run.verb} anyway",
             band=charts.band(run.window, until, bool(run.load.change)) if run.window else None,
-            refusal=charts.refusal(calls),
+            refusal=charts.refusal(calls, run.labels),
         )
 
     strips, below = (
@@ -119,7 +126,13 @@ def check_rows(by: str) -> str:
 
 def time_axis(runs: Sequence[Run]) -> float:
     """A round number, which keeps the axis still while a slider moves."""
-    return _round_up(max(run.end for run in runs) * 1.02 or 1)
+    last = max(map(_last_moment, runs))
+    return _round_up(last * 1.02) if last > TOLERANCE else 1
+
+
+def _last_moment(run: Run) -> float:
+    """A call that was cancelled on its way arrives after its bar has ended."""
+    return max(run.end, max(filter(None, run.details.arrived), default=0))
 
 
 def _levelled(panels: list[Places]) -> list[list[Chart]]:
@@ -148,32 +161,6 @@ def _round_up(value: float) -> float:
     return next(
         step * unit for step in (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 7, 8, 10) if step * unit >= value
     )
-
-
-def _tallies(run: Run, calls: Calls) -> list[Words]:
-    def ended(text: str, status: str, which: np.ndarray, time: np.ndarray = calls.end) -> Words:
-        return Words(text, Series.counting(time[which]), style=status)
-
-    cancelled = calls.having("cancelled")
-    too_late = cancelled[~np.isnan(calls.done[cancelled])]
-    in_time = ", with no effect" if len(too_late) else ""
-    known = np.fmax(calls.end, calls.done)
-    unheard = calls.done < calls.end
-    on_its_way = Series.counting(calls.done[unheard], calls.end[unheard])
-    outlived = calls.end > run.duration + TOLERANCE
-    never = [Words.after(run.end, f"{run.never_started:,} never started")]
-    raised = [Words.after(run.duration, f"raised {type(run.error).__name__}")]
-    return [
-        ended("{n} refused", "refused", calls.having("refused")),
-        ended("{n} failed", "failed", calls.having("failed")),
-        ended("{n} cancelled" + in_time, "cancelled", np.setdiff1d(cancelled, too_late)),
-        ended(f"{{n}} cancelled, and {run.verb} anyway", "cancelled", too_late, known),
-        Words("{n} retried", Series.counting(calls.start[calls.attempt > 1])),
-        Words("{n} ran on afterwards", Series.counting(calls.end[outlived])),
-        Words(f"{{n}} {run.verb}, awaiting the reply", on_its_way, style="open"),
-        *(never if run.never_started else []),
-        *(raised if run.error is not None and not from_service(run.error) else []),
-    ]
 
 
 def _legend(panels: list[Panel], rows: str) -> dict[str, float]:
