@@ -1,4 +1,6 @@
 import asyncio
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import pytest
 from helpers import virtual
@@ -8,12 +10,14 @@ from pact_lesson import (
     InsertRows,
     ProcessFile,
     QuotaExceeded,
+    Scenario,
     SendInvoices,
     ServiceError,
     Summarise,
     UserNotFound,
     find_limit,
     lines,
+    pact,
     pool,
     run_virtual,
     simulate,
@@ -158,3 +162,20 @@ def test_an_invoice_is_sent_twice_unless_its_key_is_repeated(key, twice):
         await asyncio.gather(*(api.send(0, key) for _ in range(5)), return_exceptions=True)
 
     assert bool(simulate(repeats, SendInvoices(1, seed=1)).facts["twice"]) == twice
+
+
+def test_a_scenarios_total_is_the_tasks_that_it_began_with():
+    @dataclass(frozen=True)
+    class Inbox(Scenario):
+        @cached_property
+        def unread(self):
+            return {0, 1, 2}
+
+        async def read(self, letter):
+            with self.recorder.call(letter):
+                self.unread.remove(letter)
+
+        def tasks(self):
+            return [partial(self.read, letter) for letter in self.unread]
+
+    assert simulate(pact, Inbox()).headline.startswith("3 of 3 done")

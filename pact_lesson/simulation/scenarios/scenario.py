@@ -58,7 +58,11 @@ class Scenario(ABC):
     @property
     def size(self) -> int:
         """How many tasks the job has."""
-        return len(self.tasks())
+        return self._first_count
+
+    @cached_property
+    def _first_count(self) -> int:
+        return len(self.tasks())  # once, because `tasks` may list only what is left
 
     @abstractmethod
     def tasks(self) -> list[Task[Any]]:
