@@ -1,6 +1,7 @@
 """Which slider, switch or menu stands for a setting."""
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from numbers import Real
@@ -27,7 +28,6 @@ RANGES: dict[str, tuple[float, float, float]] = {  # least, most, step
     "margin": (0, 0.3, 0.01),
     "gap": (0, 1, 0.01),
     "stalls": (0, 0.5, 0.01),
-    "tokens": (3000, 200_000, 1000),
     "line_length": (20, 200, 5),
 }
 
@@ -54,7 +54,7 @@ def control_for(name: str, value: object, annotation: object = None) -> widgets.
     least, most, step = RANGES.get(name, guess)
     # The range stretches to fit, because a slider would silently change a value outside it.
     ends = {"min": min(least, start), "max": most if start <= most else 2 * start, "step": step}
-    if step >= 1 and isinstance(value, int):
+    if step == 1 and isinstance(value, int):
         return widgets.IntSlider(value, **ends, **label)
     decimals = max(0, -math.floor(math.log10(step)))
     decimals += round(start, decimals) != start
@@ -71,6 +71,19 @@ def adjust(scenario: Scenario, settings: Mapping[str, Any]) -> Scenario:
             ends = own if isinstance(own, tuple | list) and any(own) else usual
             settings["latency"] = tuple(round(end * mean / fmean(ends), 5) for end in ends)
     return replace(scenario, **settings)
+
+
+def least_accepted(scenario: Scenario, name: str, values: range) -> int:
+    """The first of `values` that the scenario takes for a setting, or else their end."""
+
+    def accepted(value: int) -> bool:
+        try:
+            adjust(scenario, {name: value})
+        except ValueError:
+            return False
+        return True
+
+    return values.start + bisect_left(values, True, key=accepted)
 
 
 def row(controls: Iterable[widgets.Widget]) -> widgets.Widget:

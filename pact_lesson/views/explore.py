@@ -10,7 +10,7 @@ from ..simulation.runs.run import Run
 from ..simulation.runs.strategy import Strategy, name_of, parameters, settings
 from ..simulation.scenarios.scenario import Scenario
 from ..simulation.simulate import DEFAULT, check_scenario, simulate
-from .controls import adjust, control_for, read, row
+from .controls import adjust, control_for, least_accepted, read, row
 from .screen import Screen
 
 TALK = {"concurrency": 10, "interval": 1.0, "fail_fast": False}
@@ -68,6 +68,9 @@ class Explorer(Screen):
             if all(options.get(name, value) == value for *_, options in self._strategies)
         }
         self.controls = {name: control for name, control in made.items() if control}
+        for name in self._of_scenario:
+            if isinstance(slider := made[name], widgets.IntSlider) and slider is not start[name]:
+                slider.min = least_accepted(scenario, name, range(slider.min, slider.value))
         self.new_seed = widgets.Button(description="new seed", tooltip="Other reply times")
         super().__init__([row([*self.controls.values(), self.new_seed])], by)
         for control in self.controls.values():

@@ -5,7 +5,7 @@ import ipywidgets
 import pytest
 from helpers import cells
 
-from pact_lesson import DeleteUsers, InsertRows, Rate, Run, pact, pool, series, simulate
+from pact_lesson import DeleteUsers, InsertRows, Rate, Run, Summarise, pact, pool, series, simulate
 from pact_lesson.views import console, explore, live
 from pact_lesson.views.stories import PRESETS, STORIES, STRATEGIES
 
@@ -194,3 +194,22 @@ def test_named_strategies_keep_their_own_settings():
     widget = explore({f"{n}": partial(pool, concurrency=n, rate=Rate(n)) for n in (5, 50)})
     assert [run.complete for run in widget.runs] == [True, False]
     assert list(widget.controls) == ["fail_fast"]
+
+
+@pytest.mark.parametrize(
+    ("scenario", "name", "least"),
+    [(Summarise(3, tokens=5000), "tokens", 3000), (DeleteUsers(30, failing=[22]), "users", 23)],
+)
+def test_a_scenarios_slider_stops_at_the_least_that_it_accepts(scenario, name, least):
+    widget = explore(pact, scenario, **{name: getattr(scenario, name)})
+    widget.controls[name].value = 0
+    assert widget.controls[name].value == least
+    assert widget.runs
+
+
+def test_a_strategys_own_tokens_get_a_slider_of_their_own_size():
+    async def bucket(tasks, tokens=10):
+        return await pact(tasks, tokens, fail_fast=False)
+
+    slider = explore(bucket).controls["tokens"]
+    assert (slider.min, slider.max, slider.step) == (1, 40, 1)
