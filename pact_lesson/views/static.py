@@ -14,7 +14,7 @@ from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from .figure import CellFigure
-from .model.parts import Bars, Chart, Curve, phrase
+from .model.parts import Bars, Chart, Curve, phrase, shorten
 from .model.picture import Panel, Picture
 from .model.style import GREY, INK, STYLES, WINDOW
 from .outlines import bar_path, steps, thin
@@ -222,7 +222,7 @@ class _Panel:
     def heading(self, text: str, down: float, size: float, colour: str, weight: str) -> None:
         letters = int((self.width - 0.3) * (105 if weight == "bold" else 125) / size)
         if weight != "bold" and len(text) > letters:  # two names may differ only at their ends
-            text = _shorten(text, letters - letters // 3) + text[-(letters // 3) :]
+            text = shorten(text, letters - letters // 3) + text[-(letters // 3) :]
         self.figure.text(
             self.left + 0.15,
             self.top - down,
@@ -233,10 +233,6 @@ class _Panel:
             weight=weight,
             parse_math=False,  # a name with $ in it is a name, not a formula
         )
-
-
-def _shorten(text: str, letters: int) -> str:
-    return text if len(text) <= letters else text[: letters - 1] + "…"
 
 
 def _fill(name: str) -> dict[str, Any]:

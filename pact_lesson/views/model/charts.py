@@ -7,7 +7,7 @@ import numpy as np
 
 from ...simulation.runs.run import TOLERANCE, Buffer, Load, Run, Slots, Window, period
 from .calls import STATUSES, Calls, lanes
-from .parts import Band, Bars, Chart, Curve, Marks, Refusal, Series, Words, floats
+from .parts import Band, Bars, Chart, Curve, Marks, Refusal, Series, Words, floats, shorten
 from .style import STYLES, WINDOW
 
 SHORTEST_WAIT = 2e-3
@@ -189,5 +189,4 @@ def refusal(calls: Calls, labels: Sequence[str]) -> Refusal | None:
 
 
 def _line(text: str, letters: int) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= letters else text[: letters - 1] + "…"
+    return shorten(" ".join(text.split()), letters)

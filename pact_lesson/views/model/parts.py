@@ -64,6 +64,10 @@ def phrase(words: Sequence[Words], time: float, between: str = ", ") -> str:
     return between.join(filter(None, (each.at(time) for each in words)))
 
 
+def shorten(text: str, letters: int) -> str:
+    return text if len(text) <= letters else text[: letters - 1] + "…"
+
+
 @dataclass
 class Bars:
     """In the order of their starts."""

@@ -55,7 +55,8 @@ def picture(runs: Sequence[Run], until: float | None = None) -> Picture:
     tasks = max(1, *(run.total for run in runs))
     workers = max(1, *map(charts.workers_in, runs, calls))
     loads = [charts.as_counted(run) for run in runs]
-    top_also = _load_axis([load.also for load in loads if load.also])
+    heights = [_height(load) for load in loads]
+    top_also = _load_axis([_height(load.also) for load in loads if load.also])
     kilobytes = max((run.buffer.read[-1][1] / 1000 for run in runs if run.buffer), default=0)
 
     def strip(run: Run, calls: Calls) -> Places:
@@ -65,8 +66,8 @@ def picture(runs: Sequence[Run], until: float | None = None) -> Picture:
         rates = [] if load.also else [*map(charts.slots, run.slots[:2])]
         estimate = Series(calls.start, floats(run.estimates)) if run.estimates else None
         alike = [  # tokens and calls can't share a scale
-            its
-            for other, its in zip(runs, loads, strict=True)
+            height
+            for other, its, height in zip(runs, loads, heights, strict=True)
             if other.verb == run.verb or its.label == load.label
         ]
         return [
@@ -145,15 +146,17 @@ def _levelled(panels: list[Places]) -> list[list[Chart]]:
     return level
 
 
-def _load_axis(measured: Sequence[Load]) -> float:
+def _height(load: Load) -> tuple[float, float | None]:
+    """Its peak, and its highest limit."""
+    peak, limit = charts.level(load.everyone or load).value.max(initial=0), load.limit
+    return peak, max(limit, load.change[1]) if limit and load.change else limit
+
+
+def _load_axis(heights: Sequence[tuple[float, float | None]]) -> float:
     # A huge peak is cut off, or it would squash the limit flat. Its height is given in words.
-    most = {1: 12, 2: 4}.get(len(measured), 2.5)
-    loads: list[float] = [1]
-    for load in measured:
-        peak, limit = charts.level(load.everyone or load).value.max(initial=0), load.limit
-        limit = max(limit, load.change[1]) if limit and load.change else limit
-        loads.append(min(max(peak, limit), most * limit) if limit else peak)
-    return _round_up(max(loads) * 1.1)
+    most = {1: 12, 2: 4}.get(len(heights), 2.5)
+    tops = (min(max(peak, limit), most * limit) if limit else peak for peak, limit in heights)
+    return _round_up(max([1, *tops]) * 1.1)
 
 
 def _round_up(value: float) -> float:
