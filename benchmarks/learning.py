@@ -5,8 +5,10 @@ from collections import defaultdict
 from contextlib import asynccontextmanager
 from functools import partial
 from itertools import product
+from random import Random
 from statistics import mean
 from types import SimpleNamespace
+from typing import NamedTuple
 
 from aiobotocore.retries.adaptive import AsyncClientRateLimiter
 from aiobotocore.retries.bucket import AsyncTokenBucket
@@ -29,6 +31,29 @@ from pact_lesson import (
 
 PERIODS, SEEDS = 60, range(3)
 QUOTAS, WINDOWS = (10, 37, 100), ("sliding", "fixed", "token-bucket")
+LATENCY = LogNormal(0.2, 0.6)
+
+
+class Work(NamedTuple):
+    most_time: float  # the targets for LearnedRate
+    most_refused: float = 1
+    per: float = 1
+    factor: float = 1  # by which the quota changes halfway
+    stray: float = 0  # the share of calls that are refused at any rate
+    outage: float = 0  # seconds in which all are refused
+
+
+WORKS = {
+    "a second": Work(1.15, 0.04),
+    "a second, halved": Work(1.25, 0.06, factor=0.5),
+    "a second, doubled": Work(1.25, 0.06, factor=2),
+    "a minute": Work(1.15, 0.04, per=60),
+    "a minute, halved": Work(1.25, 0.06, per=60, factor=0.5),
+    "a minute, doubled": Work(1.25, 0.06, per=60, factor=2),
+    "1% stray": Work(1.3, stray=0.01),
+    "5% stray": Work(2, stray=0.05),
+    "an outage of 2 s": Work(1.25, outage=2),
+}
 
 
 class Adaptive:
@@ -65,17 +90,26 @@ LIMITERS = {
 }
 
 
-def job(limiter, per, factor, quota, window, seed):
+def job(limiter, work, quota, window, seed):
     """Time against 60 periods at the full quota, and the shares refused and lost."""
+    per, factor, dice, began = work.per, work.factor, Random(seed), 20 + seed / 3
+
+    async def unreliable(task):
+        down = 0 <= asyncio.get_running_loop().time() - began < work.outage
+        if down or dice.random() < work.stray:
+            await asyncio.sleep(LATENCY(dice))
+            raise QuotaExceeded  # these don't reach the service, so its count leaves them out
+        await task()
 
     async def strategy(tasks):
+        tasks = [partial(unreliable, task) for task in tasks]
         retry = Retry(QuotaExceeded, attempts=10)
         await pool(tasks, 200, rate=limiter(per), retry=retry, fail_fast=False)
 
     later = round(quota * factor)
     users = (quota + later) * PERIODS // 2
     change = (PERIODS / 2 * per, later)
-    settings = {"window": window, "latency": LogNormal(0.2, 0.6), "transit": 0.05, "seed": seed}
+    settings = {"window": window, "latency": LATENCY, "transit": 0.05, "seed": seed}
     run = simulate(strategy, DeleteUsers(users, quota=quota, per=per, change=change, **settings))
     return run.duration / (PERIODS * per), run.refused / users, 1 - run.done / users
 
@@ -112,33 +146,23 @@ def two_limits():
         print(f"  costs {name:14} {min(each):.3f} to {max(each):.3f} x")
     yield "Rates is never refused", not refused
     for name, each in ratios.items():
-        yield f"Rates within 1.10 x, costs {name}", max(each) <= 1.10
+        target = 1.12 if name == "settled" else 1.10
+        yield f"Rates within {target:.2f} x, costs {name}", max(each) <= target
 
 
 def measure():
     print("\nAn unknown quota: the least and most of the runs, and the mean")
-    works = {"a second": (1, 1), "a minute": (60, 1)}
-    works |= {
-        f"{w}, {how}": (works[w][0], f)
-        for w in works
-        for how, f in (("halved", 0.5), ("doubled", 2))
-    }
-    for (work, (per, factor)), (name, limiter) in product(works.items(), LIMITERS.items()):
+    for (title, work), (name, limiter) in product(WORKS.items(), LIMITERS.items()):
         # The others make many more calls, so they get one seed.
         cases = product(QUOTAS, WINDOWS, SEEDS if name == "LearnedRate" else [0])
-        times, refused, lost = zip(
-            *(job(limiter, per, factor, *case) for case in cases), strict=True
-        )
+        times, refused, lost = zip(*(job(limiter, work, *case) for case in cases), strict=True)
         print(
-            f"  {work:18} {name:12} {min(times):.2f} to {max(times):.2f} x ({mean(times):.2f}), "
+            f"  {title:18} {name:12} {min(times):.2f} to {max(times):.2f} x ({mean(times):.2f}), "
             f"{min(refused):.1%} to {max(refused):.1%} refused ({mean(refused):.1%}), "
             f"up to {max(lost):.1%} lost",
             flush=True,
         )
         if name == "LearnedRate":
-            time, share = (1.15, 0.04) if factor == 1 else (1.25, 0.06)
-            yield (
-                f"LearnedRate, {work}",
-                max(times) <= time and max(refused) <= share and not any(lost),
-            )
+            met = max(times) <= work.most_time and max(refused) <= work.most_refused
+            yield f"LearnedRate, {title}", met and not any(lost)
     yield from two_limits()

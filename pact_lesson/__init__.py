@@ -9,6 +9,7 @@ from .control import (
     Outcome,
     Rate,
     Rates,
+    Report,
     Retry,
     Unfinished,
     batched,
@@ -18,11 +19,15 @@ from .control import (
     pact,
     pool,
     results_so_far,
+    resumable,
+    retry_after,
+    saved,
     series,
     split_into_batches,
     stream,
     throttle_bytes,
     throttled,
+    with_limits,
 )
 from .simulation.clock.session import run_virtual
 from .simulation.errors import Deadlock, Endless, QuotaExceeded, Refused, ServiceError, UserNotFound
@@ -40,8 +45,9 @@ from .simulation.simulate import across_seeds, simulate
 __all__ = [
     "BadAddress", "Deadlock", "DeleteUsers", "Endless", "InsertRows", "LearnedRate", "Limit",
     "LogNormal", "Outcome", "ProcessFile", "QuotaExceeded", "Rate", "Rates", "Recording", "Refused",
-    "Retry", "Run", "Scenario", "SendInvoices", "ServiceError", "Span", "Summarise", "Unavailable",
-    "Unfinished", "UserNotFound", "across_seeds", "batched", "find_limit", "http_status",
-    "last_record", "lines", "pact", "pool", "record", "results_so_far", "run_virtual", "series",
-    "simulate", "split_into_batches", "stream", "throttle_bytes", "throttled",
+    "Report", "Retry", "Run", "Scenario", "SendInvoices", "ServiceError", "Span", "Summarise",
+    "Unavailable", "Unfinished", "UserNotFound", "across_seeds", "batched", "find_limit",
+    "http_status", "last_record", "lines", "pact", "pool", "record", "results_so_far", "resumable",
+    "retry_after", "run_virtual", "saved", "series", "simulate", "split_into_batches", "stream",
+    "throttle_bytes", "throttled", "with_limits",
 ]  # fmt: skip

@@ -60,6 +60,26 @@ class Jobs:
         return index
 
 
+def flaky(starts, *errors, duration=0):
+    """A task that raises each of `errors` in turn, and then works."""
+    errors = list(errors)
+
+    async def task():
+        starts.append(now())
+        await asyncio.sleep(duration)
+        if errors:
+            raise errors.pop(0)
+        return "ok"
+
+    return task
+
+
+def come_back_in(seconds):
+    error = Boom()
+    error.retry_after = seconds
+    return error
+
+
 async def from_list(items):
     for item in items:
         yield item

@@ -1,25 +1,25 @@
 """A task's own context variables, at a fraction of the cost of an asyncio.Task for each."""
 
 import types
-from collections.abc import Callable, Generator
+from collections.abc import Coroutine, Generator
 from contextvars import copy_context
 from typing import Any
 
-from .arguments import T, Task
+_ENDED = object()
 
 
 @types.coroutine
-def in_own_context(task: Task[T]) -> Generator[Any, Any, T]:
-    """What `await task()` does, but with each step run in one copy of the context."""
-    context, work = copy_context(), task().__await__()
-    resume: Callable[[Any], Any] = work.send
-    value = None
-    while True:
+def in_own_context(work: Coroutine[Any, Any, None]) -> Generator[Any, Any, None]:
+    """What `await work` does, but with each step run in one copy of the context."""
+    context, steps = copy_context(), work.__await__()
+    waiting_for = context.run(next, steps, _ENDED)  # quicker than catching StopIteration
+    while waiting_for is not _ENDED:
         try:
-            waiting_for = context.run(resume, value)
-        except StopIteration as end:
-            return end.value  # type: ignore[no-any-return]
-        try:
-            resume, value = work.send, (yield waiting_for)
+            yield waiting_for
         except BaseException as error:  # such as a cancellation
-            resume, value = work.throw, error
+            try:
+                waiting_for = context.run(work.throw, error)
+            except StopIteration:
+                return
+        else:
+            waiting_for = context.run(next, steps, _ENDED)

@@ -1,87 +1,70 @@
 """The rules for stopping, which every strategy shares: who stops whom, and which error wins."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sized
-from math import inf
-from typing import Any, Self
+from collections.abc import Awaitable, Callable, Sized
+from typing import Self
 
-from ._context import in_own_context
-from .arguments import T, Task, call
-from .errors import Unfinished
-from .retry import hopeless
-from .wrappers import Wrappers
+from ._activity import Activity, Pause
+from .errors import add_note, described
+
+
+class Worker(Activity):
+    """The outermost activity of one asyncio.Task of a group."""
+
+    task: asyncio.Task[None]
+    reads_source = False  # then it has no call of the job's open, whatever slots it holds
+
+    def stop(self, cancel_call: bool) -> None:
+        """Let no call start, and cancel the task as soon as it has none open."""
+        self.stopping = self.stopping or self.loop.create_future()
+        # In the next turn, so that a call's error has come out of the task by then.
+        self.on_change = lambda: self.loop.call_soon(self.stop, False)
+        has_call = self.parts and not self.idle and not self.reads_source
+        # Only once: a second cancellation would cut a task's cleanup short.
+        if not self.stopping.done() and (cancel_call or not has_call):
+            self.task.cancel()
+            self.stopping.cancel()
 
 
 class Group:
     """Workers that stop together, and never outlive their `async with` block.
 
     Unlike a TaskGroup, it stops in the very step in which a task fails, raises that task's
-    own exception, and never cancels the code inside the block.
+    own exception, and never cancels the code inside the block. With `fail_fast`, an error
+    cancels the open calls too; without, they finish first.
     """
 
-    def __init__(
-        self, fail_fast: bool, results: Mapping[int, Any] | None, wrappers: Wrappers | None = None
-    ) -> None:
+    def __init__(self, fail_fast: bool, pause: Pause | None = None) -> None:
         self.fail_fast = fail_fast
         self.stopping = False  # no call may start
-        self.unfinished: dict[int, Task[Any]] = {}  # taken from the source, with no outcome yet
         self.news = asyncio.Event()
-        self._results, self._wrappers = results, wrappers
-        self._workers: dict[asyncio.Task[None], bool] = {}  # and whether each has been cancelled
-        self._calling: set[object] = set()  # the workers that have a call open
-        self._begun: set[int] = set()  # the tasks that were called and have not ended
-        self._finished = 0
+        self._workers: dict[asyncio.Task[None], Worker] = {}
+        self.before_raising: Callable[[BaseException], None] = lambda error: None
+        self._pause = pause
         self._errors: list[BaseException] = []
-        self._culprit: tuple[int, Exception] | None = None
 
-    def start(self, work: Callable[..., Awaitable[None]], *args: object) -> None:
+    def start(
+        self, work: Callable[..., Awaitable[None]], *args: object, reads_source: bool = False
+    ) -> None:
         if not self.stopping:
-            self._workers[asyncio.create_task(self._watch(work, *args))] = False
-
-    async def run(self, index: int, task: Task[T]) -> T:
-        """Return the task's result or raise its error, having stopped the job if that is due."""
-        worker, wrappers = asyncio.current_task(), self._wrappers
-        assert worker is not None
-
-        async def attempt() -> T:
-            self._calling.add(worker)
-            self._begun.add(index)
-            try:
-                return await call(wrappers.timed(task) if wrappers else task)
-            except Exception as error:
-                self._calling.remove(worker)
-                if wrappers:
-                    wrappers.pause_if_asked(error)
-                if self.stopping:
-                    worker.cancel()  # so that there is no retry
-                raise
-
-        try:
-            # Without wrappers it is a batch, in which each task has an asyncio.Task to itself.
-            value = await (in_own_context(wrappers.limited(attempt)) if wrappers else attempt())
-        except asyncio.CancelledError as cancellation:
-            if self.stopping:
-                raise
-            worker.uncancel()
-            raise self._failed(index, _stray(f"Task {index}", cancellation)) from cancellation
-        except Exception as error:
-            self._failed(index, error)
-            raise
-        finally:
-            self._calling.discard(worker)
-        self._finished += 1
-        self._begun.remove(index)
-        self.unfinished.pop(index, None)
-        return value
+            worker = Worker(asyncio.get_running_loop())
+            worker.pause, worker.reads_source = self._pause, reads_source
+            worker.task = asyncio.create_task(self._watch(worker, work, *args))
+            self._workers[worker.task] = worker
 
     def stop(self, cancel_calls: bool) -> None:
-        """Start no more calls, and end every worker that isn't in one."""
+        """Start no more calls, and end every worker that has none open."""
         self.stopping = True
-        for worker, cancelled in self._workers.items():
-            # Only once: a second cancellation would cut a task's cleanup short.
-            if not cancelled and (cancel_calls or worker not in self._calling):
-                self._workers[worker] = worker.cancel()
-                worker.add_done_callback(self._leave)  # in case it hasn't had its first step
+        for worker in self._workers.values():
+            if not worker.stopping:
+                worker.task.add_done_callback(self._leave)  # in case it hasn't had its first step
+            worker.stop(cancel_calls)
+
+    def fail(self, error: BaseException) -> None:
+        """Stop, and raise this error at the end."""
+        self._errors.append(error)
+        if not self.stopping:
+            self.stop(cancel_calls=self.fail_fast)
 
     async def wait(self, until: Sized = ()) -> None:
         """Wait until the workers have ended, or there is something in `until`."""
@@ -105,54 +88,37 @@ class Group:
 
     def raise_error(self) -> None:
         """Raise Ctrl-C, or else a cancellation, or else the first error, and note the others."""
-        if not self._errors:
-            return
-        (error, *others), self._errors = sorted(self._errors, key=_rank), []
-        notes = [f"Also raised, while stopping: {other!r}" for other in others]
-        if self._culprit and self._culprit[1] is error:
-            tally = (
-                f"Of the others, {self._finished} finished and {len(self._begun)} were cancelled."
-            )
-            notes.insert(0, f"Task {self._culprit[0]} failed (counting from 0). {tally}")
-            self._culprit = None
-        if notes:  # by way of vars(), because a frozen exception refuses add_note
-            vars(error).setdefault("__notes__", []).extend(notes)
-        if self._results is None:
+        if self._errors:
+            (error, *others), self._errors = sorted(self._errors, key=_rank), []
+            try:
+                self.before_raising(error)
+            finally:
+                for other in others:
+                    add_note(error, f"Also raised, while stopping: {described(other)}")
             raise error
-        vars(error)["_results_so_far"] = results = _in_order(self._results, self._begun)
-        has_results = any(result is not error for result in self._results.values())
-        if has_results and isinstance(error, Exception) and not self.fail_fast:
-            raise Unfinished(f"{error!r} stopped the job", results) from error
-        raise error
 
-    def _failed(self, index: int, error: Exception) -> Exception:
-        self._begun.discard(index)
-        if not self.fail_fast:
-            self.unfinished.pop(index, None)  # its error is its outcome
-        if self.fail_fast or hopeless(error, self._wrappers.max_wait if self._wrappers else inf):
-            self._errors.append(error)
-            if not self.stopping:
-                self._culprit = index, error
-                self.stop(cancel_calls=self.fail_fast)
-        return error
-
-    async def _watch(self, work: Callable[..., Awaitable[None]], *args: object) -> None:
+    async def _watch(
+        self, worker: Worker, work: Callable[..., Awaitable[None]], *args: object
+    ) -> None:
+        worker.host()
         try:
             await work(*args)
         except GeneratorExit:  # the loop is gone, so there is nobody left to tell
             raise
         except asyncio.CancelledError as cancellation:
             if not self.stopping:
-                self._errors.append(_stray("A worker or the source", cancellation))
-                self.stop(cancel_calls=self.fail_fast)
+                self.fail(stray("A worker or the source", cancellation))
         except BaseException as error:  # the source's error, or Ctrl-C
             self._errors.append(error)
             if not isinstance(error, Exception) or (self.fail_fast and not self.stopping):
                 self.stop(cancel_calls=True)
-        self._leave(asyncio.current_task())
+        self._leave(worker.task)
 
-    def _leave(self, worker: Any) -> None:
-        self._workers.pop(worker, None)
+    def _leave(self, task: asyncio.Task[None]) -> None:
+        if worker := self._workers.pop(task, None):
+            worker.ended = True
+            if worker.stopping:
+                worker.stopping.cancel()
         if not self._workers:
             self.news.set()
 
@@ -161,13 +127,7 @@ def _rank(error: BaseException) -> int:
     return 2 if isinstance(error, Exception) else isinstance(error, asyncio.CancelledError)
 
 
-def _in_order(results: Mapping[int, Any], begun: set[int]) -> list[Any]:
-    cancelled, never = Unfinished("Cancelled, and may have happened"), Unfinished("Never started")
-    indexes = range(max([-1, *results, *begun]) + 1)
-    return [results.get(index, cancelled if index in begun else never) for index in indexes]
-
-
-def _stray(who: str, cancellation: asyncio.CancelledError) -> RuntimeError:
+def stray(who: str, cancellation: asyncio.CancelledError) -> RuntimeError:
     error = RuntimeError(f"{who} was cancelled, but not by the strategy or its caller")
     error.__cause__ = cancellation
     return error

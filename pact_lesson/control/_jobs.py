@@ -1,6 +1,7 @@
 """One numbered iterator over the tasks, for all the workers to share."""
 
 import asyncio
+import itertools
 from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Generator, Iterable
 from contextvars import copy_context
 from typing import Generic, Self
@@ -21,7 +22,8 @@ class Jobs(Generic[T]):
         self._source = tasks
         self._items = None if isinstance(tasks, AsyncIterable) else self._each(iter(tasks))
         self._group = group
-        self._taken = 0
+        self._count = 0
+        self.taken: dict[int, Task[T]] | None = None  # each task goes in here, if it is set
         self._context = copy_context()  # the source's own, whichever worker runs it
         self._wanted: asyncio.Queue[None] = asyncio.Queue()
         self._ready: asyncio.Queue[tuple[int, Task[T]] | None] = asyncio.Queue()
@@ -31,14 +33,14 @@ class Jobs(Generic[T]):
         self._worker, self._workers, self._owner = worker, 1, asyncio.current_task()
         self._group.start(self._work)
         if isinstance(self._source, AsyncIterable):
-            self._group.start(self._read, self._source)
+            self._group.start(self._read, self._source, reads_source=True)
 
     def __aiter__(self) -> Self:
         return self
 
     async def __anext__(self) -> tuple[int, Task[T]]:
         # Tasks that never pause must not keep the loop, or a cancellation, waiting.
-        if self._taken % 100 == 99 or (self._owner and self._owner.cancelling()):
+        if self._count % 100 == 99 or (self._owner and self._owner.cancelling()):
             await asyncio.sleep(0)
         if self._group.stopping:
             raise StopAsyncIteration
@@ -50,7 +52,8 @@ class Jobs(Generic[T]):
         if job is None or self._group.stopping:
             self._ready.put_nowait(None)  # the end is for every worker
             raise StopAsyncIteration
-        while self._workers < self.concurrency and self._workers < 2 * self._taken:
+        self._count += 1
+        while self._workers < self.concurrency and self._workers < 2 * self._count:
             self._workers += 1
             self._group.start(self._work)
         return job
@@ -62,26 +65,30 @@ class Jobs(Generic[T]):
             if self._items:
                 self._context.run(self._items.close)
 
-    def _number(self, task: Task[T]) -> tuple[int, Task[T]]:
+    def _note(self, index: int, task: Task[T]) -> None:
         if not callable(task):
-            raise not_a_task(self._taken, task)
-        self._group.unfinished[self._taken] = task
-        self._taken += 1
-        return self._taken - 1, task
+            raise not_a_task(index, task)
+        if self.taken is not None:
+            self.taken[index] = task
 
     def _each(self, items: Iterable[Task[T]]) -> Generator[tuple[int, Task[T]]]:
         try:
-            yield from map(self._number, items)
+            for job in enumerate(items):
+                if self.taken is not None or not callable(job[1]):
+                    self._note(*job)
+                yield job
         finally:
             if isinstance(items, Generator):
                 items.close()
 
     async def _read(self, source: AsyncIterable[Task[T]]) -> None:
         # An async generator may hold things that belong to one asyncio.Task, so one reads it.
+        indexes = itertools.count()
         try:
             await self._wanted.get()
             async for task in (source := aiter(source)):
-                self._ready.put_nowait(self._number(task))
+                self._note(index := next(indexes), task)
+                self._ready.put_nowait((index, task))
                 if self._group.stopping:  # the source swallowed its cancellation
                     break
                 await self._wanted.get()
@@ -91,6 +98,8 @@ class Jobs(Generic[T]):
 
 
 async def close(source: object) -> None:
-    """Run an async generator's `finally` now, instead of whenever it is collected."""
+    """Run a generator's `finally` now, instead of whenever it is collected."""
+    if isinstance(source, Generator):
+        source.close()
     if isinstance(source, AsyncGenerator):
         await source.aclose()

@@ -1,7 +1,6 @@
 """A rate's bookkeeping: what is out, what is coming back, and who is next."""
 
 import asyncio
-import logging
 import math
 import threading
 from collections import OrderedDict, deque
@@ -10,26 +9,13 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Generic
 
-from .arguments import T, not_negative
+from ._activity import Pause
+from .arguments import T
 from .errors import RateMisuse
 
-log = logging.getLogger(__package__)
-LONG_PAUSE = 10  # seconds; from here on, a silent job looks stuck
+LATE = 0.002  # seconds by which a timer may be late without slowing evenly spaced calls
 shares_taken: ContextVar[list["Share"] | None] = ContextVar("shares", default=None)  # to draw them
 _joining = threading.Lock()
-
-
-class Pause:
-    """A time before which no call may start."""
-
-    until = 0.0
-
-    def extend(self, seconds: float) -> None:
-        now = asyncio.get_running_loop().time()
-        if (longer := now + not_negative("seconds", seconds) - max(self.until, now)) > 0:
-            self.until = now + seconds
-            level = logging.WARNING if longer >= LONG_PAUSE else logging.INFO
-            log.log(level, "Pausing all calls for %g s", seconds)
 
 
 @dataclass(eq=False)
@@ -43,8 +29,8 @@ class Share:
     back: float = math.inf
 
 
-async def take(shares: Collection[Share]) -> None:
-    """Wait in each window's queue, and then take all the shares in one moment."""
+async def take(shares: Collection[Share], unless: Callable[[], object]) -> bool:
+    """Wait in each window's queue, and then take all the shares in one moment, or none."""
     loop, me = asyncio.get_running_loop(), asyncio.Event()
     try:
         while (chance := max(share.window.chance(me, share) for share in shares)) > loop.time():
@@ -52,8 +38,11 @@ async def take(shares: Collection[Share]) -> None:
                 loop.call_at(chance, me.set)
             me.clear()
             await me.wait()
+        if unless():
+            return False
         for share in shares:
             share.window.add(share)
+        return True
     finally:
         for share in shares:
             share.window.leave(me)
@@ -62,8 +51,12 @@ async def take(shares: Collection[Share]) -> None:
 class Window:
     """It keeps times, not timers, since timers die with their loop."""
 
-    def __init__(self, name: str, calls: float, per: float, transit: float | None = None) -> None:
+    def __init__(
+        self, name: str, calls: float, per: float, transit: float | None, spread: bool
+    ) -> None:
         self.name, self.calls, self.per, self.transit = name, calls, per, transit
+        self.spread = spread
+        self._last_turn, self._last_cost = -math.inf, 0.0  # of the latest call, when spreading
         self.pause = Pause()
         self.loop = asyncio.get_running_loop()
         self._on_the_way: set[Share] = set()
@@ -83,9 +76,10 @@ class Window:
         while self._coming_back and self._coming_back[0].back <= loop.time():
             self._used -= self._coming_back.popleft().cost
         if next(iter(self._queue)) is me:
-            return max(self.room_for(share.cost), self.pause.until)
+            return max(self.room_for(share.cost), self.next_turn(), self.pause.until)
         # Those ahead may be waiting for another rate. Pass them only if there is room for all.
-        return self.pause.until if self.room_for(self._queued) == 0 else math.inf
+        may_pass = not self.spread and self.room_for(self._queued) == 0
+        return self.pause.until if may_pass else math.inf
 
     def room_for(self, cost: float) -> float:
         """0 if there is room now, or else the time at which there may be."""
@@ -93,8 +87,16 @@ class Window:
             return 0 if cost <= self.calls else math.inf
         return self._coming_back[0].back if self._coming_back else math.inf
 
+    def next_turn(self) -> float:
+        """When spreading, a call is followed by a gap of its own part of the period."""
+        return self._last_turn + self._last_cost * self.per / self.calls
+
     def add(self, share: Share) -> None:
         share.taken = self.loop.time()
+        if self.spread:
+            late = share.taken - self.next_turn()
+            self._last_turn = share.taken - (late if late <= LATE else 0)
+            self._last_cost = share.cost
         self._on_the_way.add(share)
         self._used += share.cost
         if self.transit is not None:
@@ -109,6 +111,7 @@ class Window:
     def settle(self, share: Share, cost: float) -> None:
         if share in self._on_the_way or share.back > self.loop.time():
             self._used += cost - share.cost
+            self._last_cost += cost - share.cost
             share.cost = cost
             self._wake_first()
 

@@ -4,6 +4,7 @@ import asyncio
 import inspect
 from collections.abc import Awaitable, Callable, Coroutine, Iterable
 from numbers import Real
+from types import CoroutineType
 from typing import TypeVar
 
 from .errors import NotATask
@@ -40,7 +41,7 @@ def positive(name: str, value: float) -> float:
 
 
 def call(task: Task[T]) -> Awaitable[T]:
-    if not inspect.isawaitable(work := task()):
+    if type(work := task()) is not CoroutineType and not inspect.isawaitable(work):
         raise NotATask(
             f"A task returned {type(work).__name__}, which can't be awaited. Define it with "
             "`async def`, or run a blocking function in a thread: partial(asyncio.to_thread, f)."

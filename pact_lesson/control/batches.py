@@ -4,8 +4,11 @@ import asyncio
 from collections.abc import Iterable
 from typing import Any, Literal, overload
 
+from ._activity import Activity
 from ._group import Group
-from .arguments import T, Task, check_tasks, not_negative, whole
+from ._tally import Tally
+from .arguments import T, Task, call, check_tasks, not_negative, whole
+from .errors import Misuse
 
 
 def split_into_batches(items: Iterable[T], size: int) -> list[list[T]]:
@@ -54,14 +57,20 @@ async def pact(
     tasks = list(tasks)
     check_tasks(tasks)
     results: dict[int, T | Exception] = {}
+    group = Group(fail_fast)
+    tally = Tally(group, results)
 
     async def run(index: int, task: Task[T]) -> None:
         try:
-            results[index] = await group.run(index, task)
-        except Exception as error:
-            results[index] = error
+            with Activity(asyncio.get_running_loop()):  # so that a stop knows of the open call
+                results[index] = await call(task)
+            tally.succeeded()
+        except BaseException as raised:
+            results[index] = error = tally.failed(index, raised)
+            if fail_fast or isinstance(error, Misuse):
+                tally.give_up(index, error)
 
-    async with Group(fail_fast, results) as group:
+    async with group:
         for number, batch in enumerate(split_into_batches(enumerate(tasks), concurrency)):
             if number > 0:
                 await asyncio.sleep(interval)

@@ -25,6 +25,18 @@ def results_so_far(error: BaseException) -> list[Any]:
     return results_so_far(earlier) if replaced and earlier is not None else []
 
 
+def described(error: BaseException) -> str:
+    """Its class and its message, even if its `__str__` fails."""
+    try:
+        return f"{type(error).__name__}: {error}".removesuffix(": ")
+    except Exception:
+        return type(error).__name__
+
+
+def add_note(error: BaseException, note: str) -> None:
+    vars(error).setdefault("__notes__", []).append(note)  # a frozen exception refuses add_note
+
+
 class Misuse(Exception):
     """A mistake in using this library. It is never retried, and it stops any job."""
 
@@ -33,3 +45,10 @@ class NotATask(Misuse, TypeError): ...
 
 
 class RateMisuse(Misuse, RuntimeError): ...
+
+
+class BadItem(Misuse, TypeError): ...
+
+
+class UnsavedResult(Exception):
+    """A call succeeded, but what it returned has no form in the file of results."""

@@ -1,7 +1,7 @@
 """A rate that finds the quota from refusals, and follows it when it changes."""
 
 import math
-from collections import deque
+from bisect import bisect_left, insort
 
 from ._window import Share, Window, Windows
 from .arguments import positive
@@ -13,6 +13,10 @@ MARGIN = 0.975  # after a refusal, stay this far under what got through
 FIRST_STEP = 0.0005  # and then grow by this share in a period,
 BOLDER = 1.4  # and by this many times more in each further period without a refusal
 LONGEST_REFUSAL = 30  # seconds from a call to its refusal, for that to count
+STRAY_SHARE = 0.15  # refusals that are rarer than this may have nothing to do with the rate
+BURST = 2.5  # so many refusals beyond that share are no accident
+IN_VAIN = 0.8  # rare refusals that go on when we are down to this part of our rate are strays
+STEP_PAST_STRAYS = 0.03
 
 
 class LearnedRate:
@@ -45,42 +49,63 @@ class LearnedRate:
 
 
 class Learner(Window):
+    """It always slows down for a burst of refusals, and for rare ones as long as that helps."""
+
     def __init__(self, rate: LearnedRate) -> None:
-        super().__init__(repr(rate), START, rate._per)
+        super().__init__(repr(rate), START, rate._per, None, spread=True)
         self._is_refusal = rate._is_refusal
         self._step = 1.0  # what a success adds. A period has `calls` of them, so 1 doubles it
-        self._sent: deque[Share] = deque()  # lately, and not refused
-        self._last_sent = self._slowed = -math.inf
+        self._sent: list[float] = []  # when, lately
+        self._refused: list[float] = []  # those of the same times whose calls were refused
+        self._slowed = -math.inf
+        self._excess = 0.0  # the recent refusals, beyond the share that could be strays
+        self._before = 0  # the calls in a period that got through before those refusals
+        self._peak = 0.0  # the highest quota that a rare refusal has shown since the last burst
+        self._heeds_rare = False  # not at first, when we are far under most quotas
 
     def room_for(self, cost: float) -> float:
-        return self._last_sent + self.per / self.calls if cost == 1 else math.inf
+        return 0  # the spacing is the only limit
 
     def add(self, share: Share) -> None:
         super().add(share)
-        # Count from when it was due, so that a timer that is a little late costs no speed.
-        self._last_sent = max(self.room_for(1), share.taken - 0.002)
-        self._sent.append(share)
-        while self._sent[0].taken < share.taken - max(2 * self.per, LONGEST_REFUSAL):
-            self._sent.popleft()
+        self._sent.append(share.taken)
+        forgotten = share.taken - self.per - max(self.per, LONGEST_REFUSAL)
+        if self._sent[len(self._sent) // 2] < forgotten:  # seldom, since it moves all the rest
+            for times in (self._sent, self._refused):
+                del times[: bisect_left(times, forgotten)]
 
     def ended(self, share: Share, error: BaseException | None) -> None:
         super().ended(share, error)
         if isinstance(error, Exception) and self._is_refusal(error):
-            self._slow_down(share)
-        elif error is None and self._queue:  # with nobody waiting, a success proves nothing
-            self.calls += self._step
-            self._step = min(1, self._step * BOLDER ** (1 / self.calls))
-            self._wake_first()
+            if self.loop.time() - share.taken <= max(self.per, LONGEST_REFUSAL):
+                self._was_refused(share.taken)
+        elif error is None:
+            self._excess = max(0, self._excess - STRAY_SHARE)
+            if self._queue:  # with nobody waiting, a success proves nothing
+                self.calls += self._step
+                self._step = min(1, self._step * BOLDER ** (1 / self.calls))
+                self._wake_first()
 
-    def _slow_down(self, refused: Share) -> None:
-        if refused not in self._sent:
-            return  # too long ago to say anything about now
-        self._sent.remove(refused)
-        now = self.loop.time()
-        if refused.taken > self._slowed:  # or else we have already slowed down for its round
-            # The quota was full, so what we sent in the period before is just about all of it.
-            held = sum(0 <= refused.taken - other.taken < self.per for other in self._sent)
-            quota = held + min(0.5, held / 20)  # jitter may have moved one call out of the period
-            self.calls = MARGIN * max(min(self.calls, quota), 1)
-            self._step, self._slowed = FIRST_STEP, now
-        self._last_sent = min(self._last_sent, now) + self.per / self.calls  # miss one turn
+    def _was_refused(self, sent: float) -> None:
+        insort(self._refused, sent)
+        # If the quota was full, what got through in the period before is just about all of it.
+        held = self._count(self._sent, sent) - self._count(self._refused, sent)
+        self._before = max(held, self._before if self._excess else 0)
+        quota = min(self.calls, held + min(0.5, held / 20))  # jitter may have moved one call out
+        self._excess = min(self._excess + 1 - STRAY_SHARE, BURST)
+        self._last_cost = 2  # miss one turn
+        if burst := self._excess == BURST:
+            self._heeds_rare, self._peak = True, 0
+        elif self._heeds_rare and quota < IN_VAIN * self._peak - 1:
+            self._heeds_rare, self.calls, self._step = False, self._peak, STEP_PAST_STRAYS
+        # A call that was sent before we last slowed down is old news.
+        if self._heeds_rare and sent > self._slowed:
+            self._peak = 0 if burst else max(self._peak, quota)
+            self.calls, self._slowed = MARGIN * max(quota, 1), self.loop.time()
+            # A very deep fall is probably an outage, so the way back up is tried much sooner.
+            fall = 1 - held / max(self._before, 1)
+            self._step = max(FIRST_STEP, fall**6)
+
+    def _count(self, times: list[float], until: float) -> int:
+        """How many of the sorted `times` are in the period before `until`."""
+        return bisect_left(times, until) - bisect_left(times, until - self.per + 1e-9)

@@ -2,11 +2,14 @@
 
 from typing import Any, Literal, overload
 
+from ._activity import Pause
+from ._context import in_own_context
 from ._group import Group
 from ._jobs import Jobs, Tasks
-from .arguments import T
+from ._tally import Tally
+from .arguments import T, Task
+from .limits import Limiter, check_limits, with_limits
 from .retry import Retry
-from .wrappers import Limiter, Wrappers
 
 
 @overload
@@ -17,7 +20,7 @@ async def pool(
 @overload
 async def pool(
     tasks: Tasks[T], concurrency: int, *, rate: Limiter | None = None, retry: Retry | None = None,
-    timeout: float | None = None, fail_fast: bool,
+    timeout: float | None = None, fail_fast: bool, failures_in_a_row: int | None = None,
 ) -> list[T | Exception]: ...  # fmt: skip
 async def pool(
     tasks: Tasks[T],
@@ -27,22 +30,30 @@ async def pool(
     retry: Retry | None = None,
     timeout: float | None = None,
     fail_fast: bool = True,
+    failures_in_a_row: int | None = None,
 ) -> list[Any]:
     """Keep up to `concurrency` tasks running, and return the results in the tasks' order.
 
-    Each attempt takes a slot of `rate`, and then has `timeout` seconds. Failures that
-    `retry` doesn't cure are raised or collected, as in `pact`.
+    Each task is called by `with_limits`. Its failure is raised or collected, as in `pact`.
     """
+    check_limits(rate, retry, timeout)
     results: dict[int, T | Exception] = {}
-    group = Group(fail_fast, results, Wrappers(rate, retry, timeout))
+    group = Group(fail_fast, Pause())
     jobs = Jobs(tasks, concurrency, group)  # one iterator, shared by all the workers
+    tally = Tally(group, results, retry, failures_in_a_row)
+
+    async def run(index: int, task: Task[T]) -> None:
+        try:
+            results[index] = await with_limits(task, rate=rate, retry=retry, timeout=timeout)
+            tally.succeeded()
+        except BaseException as raised:
+            results[index] = error = tally.failed(index, raised)
+            if fail_fast or tally.is_hopeless(error) or tally.too_many_failures():
+                tally.give_up(index, error)  # stops the other workers
 
     async def worker() -> None:
         async for index, task in jobs:
-            try:
-                results[index] = await group.run(index, task)
-            except Exception as error:
-                results[index] = error
+            await in_own_context(run(index, task))
 
     async with group:  # like a TaskGroup: leaving it raises the failure that stopped the job
         jobs.share(worker)

@@ -1,10 +1,12 @@
 """A rate limit that holds where it is counted: at the service."""
 
+import asyncio
 from collections.abc import Callable, Mapping
-from contextvars import ContextVar
+from contextlib import ExitStack
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Self
 
+from ._activity import Activity
 from ._window import Share, Window, Windows, take
 from .arguments import not_negative, positive, whole
 from .errors import RateMisuse
@@ -17,12 +19,15 @@ class Rate:
     A call is counted somewhere between our sending it and its reply, so its slot comes back
     `per` after the reply. If calls are known to arrive within `transit` seconds, the slot
     need not wait for a slow reply: it is back at `min(reply, sent + transit) + per`.
+
+    With `spread`, the calls are evenly spaced too, for a service that checks parts of the period.
     """
 
     calls: int
     per: float = 1.0
     _: KW_ONLY
     transit: float | None = None
+    spread: bool = False
     _windows: Windows[Window] = field(default_factory=Windows, init=False)
 
     def __post_init__(self) -> None:
@@ -44,12 +49,14 @@ class Rate:
         return lambda: Share(self._window(), cost)
 
     def _window(self) -> Window:
-        return self._windows.here(lambda: Window(repr(self), self.calls, self.per, self.transit))
+        settings = self.calls, self.per, self.transit, self.spread
+        return self._windows.here(lambda: Window(repr(self), *settings))
 
     def __repr__(self) -> str:
         per = "" if self.per == 1 else f", per={self.per}"
         transit = "" if self.transit is None else f", transit={self.transit}"
-        return f"Rate({self.calls}{per}{transit})"
+        spread = ", spread=True" if self.spread else ""
+        return f"Rate({self.calls}{per}{transit}{spread})"
 
 
 class Rates:
@@ -75,17 +82,12 @@ class Rates:
         return f"Rates({', '.join(f'{name}={rate}' for name, rate in self._rates.items())})"
 
 
-# Child tasks inherit context variables, so they know which slots they were started in.
-_entered: ContextVar[tuple["Slot", ...]] = ContextVar("entered_slots", default=())
-
-
 class Slot:
     """One call's share of each of its rates."""
 
     def __init__(self, wanted: Mapping[str, Callable[[], Share]]) -> None:
         self._wanted = wanted  # made on entry, when there is a loop and so a clock
         self._shares: dict[str, Share] = {}
-        self._windows: set[Window] = set()  # while the block lasts
 
     def settle(self, cost: float | None = None, /, **costs: float) -> None:
         """Say what the call really cost. Of a higher estimate, the rest is free again at once."""
@@ -99,24 +101,30 @@ class Slot:
     async def __aenter__(self) -> Self:
         if self._shares:
             raise RateMisuse("A slot is for one call. Call rate.slot() again for the next.")
-        around = tuple(slot for slot in _entered.get() if slot._windows)
         self._shares = {name: share() for name, share in self._wanted.items()}
-        windows = {share.window for share in self._shares.values()}
-        if nested := [window.name for slot in around for window in slot._windows & windows]:
-            raise RateMisuse(
-                f"Code inside a slot of {nested[0]} asked it for another: a nested slot "
-                "can wait for ever. Take one slot for each call, around that call alone. "
-                "A pool with rate= already takes one for each task."
-            )
-        await take(self._shares.values())
-        self._windows = windows
-        _entered.set((*around, self))
+        windows = [share.window for share in self._shares.values()]
+        self._block = block = Activity(asyncio.get_running_loop())
+        for window in windows:
+            if any(window in each.windows for each in block.outwards()):
+                raise RateMisuse(
+                    f"Code inside a slot of {window.name} asked it for another: a nested slot "
+                    "can wait for ever. Take one slot for each call, around that call alone. "
+                    "A pool with rate= already takes one for each task."
+                )
+        with ExitStack() as on_error:
+            on_error.enter_context(block).start_waiting()
+            await block.hold_back()
+            while not await take(self._shares.values(), unless=block.obstacle):
+                await block.hold_back()
+            on_error.pop_all()
+        block.windows, block.pausers = windows, [window.pause.extend for window in windows]
+        block.stop_waiting()
         return self
 
     async def __aexit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        self._windows = set()
         for share in self._shares.values():
             share.window.ended(share, error)
+        self._block.__exit__(kind, error, traceback)
 
 
 def _check_names(costs: Mapping[str, float], known: Mapping[str, object]) -> None:

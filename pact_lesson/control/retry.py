@@ -8,14 +8,14 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from .arguments import T, Task, not_negative, whole
+from ._activity import MAX_WAIT
+from .arguments import not_negative, whole
 from .errors import Misuse
 from .replies import retry_after
 
 Errors = type[Exception] | tuple[type[Exception], ...] | Callable[[Any], bool]
 log = logging.getLogger(__package__)
 LONGEST_BACKOFF = 60.0
-MAX_WAIT = 3600.0
 _DICE = random.SystemRandom()  # forked processes must not all draw the same jitter
 
 
@@ -39,6 +39,9 @@ class Retry:
         not_negative("backoff", self.backoff)
         not_negative("max_wait", self.max_wait)
 
+    def covers(self, error: Exception) -> bool:
+        return not hopeless(error, self.max_wait) and error_test("on", self.on)(error)
+
     def delay(self, failures: int) -> float:
         """`backoff`, doubled for each further failure, times a random 0.5 to 1.5."""
         doubled = self.backoff * 2.0 ** min(failures - 1, 100)  # floats overflow
@@ -50,19 +53,6 @@ class Retry:
         on = name_of(self.on)
         max_wait = "" if self.max_wait == MAX_WAIT else f", max_wait={self.max_wait}"
         return f"Retry({on}, attempts={self.attempts}, backoff={self.backoff}{max_wait})"
-
-
-async def with_retries(task: Task[T], retry: Retry) -> T:
-    for failures in range(1, int(retry.attempts)):
-        try:
-            return await task()
-        except Exception as error:
-            if hopeless(error, retry.max_wait) or not error_test("on", retry.on)(error):
-                raise
-            delay = retry.delay(failures)
-            log.info("Attempt %d failed with %r. Backing off for %.2f s", failures, error, delay)
-        await asyncio.sleep(delay)
-    return await task()  # the last attempt: its error is the caller's
 
 
 def hopeless(error: Exception, max_wait: float) -> bool:

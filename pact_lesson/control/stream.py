@@ -2,13 +2,17 @@
 
 import asyncio
 from collections import deque
+from collections.abc import Awaitable, Callable
 from typing import Generic, NamedTuple, Self
 
+from ._activity import Pause
+from ._context import in_own_context
 from ._group import Group
 from ._jobs import Jobs, Tasks
+from ._tally import Tally
 from .arguments import T, Task
+from .limits import Limiter, check_limits, with_limits
 from .retry import Retry
-from .wrappers import Limiter, Wrappers
 
 
 class Outcome(NamedTuple, Generic[T]):
@@ -28,21 +32,35 @@ def stream(
     retry: Retry | None = None,
     timeout: float | None = None,
     fail_fast: bool = True,
+    failures_in_a_row: int | None = None,
 ) -> "Outcomes[T]":
     """Like `pool`, for `async with stream(tasks, 25) as outcomes: async for outcome in ...`."""
-    group = Group(fail_fast, None, Wrappers(rate, retry, timeout))
-    return Outcomes(Jobs(tasks, concurrency, group), group)
+    check_limits(rate, retry, timeout)
+    group = Group(fail_fast, Pause())
+    return Outcomes(
+        group,
+        Jobs(tasks, concurrency, group),
+        Tally(group, None, retry, failures_in_a_row),
+        lambda task: with_limits(task, rate=rate, retry=retry, timeout=timeout),
+    )
 
 
 class Outcomes(Generic[T]):
     """Each task that was taken from the source is read, or in `unread`, or in `unfinished`."""
 
-    def __init__(self, jobs: Jobs[T], group: Group) -> None:
-        self._jobs, self._group = jobs, group
+    def __init__(
+        self,
+        group: Group,
+        jobs: Jobs[T],
+        tally: Tally,
+        call: Callable[[Task[T]], Awaitable[T]],
+    ) -> None:
+        self._group, self._jobs, self._tally, self._call = group, jobs, tally, call
         self._unread: deque[Outcome[T]] = deque()
         self._held_back: deque[asyncio.Event] = deque()
         self._opened = False
-        self.unfinished: dict[int, Task[T]] = group.unfinished
+        self.unfinished: dict[int, Task[T]] = {}
+        jobs.taken = self.unfinished
 
     @property
     def unread(self) -> list[Outcome[T]]:
@@ -52,13 +70,22 @@ class Outcomes(Generic[T]):
         """Start no more calls. Those that are open go on, and their outcomes still come."""
         self._group.stop(cancel_calls=False)
 
+    async def _run(self, index: int, task: Task[T]) -> None:
+        tally, fail_fast = self._tally, self._group.fail_fast
+        try:
+            value = await self._call(task)
+            tally.succeeded()
+            self._unread.append(Outcome(index, value, None, self.unfinished.pop(index)))
+        except BaseException as raised:
+            error = tally.failed(index, raised)
+            if not fail_fast:
+                self._unread.append(Outcome(index, None, error, self.unfinished.pop(index)))
+            if fail_fast or tally.is_hopeless(error) or tally.too_many_failures():
+                tally.give_up(index, error)
+
     async def _worker(self) -> None:
         async for index, task in self._jobs:
-            try:
-                self._unread.append(Outcome(index, await self._group.run(index, task), None, task))
-            except Exception as error:
-                if not self._group.fail_fast:
-                    self._unread.append(Outcome(index, None, error, task))
+            await in_own_context(self._run(index, task))
             self._group.news.set()
             # Backpressure: when the reader is behind, wait until it has taken an outcome.
             if len(self._unread) >= self._jobs.concurrency and not self._group.stopping:

@@ -3,6 +3,8 @@
 import traceback
 from pathlib import Path
 
+from ..control.errors import described
+
 _NOT_THEIRS = (str(Path(__file__).parents[1]), "<frozen")
 _PYTHON = str(Path(traceback.__file__).parent)
 
@@ -28,4 +30,4 @@ def their_lines(error: BaseException) -> list[str]:
 
 def explain(error: BaseException) -> str:
     where = "".join(f" ({line})" for line in their_lines(error)[-1:])
-    return f"{type(error).__name__}: {error}".removesuffix(": ") + where
+    return described(error) + where

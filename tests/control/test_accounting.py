@@ -19,6 +19,7 @@ from pact_lesson import (
     stream,
     throttled,
 )
+from pact_lesson.control.errors import described
 
 SEEDS = range(150)
 TIMES = [0, 0.1, 0.1, 0.2, 0.5]  # few and equal, so that things happen in the same instant
@@ -98,7 +99,7 @@ class Job:
             try:
                 async with asyncio.timeout(self.dice.choice([None, None, 0.3, 1.1])):
                     return await work()
-            except (Boom, OSError, Unfinished, asyncio.CancelledError) as error:
+            except (Again, Boom, OSError, Unfinished, asyncio.CancelledError) as error:
                 return error
 
         running = asyncio.create_task(caller())
@@ -124,10 +125,11 @@ def test_a_list_of_results_is_never_lost(strategy):
             work = partial(strategy, job.tasks, *arguments[:count])
         ending = await job.disturbed(work)
         results = ending if isinstance(ending, list) else results_so_far(ending)
-        known = {i: r for i, r in enumerate(results) if not isinstance(r, Unfinished)}
+        known = {i: r for i, r in enumerate(results) if not isinstance(r, Unfinished | Again)}
+        not_retried = {i for i, r in enumerate(results) if isinstance(r, Again)}
         unsure = {i for i, r in enumerate(results) if "may have happened" in str(r)}
         assert known == job.ended, seed
-        assert unsure == set(job.called) - set(job.ended), seed
+        assert unsure == set(job.called) - set(job.ended) - not_retried, seed
         endings.add(type(ending))
 
     endings = set()
@@ -160,12 +162,12 @@ async def test_every_task_of_a_stream_is_read_or_unread_or_unfinished(seed):
     got = [*read, *outcomes.unread]
     assert sorted([*(o.index for o in got), *outcomes.unfinished]) == list(range(job.taken))
     failures = [e for e in job.ended.values() if isinstance(e, Boom) and limits["fail_fast"]]
-    assert {o.index: o.error or o.value for o in got} == {
+    assert {o.index: o.error or o.value for o in got if not isinstance(o.error, Again)} == {
         index: result for index, result in job.ended.items() if result not in failures
     }
     heard = [ending, getattr(ending, "__context__", None)]
-    words = "".join(repr(e) + "".join(getattr(e, "__notes__", ())) for e in heard)
-    assert all(repr(failure) in words for failure in failures)
+    words = "".join(described(e) + "".join(getattr(e, "__notes__", ())) for e in heard if e)
+    assert all(described(failure) in words for failure in failures)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -177,7 +179,7 @@ async def test_a_job_that_is_stopped_and_resumed_does_each_task_once(seed):
     while left:
         async with stream(left, 5, **{**job.limits(), "fail_fast": False}) as outcomes:
             job.later(outcomes.stop)
-            done += [outcome.task async for outcome in outcomes]
+            done += [o.task async for o in outcomes if not isinstance(o.error, Again)]
         left = [task for task in left if task not in done]
     assert len(done) == len(job.ended) == 30
     assert not job.cancelled

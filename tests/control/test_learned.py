@@ -1,5 +1,6 @@
 import asyncio
 from contextlib import asynccontextmanager
+from functools import partial
 from random import Random
 
 import pytest
@@ -85,3 +86,32 @@ async def test_anything_with_a_slot_is_a_rate_and_retry_after_still_holds_it():
     jobs.errors[0].retry_after = 5
     await pool(jobs.tasks, 3, rate=OneASecond(), fail_fast=False)
     assert jobs.starts == [1, 7.5, 8.5]
+
+
+def unreliable(refuses, quota=37):
+    """How many times the best time a job takes when some calls are refused at any rate."""
+
+    async def call(task):
+        if refuses():
+            await asyncio.sleep(0.2)
+            raise QuotaExceeded
+        await task()
+
+    async def strategy(tasks):
+        rate = LearnedRate(QuotaExceeded)
+        await pool([partial(call, task) for task in tasks], 200, rate=rate, retry=RETRY)
+
+    run = simulate(strategy, DeleteUsers(60 * quota, quota=quota, transit=0.05))
+    assert run.complete
+    assert run.refused <= 0.06 * run.total
+    return run.duration / 60
+
+
+@pytest.mark.parametrize(("share", "most"), [(0.01, 1.3), (0.05, 2)])
+def test_stray_refusals_do_not_bring_it_to_a_crawl(share, most):
+    dice = Random(0)
+    assert unreliable(lambda: dice.random() < share) <= most
+
+
+def test_it_comes_back_quickly_after_an_outage():
+    assert unreliable(lambda: 20 <= now() < 22) <= 1.25

@@ -321,7 +321,7 @@ async def test_a_readers_own_error_is_not_blamed_on_a_task():
         async with stream(Jobs([1], fails=[0]).tasks, 1):
             await asyncio.sleep(9)
             raise KeyError
-    assert caught.value.__notes__ == ["Also raised, while stopping: Boom(0)"]
+    assert caught.value.__notes__ == ["Also raised, while stopping: Boom: 0"]
 
 
 @virtual

@@ -128,7 +128,7 @@ def any_service(dice):
 def test_the_service_never_sees_the_rate_passed(seed):
     dice = Random(seed)
     api, size = any_service(dice), dice.randint(1, 30)
-    rate = Rate(api.quota, transit=dice.choice([None, api.transit]))
+    rate = Rate(api.quota, transit=dice.choice([None, api.transit]), spread=seed % 3 == 0)
     retry = Retry(ServiceError, attempts=3, backoff=dice.choice([0, 0.3]))
     run = simulate(pool, api, concurrency=size, rate=rate, retry=retry, fail_fast=False)
     assert run.load.peak <= api.quota
@@ -238,3 +238,25 @@ async def test_a_nested_slot_stops_a_job_that_collects_errors():
     with pytest.raises(RuntimeError, match="inside a slot"):
         await pool([nested, *jobs.tasks], 1, rate=rate, retry=Retry(Exception), fail_fast=False)
     assert jobs.started == []
+
+
+@virtual
+async def test_spread_spaces_calls_by_their_cost_and_saves_nothing_up():
+    rate, starts = Rate(10, per=10, spread=True), []
+
+    async def call(cost, settled=None):
+        async with rate.slot(cost) as slot:
+            starts.append(now())
+            slot.settle(settled)
+
+    await asyncio.gather(call(1), call(3), call(4, settled=2), call(1))
+    await asyncio.sleep(100)
+    await asyncio.gather(call(1), call(1))
+    assert starts == [0, 1, 4, 6, 106, 107]
+
+
+def test_spread_gets_a_minutes_limit_past_a_service_that_checks_each_second():
+    api = DeleteUsers(600, quota=9, transit=0.05)
+    run = partial(simulate, pool, api, concurrency=50, fail_fast=False)
+    assert run(rate=Rate(500, per=60)).refused > 100
+    assert run(rate=Rate(500, per=60, spread=True)).complete

@@ -1,4 +1,5 @@
 import asyncio
+import re
 import time
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -6,29 +7,12 @@ from email.utils import formatdate
 from itertools import pairwise
 
 import pytest
-from helpers import Boom, Jobs, now, virtual
+from helpers import ROOT, Boom, Jobs, come_back_in, flaky, now, virtual
 
 from pact_lesson import Rate, Retry, Unfinished, http_status, pool, run_virtual
 
-
-def flaky(starts, *errors, duration=0):
-    """A task that raises each of `errors` in turn, and then works."""
-    errors = list(errors)
-
-    async def task():
-        starts.append(now())
-        await asyncio.sleep(duration)
-        if errors:
-            raise errors.pop(0)
-        return "ok"
-
-    return task
-
-
-def come_back_in(seconds):
-    error = Boom()
-    error.retry_after = seconds
-    return error
+PRODUCTION = (ROOT / "docs/production.md").read_text(encoding="utf-8")
+OUTAGES = r"\| (\d+) \| ([\d.,]+) s \|"
 
 
 @virtual
@@ -215,3 +199,18 @@ async def test_on_may_be_a_function_that_fails_on_other_errors(caplog):
 def test_http_status_takes_statuses(statuses):
     with pytest.raises((TypeError, ValueError), match="status"):
         http_status(*statuses)
+
+
+@pytest.mark.parametrize(("attempts", "seconds"), re.findall(OUTAGES, PRODUCTION))
+@virtual
+async def test_the_attempts_that_the_docs_give_outlast_their_outage(attempts, seconds):
+    async def task():
+        if now() < float(seconds.replace(",", "")):
+            raise Boom
+
+    asyncio.get_running_loop().random.uniform = min  # the least lucky jitter
+    assert await pool([task], 1, retry=Retry(Boom, attempts=int(attempts))) == [None]
+
+
+def test_the_docs_give_attempts_for_outages():
+    assert len(re.findall(OUTAGES, PRODUCTION)) >= 5

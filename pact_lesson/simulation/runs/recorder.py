@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 from ...control._window import Share, Window, shares_taken
 from ...control.arguments import Task
+from ...control.errors import described
 from ...control.rate import Rate
 from ..blame import explain
 from ..clock.loop import count_progress
@@ -113,7 +114,7 @@ class Call:
             self.span = self.ending("cancelled")
         else:
             self.span = self.ending("refused" if recorder.is_refusal(error) else "failed")
-            self.error = f"{type(error).__name__}: {error}"
+            self.error = described(error)
             if self.span.status == "failed" and not recorder.first_failure:
                 recorder.first_failure = explain(error)
         # Other endings are progress too, but not for ever: endless retries get nowhere.

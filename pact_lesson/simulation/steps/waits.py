@@ -69,7 +69,7 @@ def frames_of(coroutine: object) -> Iterator[FrameType]:
 def _driven_by(frame: FrameType) -> object:
     """The coroutine that a generator steps by hand, as the library's pool does."""
     values = frame.f_locals.values() if frame.f_code.co_flags & inspect.CO_GENERATOR else ()
-    return next((each for each in values if type(each).__name__ == "coroutine_wrapper"), None)
+    return next((each for each in values if inspect.iscoroutine(each)), None)
 
 
 def wait_of(task: Any, loop: VirtualLoop, name: Callable[[Any], str]) -> Wait:

@@ -1,0 +1,152 @@
+"""Whether a task has a call open or is only waiting, however deep inside it the wait is.
+
+A worker, an attempt, a slot's block and a backoff are each an Activity, inside the one that was
+going on where they began. Timeouts, stop() and Retry-After all read this one tree.
+"""
+
+import asyncio
+import logging
+from collections.abc import Callable, Collection
+from contextvars import ContextVar
+from typing import Self
+
+from .arguments import not_negative
+from .replies import retry_after
+
+log = logging.getLogger(__package__)
+LONG_PAUSE = 10  # seconds; from here on, a silent job looks stuck
+MAX_WAIT = 3600.0
+REMEMBERED = 100  # errors on their way out of one activity at the same time
+Pauser = Callable[[float], None]
+# Child tasks inherit context variables, so they know which activity they were started in.
+current: ContextVar["Activity | None"] = ContextVar("activity", default=None)
+
+
+class Pause:
+    """A time before which no call may start."""
+
+    until = 0.0
+
+    def extend(self, seconds: float) -> None:
+        now = asyncio.get_running_loop().time()
+        if (longer := now + not_negative("seconds", seconds) - max(self.until, now)) > 0:
+            self.until = now + seconds
+            level = logging.WARNING if longer >= LONG_PAUSE else logging.INFO
+            log.log(level, "Pausing all calls for %g s", seconds)
+
+
+class Activity:
+    """It is idle while it waits, and while all the activities inside it are idle."""
+
+    first_try = False
+    on_change: Callable[[], object] | None = None  # hears when `idle` changes
+    max_wait: float | None = None
+    windows: Collection[object] = ()  # of the rates whose slot this is
+    _obeyed: tuple[Exception, ...] = ()  # errors whose Retry-After has been dealt with
+    _cleans_up_after: Collection["Activity"] = ()
+
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self.loop = loop
+        self.ended = self.idle = self.waiting = False
+        self.parts = self.idle_parts = 0  # the activities directly inside
+        self.stopping: asyncio.Future[None] | None = None  # a worker's, and cancelled with it
+        self.pause: Pause | None = None  # holds back all that is inside
+        self.pausers: Collection[Pauser] = ()  # each pauses one of those rates
+        self._last_pausers: Collection[Pauser] = ()  # of the slot that ended last inside
+        self._hosts: Collection[Activity] = ()  # a worker's parts are parts of all of these
+        self._part_of: Collection[Activity] = ()
+        outer = current.get()
+        while outer and outer.ended:
+            outer = outer.outer
+        # A thread or a simulation inherits the context too, but is no part of the call.
+        self.outer: Activity | None = outer if outer and outer.loop is loop else None
+
+    def host(self) -> None:
+        """Begin as a worker, which is only a place: a call made in it is its caller's call too."""
+        current.set(self)
+        outer = self.outer
+        self._hosts = (self, *(outer._hosts or (outer,))) if outer else (self,)
+
+    def __enter__(self) -> Self:
+        current.set(self)
+        if outer := self.outer:
+            self._part_of = outer._hosts or (outer,)
+            for whole in self._part_of:
+                whole.parts += 1
+                if whole.idle:
+                    whole._update()
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if error is not None:
+            self.obey(error)
+        self.ended = True
+        for whole in self._part_of:
+            whole.parts -= 1
+            if pausers := self.pausers or self._last_pausers:
+                whole._last_pausers = pausers
+            if whole.idle_parts:
+                whole.idle_parts -= self.idle
+                whole._update()
+
+    def outwards(self) -> list["Activity"]:
+        """This activity and those around it, as far as they are still going on."""
+        around = self.outer.outwards() if self.outer else []
+        return around if self.ended else [self, *around]
+
+    def start_waiting(self) -> None:
+        # A `finally` block may need a call, so what begins after a cancellation isn't held back.
+        self._cleans_up_after = [a for a in self.outwards() if a.stopping and a.stopping.done()]
+        self.waiting = True
+        self._update()
+
+    def stop_waiting(self) -> None:
+        self.waiting = False
+        self._update()
+
+    def obstacle(self) -> asyncio.Future[None] | Pause | None:
+        """What forbids a call now: a job around this activity is stopping, or is paused."""
+        each: Activity | None = self
+        while each:
+            if not each.ended:
+                if each.stopping and each not in self._cleans_up_after:
+                    return each.stopping
+                if each.pause and each.pause.until and each.pause.until > self.loop.time():
+                    return each.pause
+            each = each.outer
+        return None
+
+    async def hold_back(self) -> None:
+        """Wait until there is no obstacle. In a job that stops, that ends in a cancellation."""
+        while obstacle := self.obstacle():
+            if isinstance(obstacle, Pause):
+                await asyncio.sleep(obstacle.until - self.loop.time())
+            else:
+                await asyncio.shield(obstacle)
+
+    def obey(self, error: BaseException) -> None:
+        """At a Retry-After, pause the rates whose slots the call held, or else its whole pool."""
+        if not isinstance(error, Exception) or any(error is each for each in self._obeyed):
+            return
+        if not (seconds := retry_after(error)):
+            return
+        around = self.outwards()
+        if seconds <= next((a.max_wait for a in around if a.max_wait is not None), MAX_WAIT):
+            # The last slot counts too: `raise_for_status()` often comes just after its block.
+            held = [*self._last_pausers, *(pauser for each in around for pauser in each.pausers)]
+            # Outside a pool only the call's own retry waits, but a long wait is still logged.
+            pool = next((each.pause for each in around if each.pause), Pause())
+            for pauser in held or [pool.extend]:
+                pauser(seconds)
+            for each in around:
+                each._obeyed = (*each._obeyed[-REMEMBERED:], error)
+
+    def _update(self) -> None:
+        idle = self.waiting or 0 < self.parts == self.idle_parts
+        if idle != self.idle and not self.ended:
+            self.idle = idle
+            if self.on_change:
+                self.on_change()
+            for whole in self._part_of:
+                whole.idle_parts += 1 if idle else -1
+                whole._update()

@@ -1,0 +1,271 @@
+import asyncio
+import json
+import math
+import os
+import signal
+from collections import OrderedDict
+from datetime import UTC, date, datetime, time
+from decimal import Decimal
+from pathlib import Path
+from uuid import UUID
+
+import numpy
+import pytest
+from helpers import Boom, come_back_in, from_list, now, virtual
+
+from pact_lesson import Rate, Retry, resumable, saved
+
+VERSION_1 = Path(__file__).with_name("results_v1.jsonl").read_bytes()
+IN_VERSION_1 = [
+    (1, "ñandú"),
+    (("a", 3), (None, True, 2.5)),
+    ({"a": Decimal("1.10"), "b": [1]}, {1: b"\xff"}),
+    (UUID(int=7), math.inf),
+    (Path("in/a.txt"), "<Response [200]>"),
+    (date(2026, 1, 2), datetime(2026, 1, 2, 3, 4, 5, tzinfo=UTC)),
+    (time(3, 4), None),
+]
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "results.jsonl"
+
+
+class Service:
+    def __init__(self, fails=lambda item: False):
+        self.calls, self.fails = [], fails
+
+    async def __call__(self, item):
+        self.calls.append(item)
+        await asyncio.sleep(1)
+        if self.fails(item):
+            raise Boom(f"no {item}")
+        return item
+
+
+def ctrl_c_at(*times):
+    for seconds in times:
+        asyncio.get_running_loop().call_later(seconds, signal.raise_signal, signal.SIGINT)
+
+
+@pytest.mark.parametrize("wrap", [list, iter, from_list])
+@virtual
+async def test_a_second_run_does_only_what_is_left(path, wrap):
+    first, second = Service(lambda item: item % 4 == 0), Service()
+    report = await resumable(first, wrap(range(10)), path, 3)
+    assert (report.done, report.failed, report.complete) == (7, 3, False)
+    assert str(report) == "7 done, 3 failed.\n  3 x Boom: no 0"
+    report = await resumable(second, wrap(range(10)), str(path), 3)
+    assert (second.calls, report.complete, str(report)) == ([0, 4, 8], True, "All 10 done.")
+    assert dict(saved(path)) == {item: item for item in range(10)}
+
+
+@virtual
+async def test_items_of_any_ordinary_kind_come_back_as_they_were(path):
+    items = [item for item, _ in IN_VERSION_1]
+    items += ["1", 1.5, [1], (1,), {"$tuple": [1]}, {1: 2, "1": 3}, "\udcff\u2028\n", None, b"1"]
+    await resumable(Service(), items, path, 1)
+    assert list(saved(path)) == [(item, item) for item in items]
+    assert (await resumable(again := Service(), items, path, 1)).done == len(items)
+    assert again.calls == []
+    assert all(json.loads(line) for line in path.read_text("utf-8").split("\n")[:-1])
+
+
+@virtual
+async def test_equal_items_are_one_item(path):
+    items = [{"a": 1, "b": 2}, OrderedDict(b=2, a=1), 5, numpy.int64(5), 5]
+    report = await resumable(service := Service(), items, path, 9)
+    assert (len(service.calls), report.done, report.complete) == (2, 2, True)
+
+
+@virtual
+async def test_an_item_is_saved_as_it_was_before_its_call(path):
+    async def spoils(item):
+        return item.pop("id")
+
+    await resumable(spoils, [{"id": 1}], path, 1)
+    assert list(saved(path)) == [({"id": 1}, 1)]
+
+
+@virtual
+async def test_an_item_that_cannot_be_saved_is_refused_before_its_call(path):
+    with pytest.raises(TypeError, match="type object can't be saved"):
+        await resumable(service := Service(), [1, (2, object()), 3], path, 5)
+    assert service.calls == list(dict(saved(path))) == [1]
+
+
+@virtual
+async def test_a_result_that_cannot_be_saved_is_told_and_not_called_for_again(path):
+    calls = []
+
+    async def odd(item):
+        calls.append(item)
+        return {item}
+
+    report = await resumable(odd, range(30), path, 1)
+    assert (report.done, report.complete) == (20, False)
+    assert "20 x UnsavedResult" in str(report)
+    assert (await resumable(odd, range(30), path, 1)).complete
+    assert (calls, dict(saved(path))[7]) == (list(range(30)), "{7}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        b'{"my": "settings"}',
+        b'{"item": 1, "result": 2}\n',
+        b"notes\nwithout an end",
+        b"[1]\n",
+        b"\x89PNG\0\xff",
+        VERSION_1.replace(b'"version": 1', b'"version": 2'),
+        VERSION_1 + b"my note",
+        VERSION_1.replace(b'"error": "Time', b"\n"),
+    ],
+)
+@virtual
+async def test_a_file_that_is_not_ours_stays_as_it_was(path, text):
+    path.write_bytes(text)
+    with pytest.raises(ValueError, match=r"results\.jsonl"):
+        await resumable(service := Service(), [99], path, 1)
+    with pytest.raises(ValueError, match=r"results\.jsonl"):
+        list(saved(path))
+    assert (path.read_bytes(), service.calls) == (text, [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        VERSION_1,
+        VERSION_1.rstrip(),
+        b"\xef\xbb\xbf" + VERSION_1.replace(b"\n", b"\r\n"),
+        b"\n" + VERSION_1.replace(b"\n", b"\n \n"),
+        VERSION_1 + b'{"ite',
+        VERSION_1 + b'{"item": 2, "result": "\xc3',
+        VERSION_1 + b"\0" * 99,
+    ],
+)
+@virtual
+async def test_version_1_opens_whole_however_it_was_last_saved(path, text):
+    path.write_bytes(text)
+    assert list(saved(path)) == IN_VERSION_1
+    await resumable(Service(), [2, *(item for item, _ in IN_VERSION_1)], path, 1)
+    assert list(saved(path)) == [*IN_VERSION_1, (2, 2)]
+
+
+@virtual
+async def test_a_file_in_use_is_refused_to_a_second_job_but_can_be_read(path):
+    first = asyncio.create_task(resumable(Service(), range(3), path, 1))
+    await asyncio.sleep(1.5)
+    with pytest.raises(ValueError, match="Another job"):
+        await resumable(Service(), range(3), path, 1)
+    assert list(saved(path)) == [(0, 0)]
+    assert (await first).complete
+
+
+@virtual
+async def test_ctrl_c_finishes_what_is_open_in_every_job_and_reports_that_more_is_left(path):
+    usual, services = signal.getsignal(signal.SIGINT), [Service(), Service()]
+    ctrl_c_at(1.5)
+    reports = await asyncio.gather(
+        resumable(services[0], iter(range(60)), path, 10),
+        resumable(services[1], range(60), path.parent / "new" / "other", 10, rate=Rate(5, per=9)),
+    )
+    assert [(report.done, report.complete) for report in reports] == [(20, False), (5, False)]
+    assert "interrupted" in str(reports[0])
+    assert (now(), services[0].calls) == (2, list(dict(saved(path))))
+    assert signal.getsignal(signal.SIGINT) is usual
+
+
+def test_a_second_ctrl_c_ends_it_at_once_and_frees_the_file(path):
+    @virtual
+    async def job(*presses):
+        ctrl_c_at(*presses)
+        await resumable(Service(), range(3), path, 1)
+
+    with pytest.raises(KeyboardInterrupt):
+        job(1.2, 1.4)
+    assert list(saved(path)) == [(0, 0)]
+    job()
+    assert len(list(saved(path))) == 3
+
+
+@virtual
+async def test_a_run_of_failures_stops_it_but_never_at_the_same_items_twice(path):
+    service = Service(lambda item: 10 <= item < 40)
+    report = await resumable(service, range(100), path, 1)
+    assert (report.done, report.failed, report.complete) == (10, 20, False)
+    assert "20 items in a row" in str(report)
+    report = await resumable(service, range(100), path, 1)
+    assert (report.done, report.failed, report.stopped) == (70, 30, "")
+
+
+@virtual
+async def test_a_broken_source_or_a_very_long_wait_gives_a_report_with_the_error(path):
+    def source():
+        yield 1
+        raise OSError("the list broke")
+
+    async def banned(item):
+        raise come_back_in(7200)
+
+    report = await resumable(Service(), source(), path, 5)
+    assert (report.done, report.complete, type(report.error)) == (1, False, OSError)
+    assert "the list broke" in str(report)
+    report = await resumable(banned, range(9), path, 1)
+    assert (report.failed, report.complete, type(report.error)) == (1, False, Boom)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
+@virtual
+async def test_a_full_disk_stops_it_and_leaves_a_sound_file(path):
+    import resource
+
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (200, limits[1]))
+    try:
+        report = await resumable(service := Service(), range(99), path, 2)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (report.complete, type(report.error)) == (False, OSError)
+    assert len(service.calls) - 2 <= report.done == len(list(saved(path)))
+    assert path.read_bytes().endswith(b"}\n")
+
+
+@virtual
+async def test_limits_apply_and_progress_hears_of_each_outcome_once_it_is_saved(path):
+    seen = []
+
+    def progress(report):
+        seen.append((now(), report.done, report.failed, len(list(saved(path)))))
+
+    limits = {"rate": Rate(1), "retry": Retry(TimeoutError, backoff=0), "timeout": 2}
+    await resumable(asyncio.sleep, [1, 5], path, 1, progress=progress, **limits)
+    assert seen == [(1, 1, 0, 1), (10, 1, 1, 1)]
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"function": 1},
+        {"items": "users.txt"},
+        {"path": 10},
+        {"concurrency": 0},
+        {"failures_in_a_row": 0},
+        {"progress": True},
+        {"rate": 10},
+    ],
+)
+@virtual
+async def test_a_bad_argument_is_named_before_the_file_is_made(path, wrong):
+    arguments = {"function": Service(), "items": [1], "path": path, "concurrency": 1}
+    with pytest.raises((TypeError, ValueError), match=next(iter(wrong))):
+        await resumable(**arguments | wrong)
+    assert not path.exists()
+
+
+@virtual
+async def test_a_blocking_function_is_an_error_at_its_first_call(path):
+    with pytest.raises(TypeError, match="async def"):
+        await resumable((calls := []).append, range(9), path, 5)
+    assert calls == [0]

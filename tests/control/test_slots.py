@@ -1,0 +1,394 @@
+"""A slot gets the same promises wherever it is taken."""
+
+import asyncio
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from random import Random
+
+import pytest
+from helpers import Boom, Jobs, come_back_in, flaky, now, virtual
+
+from pact_lesson import (
+    Rate,
+    Rates,
+    Retry,
+    Summarise,
+    Unfinished,
+    pact,
+    pool,
+    results_so_far,
+    simulate,
+    stream,
+    with_limits,
+)
+
+
+async def by_slot(task, rate):
+    async with rate.slot():
+        return await task()
+
+
+async def by_with_limits(task, rate):
+    return await with_limits(task, rate=rate)
+
+
+async def by_a_pool(task, rate):
+    async def source():
+        yield task
+
+    return (await pool(source(), 2, rate=rate))[0]
+
+
+async def by_gather(task, rate):
+    return (await asyncio.gather(by_slot(task, rate)))[0]
+
+
+async def by_a_task_group(task, rate):
+    try:
+        async with asyncio.TaskGroup() as group:
+            child = group.create_task(by_slot(task, rate))
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    return child.result()
+
+
+async def inside_another_slot(task, rate):
+    return await by_slot(partial(by_slot, task, rate), Rate(1000))
+
+
+WAYS = [by_slot, by_with_limits, by_a_pool, by_gather, by_a_task_group, inside_another_slot]
+
+
+@pytest.fixture(params=WAYS)
+def limited(request):
+    return lambda tasks, rate: [partial(request.param, task, rate) for task in tasks]
+
+
+class Adapter:
+    """It takes a second to let go."""
+
+    def __init__(self):
+        self.released = 0
+
+    @asynccontextmanager
+    async def slot(self):
+        try:
+            yield
+        finally:
+            await asyncio.sleep(1)
+            self.released += 1
+
+
+def stop_at(seconds, outcomes):
+    asyncio.get_running_loop().call_later(seconds, outcomes.stop)
+
+
+@virtual
+async def test_with_limits_alone_takes_a_slot_and_a_timeout_for_each_attempt():
+    jobs = Jobs([9])
+    with pytest.raises(TimeoutError, match="No reply within 2 s"):
+        await with_limits(jobs.tasks[0], rate=Rate(1, per=5), retry=Retry(TimeoutError), timeout=2)
+    assert jobs.starts == [0, 7, 14]
+
+
+@virtual
+async def test_with_limits_alone_waits_out_a_retry_after():
+    starts = []
+    assert await with_limits(flaky(starts, come_back_in(30)), retry=Retry(Boom)) == "ok"
+    assert starts == [0, 30]
+
+
+@pytest.mark.parametrize("option", [{"rate": 10}, {"retry": 3}, {"timeout": 0}])
+@virtual
+async def test_with_limits_names_a_bad_option(option):
+    with pytest.raises((TypeError, ValueError), match=next(iter(option))):
+        await with_limits(Jobs([0]).tasks[0], **option)
+
+
+@virtual
+async def test_the_timeout_leaves_out_the_wait(limited):
+    jobs = Jobs([1, 1, 3, 1])
+    results = await pool(limited(jobs.tasks, Rate(1, per=60)), 4, timeout=2, fail_fast=False)
+    assert [type(result) for result in results] == [int, int, TimeoutError, int]
+    assert jobs.starts == [0, 61, 122, 184]
+
+
+def test_tokens_with_a_timeout_all_succeed():
+    rates = Rates(requests=Rate(500, per=60), tokens=Rate(90_000, per=60))
+
+    async def strategy(api):
+        async def ask(text):
+            async with rates.slot(tokens=text.tokens + api.longest_summary) as slot:
+                slot.settle(tokens=(await api.summarise(text)).tokens)
+
+        await pool([partial(ask, text) for text in api.texts], 50, timeout=30)
+
+    run = simulate(strategy, Summarise())
+    assert (run.complete, run.done, run.refused) == (True, 600, 0)
+
+
+@virtual
+async def test_the_timeout_adds_up_a_tasks_calls_and_leaves_out_their_backoff():
+    starts = []
+
+    async def pages():
+        for _ in range(9):
+            await with_limits(flaky(starts, Boom(), duration=1), retry=Retry(Boom, backoff=100))
+
+    with pytest.raises(TimeoutError):
+        await pool([pages], 1, timeout=4.5)
+    assert (len(starts), now()) == (5, starts[-1] + 0.5)
+
+
+@virtual
+async def test_the_timeout_runs_while_any_call_of_the_task_is_open():
+    rate, jobs = Rate(1, per=60), Jobs([9, 1])
+
+    async def both():
+        await asyncio.gather(*(by_slot(task, rate) for task in jobs.tasks))
+
+    with pytest.raises(TimeoutError):
+        await pool([both], 1, timeout=2)
+    assert now() == 2
+
+
+@virtual
+async def test_stop_ends_the_waiters_and_no_open_call(limited):
+    jobs = Jobs([1, 5, 1, 1, 1])
+    async with stream(limited(jobs.tasks, Rate(2, per=2)), 5) as outcomes:
+        stop_at(2, outcomes)
+        assert [outcome.value async for outcome in outcomes] == [0, 1]
+    assert (now(), jobs.started, list(outcomes.unfinished)) == (5, [0, 1], [2, 3, 4])
+
+
+@virtual
+async def test_after_stop_a_task_gets_no_further_slot_even_if_one_is_free(limited):
+    jobs = Jobs([2, 2])
+
+    async def pages():
+        return [await page() for page in limited(jobs.tasks, Rate(99))]
+
+    async with stream([pages], 1) as outcomes:
+        stop_at(1, outcomes)
+        assert [outcome async for outcome in outcomes] == []
+    assert (now(), jobs.started, jobs.cancelled, list(outcomes.unfinished)) == (2, [0], [], [0])
+
+
+@virtual
+async def test_a_task_whose_pages_overlap_is_ended_when_its_open_pages_have(limited):
+    jobs = Jobs([1, 5, 1, 1])
+
+    async def pages():
+        tasks = limited(jobs.tasks, Rate(2, per=2))
+        return await asyncio.gather(*(page() for page in tasks), return_exceptions=True)
+
+    async with stream([pages], 1) as outcomes:
+        stop_at(2, outcomes)
+        assert [outcome async for outcome in outcomes] == []
+    assert (now(), jobs.started, jobs.cancelled) == (5, [0, 1], [])
+
+
+@virtual
+async def test_the_cleanup_of_a_stopped_task_can_still_make_a_call(limited):
+    jobs = Jobs([2, 2, 1])
+    first, second, unlock = limited(jobs.tasks, Rate(99))
+
+    async def task():
+        try:
+            await first()
+            await second()
+        finally:
+            await unlock()
+
+    async with stream([task], 1) as outcomes:
+        stop_at(1, outcomes)
+        assert [outcome async for outcome in outcomes] == []
+    assert (now(), jobs.started, jobs.cancelled) == (3, [0, 2], [])
+
+
+@virtual
+async def test_a_source_that_holds_a_slot_is_stopped_too():
+    async def download():
+        async with Rate(1).slot():
+            for task in Jobs([2] * 9).tasks:
+                yield task
+
+    async with stream(download(), 1) as outcomes:
+        stop_at(1, outcomes)
+        assert [outcome.value async for outcome in outcomes] == [0]
+
+
+@virtual
+async def test_a_task_that_outlives_its_job_is_not_held_by_it():
+    jobs, later = Jobs([1]), []
+
+    async def background():
+        await asyncio.sleep(5)
+        return await by_slot(jobs.tasks[0], Rate(1))
+
+    async def task():
+        later.append(asyncio.create_task(background()))
+        outcomes.stop()
+
+    async with stream([task], 1) as outcomes:
+        await anext(outcomes)
+    assert await later[0] == 0
+
+
+@pytest.mark.parametrize("rate", [None, Rate(5), Adapter()], ids=type)
+@virtual
+async def test_an_error_after_stop_is_an_outcome_even_if_it_would_be_retried(rate):
+    jobs = Jobs([2], fails=[0])
+    async with stream(jobs.tasks, 1, rate=rate, retry=Retry(Boom), fail_fast=False) as outcomes:
+        stop_at(1, outcomes)
+        assert [outcome.error async for outcome in outcomes] == [jobs.errors[0]]
+    assert (jobs.started, getattr(rate, "released", 1)) == ([0], 1)
+
+
+@virtual
+async def test_retry_after_pauses_the_rate_of_the_failing_call_and_no_other(limited):
+    told, other = [], Jobs([1] * 4)
+    tasks = limited([flaky(told, come_back_in(600), duration=0.5), flaky(told)], Rate(1))
+    await pool([*tasks, *limited(other.tasks, Rate(9))], 3, retry=Retry(Boom))
+    assert (told[:2], other.starts) == ([0, 600.5], [0, 1, 2, 3])
+
+
+@virtual
+async def test_two_hosts_that_fail_together_each_wait_their_own_time():
+    rates, starts = [Rate(9), Rate(9)], []
+
+    async def both():
+        calls = (flaky([], come_back_in(seconds), duration=1) for seconds in (600, 5))
+        await asyncio.gather(*map(by_slot, calls, rates))
+
+    await pool([both, partial(by_slot, flaky(starts), rates[1])], 1, fail_fast=False)
+    assert starts == [6]
+
+
+@virtual
+async def test_an_error_raised_just_after_the_block_pauses_that_rate():
+    rate, told, other = Rate(9), [], []
+
+    async def task():
+        await by_slot(flaky(told), rate)
+        if len(told) == 1:
+            raise come_back_in(30)
+
+    await pool([task, flaky([], duration=1), flaky(other)], 2, retry=Retry(Boom))
+    assert (told, other) == ([0, 30], [1])
+
+
+@virtual
+async def test_a_slot_outside_any_pool_obeys_retry_after():
+    rate, starts = Rate(9), []
+    with suppress(Boom):
+        await by_slot(flaky(starts, come_back_in(30)), rate)
+    await by_slot(flaky(starts), rate)
+    assert starts == [0, 30]
+
+
+@virtual
+async def test_a_call_that_held_no_slot_pauses_its_whole_pool(limited):
+    jobs = Jobs([0, 0])
+    tasks = [flaky([], come_back_in(30), duration=0.5), *limited(jobs.tasks, Rate(1))]
+    await pool(tasks, 3, fail_fast=False)
+    assert jobs.starts == [0, 30.5]
+
+
+@virtual
+async def test_a_page_that_is_retried_inside_the_pools_slot_pauses_the_pools_rate():
+    page, others = [], Jobs([1, 1])
+    task = partial(with_limits, flaky(page, come_back_in(30)), retry=Retry(Boom, backoff=5))
+    await pool([task, *others.tasks], 2, rate=Rate(9))
+    assert (page, others.starts) == ([0, 30], [0, 30])
+
+
+@virtual
+async def test_an_adapter_that_is_slow_to_let_go_does_not_delay_the_pause():
+    jobs = Jobs([0.5, 0, 0], fails=[0])
+    jobs.errors[0].retry_after = 5
+    await pool(jobs.tasks, 2, rate=Adapter(), fail_fast=False)
+    assert jobs.starts == [0, 0, 5.5]
+
+
+@virtual
+async def test_too_long_a_retry_after_inside_stops_the_job_and_pauses_nothing(limited):
+    rate, error = Rate(9), come_back_in(7200)
+    with pytest.raises(Unfinished) as caught:
+        await pool(limited([flaky([]), flaky([], error), flaky([])], rate), 1, fail_fast=False)
+    await by_slot(flaky([]), rate)
+    assert (caught.value.results, now()) == (["ok", error], 0)
+
+
+@virtual
+async def test_a_mistake_in_a_batch_ends_those_that_wait_for_a_slot():
+    rate, jobs = Rate(1, per=60), Jobs([1, 1])
+    tasks = [*(partial(by_slot, task, rate) for task in jobs.tasks), int]
+    with pytest.raises(Unfinished):
+        await pact(tasks, 3, fail_fast=False)
+    assert (jobs.started, now()) == ([0], 1)
+
+
+@pytest.mark.parametrize("seed", range(150))
+@virtual
+async def test_however_slots_are_nested_a_stop_cuts_no_call_and_starts_none(seed):
+    dice = Random(seed)
+    rates = [Rate(dice.randint(1, 4), per=0.5) for _ in range(2)]
+    jobs, stopped = Jobs([]), []
+
+    async def page():
+        assert not stopped
+        await jobs.run(0, dice.choice([0, 0.1, 0.5]))
+
+    def make(depth):
+        if depth == 0 or dice.random() < 0.3:
+            return partial(dice.choice(WAYS), page, dice.choice(rates))
+        parts = [make(depth - 1) for _ in range(2)]
+
+        async def in_turn():
+            for part in parts:
+                await part()
+
+        async def together():
+            await asyncio.gather(*(part() for part in parts))
+
+        return dice.choice([in_turn, together, partial(pool, parts, 2)])
+
+    def stop():
+        stopped.append(True)
+        outcomes.stop()
+
+    async with stream([make(2) for _ in range(12)], dice.randint(1, 6), timeout=2.1) as outcomes:
+        asyncio.get_running_loop().call_later(when := dice.randrange(1, 20) / 10, stop)
+        async for _ in outcomes:
+            pass
+    assert (jobs.cancelled, jobs.open) == ([], 0)
+    assert now() <= when + 0.5001
+    await asyncio.sleep(0.01)  # a cancelled gather doesn't wait for all of its children
+
+
+@virtual
+async def test_failures_in_a_row_stop_the_job_and_a_success_starts_the_count_again():
+    jobs = Jobs([1] * 10_000, fails=[*range(100, 119), *range(900, 10_000)])
+    with pytest.raises(Unfinished) as caught:
+        await pool(jobs.tasks, 10, fail_fast=False, failures_in_a_row=20)
+    assert len(jobs.started) == len(results_so_far(caught.value)) == 929
+    assert "20 tasks in a row" in caught.value.__cause__.__notes__[0]
+    assert jobs.cancelled == []
+
+
+@virtual
+async def test_a_stream_yields_the_failures_before_it_raises_the_last():
+    jobs, seen = Jobs([1] * 9, fails=range(9)), []
+    limits = {"retry": Retry(Boom), "fail_fast": False, "failures_in_a_row": 2}
+    with pytest.raises(Boom) as caught:
+        async with stream(jobs.tasks, 1, **limits) as outcomes:
+            async for outcome in outcomes:
+                seen.append(outcome.index)
+    assert (seen, caught.value) == ([0, 1], jobs.errors[1])
+
+
+@pytest.mark.parametrize(("count", "fail_fast"), [(0, False), (5, True)])
+def test_a_failures_in_a_row_that_makes_no_sense_is_named(count, fail_fast):
+    with pytest.raises(ValueError, match="failures_in_a_row"):
+        stream([], 1, fail_fast=fail_fast, failures_in_a_row=count)
