@@ -7,6 +7,7 @@ from functools import partial
 from itertools import product
 from random import Random
 from statistics import mean
+from time import process_time
 from types import SimpleNamespace
 from typing import NamedTuple
 
@@ -150,6 +151,39 @@ def two_limits():
         yield f"Rates within {target:.2f} x, costs {name}", max(each) <= target
 
 
+def spread():
+    """500 a minute, checked as 9 in any second. The best is a call every 0.12 s."""
+    print("\nA minute's limit that is checked by the second")
+    for name, evenly in (("Rate", False), ("Rate, spread", True)):
+        rate, runs = Rate(500, per=60, spread=evenly), []
+        for seed in SEEDS:
+            api = DeleteUsers(3000, quota=9, latency=LATENCY, transit=0.05, seed=seed)
+            runs.append(simulate(pool, api, concurrency=50, rate=rate, fail_fast=False))
+        refused, time = max(r.refused for r in runs), max(r.duration for r in runs) / (3000 * 0.12)
+        print(f"  {name:14} up to {refused:,} refused, {time:.3f} x")
+    yield "spread is never refused, within 1.05 x", not refused and time <= 1.05
+
+
+def cost_of_a_refusal():
+    """Each estimate is made from the calls of a period, so it must not go through them all."""
+
+    def seconds_for_each(quota):
+        api, rate = (
+            DeleteUsers(12 * quota, quota=quota, change=(10, quota // 2)),
+            LearnedRate(QuotaExceeded),
+        )
+        started = process_time()
+        run = simulate(
+            pool, api, concurrency=quota, rate=rate, retry=Retry(QuotaExceeded, attempts=10)
+        )
+        assert run.complete and run.refused > quota / 10
+        return (process_time() - started) / len(run.spans)
+
+    ratio = seconds_for_each(3000) / seconds_for_each(300)
+    print(f"\nLearnedRate's CPU for each call, at 3,000 a second against 300: {ratio:.2f} x")
+    yield "LearnedRate's CPU for each call doesn't grow with the rate", ratio <= 1.5
+
+
 def measure():
     print("\nAn unknown quota: the least and most of the runs, and the mean")
     for (title, work), (name, limiter) in product(WORKS.items(), LIMITERS.items()):
@@ -165,4 +199,6 @@ def measure():
         if name == "LearnedRate":
             met = max(times) <= work.most_time and max(refused) <= work.most_refused
             yield f"LearnedRate, {title}", met and not any(lost)
+    yield from cost_of_a_refusal()
     yield from two_limits()
+    yield from spread()

@@ -15,7 +15,9 @@ EXAMPLE = re.compile(r"```python\n(.*?)```(?:\n\n```text\n(.*?)```)?", re.S)
         "docs/reference.md",
         "docs/simulating.md",
         "docs/instructors.md",
+        "docs/production.md",
         "tests/released/v1/examples.md",
+        "tests/released/v2/examples.md",
     ],
 )
 def test_the_examples_print_what_the_page_says(page, capsys):

@@ -207,3 +207,21 @@ def test_the_stop_button_ends_a_search_that_cannot_end(kernel):
     (search,) = (source for source in cells("10") if source.startswith("run_virtual(halve"))
     source = "print('searching', flush=True)\n" + search.replace("1.2", "0")
     assert execute(client, source, manager.interrupt_kernel)["ename"] == "KeyboardInterrupt"
+
+
+def test_the_stop_button_lets_a_resumable_job_in_a_cell_finish_its_open_calls(kernel, tmp_path):
+    manager, client = kernel
+    source = f"""
+import asyncio, logging, signal
+from pact_lesson import resumable, saved
+logging.disable()
+path, called = {str(tmp_path / "results.jsonl")!r}, []
+async def call(item):
+    called.append(item)
+    if item == 5:
+        print("running", flush=True)
+    await asyncio.sleep(0.2)
+report = await resumable(call, range(10_000), path, 3)
+assert "interrupted" in report.stopped and sorted(dict(saved(path))) == called
+"""
+    assert execute(client, source, manager.interrupt_kernel)["status"] == "ok"

@@ -28,6 +28,11 @@ def their_lines(error: BaseException) -> list[str]:
     ]
 
 
+def readable(text: str) -> str:
+    """A file name that isn't UTF-8 has characters that can be neither drawn nor sent to a page."""
+    return text.encode(errors="backslashreplace").decode()
+
+
 def explain(error: BaseException) -> str:
     where = "".join(f" ({line})" for line in their_lines(error)[-1:])
-    return described(error) + where
+    return readable(described(error) + where)

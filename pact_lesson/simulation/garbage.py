@@ -4,7 +4,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# New objects between collections. Fewer than the guard allows, or garbage would look like a hoard.
+# New objects between collections. Few enough that the guard won't take garbage for a hoard.
 OBJECTS, OBJECTS_FOR_EACH_TASK = 100_000, 8
 
 # Shared by all threads, so that whichever block ends last puts back what the first one found.

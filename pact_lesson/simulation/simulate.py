@@ -8,6 +8,7 @@ from typing import Any
 from ..control.arguments import whole
 from .clock.guard import Guard
 from .clock.loop import VirtualLoop
+from .clock.printing import HoldingBackFloods
 from .clock.session import run_on
 from .errors import Refused, from_service
 from .garbage import collecting_rarely
@@ -18,7 +19,7 @@ from .scenarios.delete_users import DeleteUsers
 from .scenarios.scenario import Scenario
 
 DEFAULT = DeleteUsers()
-PATIENCE = 3  # seconds of work without progress
+PATIENCE = 5  # seconds of work without progress
 MOST_SEEDS = 100_000
 
 
@@ -30,13 +31,14 @@ def simulate(strategy: Strategy, scenario: Scenario = DEFAULT, **options: Any) -
     """
     check_scenario(scenario)
     drives = [parameter.name for parameter in parameters(strategy)[:1]] == [scenario.handle]
-    with collecting_rarely(replace(scenario).size):
-        run = observe(strategy, scenario, options, drives, PATIENCE)
-        for result in run.results if isinstance(run.results, list) else ():
-            if isinstance(result, Refused):
-                result.__traceback__ = None  # it holds a whole task's frames, and says nothing new
-    if run.error is not None and not from_service(run.error):
-        raise run.error
+    with HoldingBackFloods():
+        with collecting_rarely(replace(scenario).size):
+            run = observe(strategy, scenario, options, drives, PATIENCE)
+            for result in run.results if isinstance(run.results, list) else ():
+                if isinstance(result, Refused):
+                    result.__traceback__ = None  # it holds a task's frames, and says nothing new
+        if run.error is not None and not from_service(run.error):
+            raise run.error
     return run
 
 

@@ -14,8 +14,8 @@ from exercises.printed import SOLUTIONS, answer
 from pact_lesson import pool
 from pact_lesson.exercises import check
 from pact_lesson.exercises.catalog import CATALOG
-from pact_lesson.exercises.running import attempt, memory
-from pact_lesson.simulation.clock import session, ticks
+from pact_lesson.exercises.running import attempt
+from pact_lesson.simulation.clock import memory, session, ticks
 
 ENDLESS = {
     "never waits": "while True:\n        print('again')",
@@ -59,12 +59,13 @@ def test_a_slip_is_seen_behind_an_except_that_hides_it(then, start_ticks, monkey
     assert sys.gettrace() is usual
 
 
-@pytest.mark.skipif(not memory.peak(), reason="this system doesn't say how much memory is used")
-def test_a_list_that_grows_for_ever_is_stopped_before_it_fills_the_memory():
-    before = memory.peak()
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems say less of their memory")
+def test_a_list_that_grows_for_ever_is_stopped_before_it_fills_the_memory(monkeypatch):
+    seen, real = [], memory.in_use
+    monkeypatch.setattr(memory, "in_use", lambda: seen.append(real()) or seen[-1])
     source = "async def f(tasks):\n    for _ in tasks:\n        tasks += tasks[:3]"
     assert answer("one_by_one", source).cause == "no end"
-    assert memory.peak() - before < 500_000_000
+    assert max(seen) - seen[0] < 500_000_000
 
 
 def test_a_loop_on_an_unawaited_probe_takes_little_memory():

@@ -1,4 +1,4 @@
-"""Attendees keep their notebooks. `v1` holds the code cells of version 0.1.0's."""
+"""Attendees keep their notebooks. `v1` holds the code cells of 0.1.0's, and `v2` of 0.2.0's."""
 
 from pathlib import Path
 
@@ -10,7 +10,9 @@ pytestmark = pytest.mark.released
 
 
 @pytest.mark.parametrize(
-    "path", sorted(Path(__file__).parent.glob("v*/*.ipynb")), ids=lambda path: path.stem
+    "path",
+    sorted(Path(__file__).parent.glob("v*/*.ipynb")),
+    ids=lambda p: f"{p.parent.name}-{p.stem}",
 )
 def test_a_released_notebook_runs_and_its_solutions_pass(path, tmp_path):
     notebook = nbformat.read(path, as_version=4)

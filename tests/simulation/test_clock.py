@@ -1,8 +1,12 @@
+import ast
 import asyncio
+import re
+import threading
+import time
 from contextlib import suppress
 
 import pytest
-from helpers import now, virtual
+from helpers import ROOT, now, virtual
 
 from pact_lesson import Deadlock, run_virtual
 
@@ -55,12 +59,59 @@ def test_it_runs_inside_a_real_task_and_inside_itself():
     [
         lambda: asyncio.Event().wait(),
         lambda: asyncio.sleep(float("inf")),
-        lambda: asyncio.wait_for(asyncio.to_thread(int), 5),
+        lambda: asyncio.wait_for(asyncio.open_connection("127.0.0.1", 9), 5),
     ],
 )
 def test_a_deadlock_names_its_possible_causes(wait):
-    with pytest.raises(Deadlock, match="to_thread"):
+    with pytest.raises(Deadlock, match="Sockets"):
         run_virtual(wait())
+
+
+@virtual
+async def test_threads_run_and_their_sleeps_overlap_on_the_virtual_clock():
+    def blocking(seconds):
+        began = time.monotonic()
+        time.sleep(seconds)
+        return round(time.monotonic() - began), threading.current_thread() is main
+
+    main = threading.current_thread()
+    calls = (asyncio.to_thread(blocking, seconds) for seconds in (0, 600, 3600))
+    assert await asyncio.gather(*calls) == [(0, False), (600, False), (3600, False)]
+    assert now() == 3600
+    with pytest.raises(ValueError, match="invalid literal"):
+        await asyncio.to_thread(int, "x")
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(asyncio.to_thread(blocking, 9), 5)
+
+
+@virtual
+async def test_a_thread_that_waits_for_the_loop_gets_its_answer(monkeypatch):
+    monkeypatch.setattr("pact_lesson.simulation.clock.threads.GRACE", 0.01)
+    loop = asyncio.get_running_loop()
+
+    def asks():
+        return asyncio.run_coroutine_threadsafe(asyncio.sleep(0.1, "answer"), loop).result()
+
+    assert await asyncio.to_thread(asks) == "answer"
+
+
+def test_only_one_module_reaches_into_private_parts():
+    """Any `thing._name` outside it is a name that the package defines."""
+    trees = {
+        path: ast.parse(path.read_bytes())
+        for folder in ("simulation", "exercises")
+        for path in (ROOT / "pact_lesson" / folder).rglob("*.py")
+        if path.name != "internals.py"
+    }
+    nodes = [node for tree in trees.values() for node in ast.walk(tree)]
+    attributes = [node for node in nodes if isinstance(node, ast.Attribute)]
+    ours = {node.attr for node in attributes if isinstance(node.ctx, ast.Store)}
+    ours |= {
+        node.name for node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+    }
+    private = {node.attr for node in attributes if re.match("_[a-z]", node.attr)}
+    of_named_tuples, of_pyodide = {"_asdict", "_fields", "_replace"}, {"_module"}
+    assert private - ours <= of_named_tuples | of_pyodide
 
 
 def test_ctrl_c_cleans_up_and_gets_through():

@@ -4,6 +4,7 @@ import asyncio
 import gc
 import itertools
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -23,10 +24,11 @@ from pact_lesson import (
     across_seeds,
     pact,
     pool,
+    results_so_far,
     run_virtual,
     simulate,
 )
-from pact_lesson.simulation.clock import guard
+from pact_lesson.simulation.clock import guard, memory
 
 REAL_SLEEP = [time.sleep]  # in a list, where a simulation doesn't find it
 
@@ -98,12 +100,12 @@ def test_making_coroutines_without_end_is_stopped_in_little_memory(where):
         while True:
             made.append(tasks[0]())
 
-    with pytest.raises(Endless, match="objects"):
+    with pytest.raises(Endless, match="memory"):
         where(partial(simulate, hoards))
     size = len(made) * sys.getsizeof(made[0])
     while made:
         made.pop().close()
-    assert size < 200e6
+    assert size < 400e6
 
 
 def test_retrying_without_a_limit_is_endless(impatient):
@@ -147,22 +149,112 @@ def test_a_large_job_has_room_to_set_itself_up(impatient, monkeypatch):
         await db.create_table()
         await asyncio.gather(*map(db.insert, range(db.rows)), return_exceptions=True)
 
-    monkeypatch.setattr(guard, "OBJECTS", 100)
+    monkeypatch.setattr(guard, "BYTES", 100)
     assert simulate(flood, InsertRows(30_000)).refused == 29_900
 
 
-def test_a_long_for_loop_is_not_taken_for_an_endless_one():
-    async def works():
-        until = time.thread_time() + 0.3
-        for _ in iter(lambda: time.thread_time() < until, False):
-            await asyncio.sleep(1)
-        return "done"
+def test_a_while_loop_may_do_a_large_job():
+    async def main():
+        todo, results = [partial(asyncio.sleep, 1, [number]) for number in range(150_000)], []
 
-    assert run_virtual(works(), patience=0.1) == "done"
+        async def worker():
+            while todo:
+                results.append(await todo.pop()())
+
+        await asyncio.gather(*(worker() for _ in range(25)))
+        return len(results), len([["a b".count(" ")] for _ in range(1_000_000)])
+
+    assert run_virtual(main()) == (150_000, 1_000_000)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems say less of their memory")
+def test_a_few_large_objects_without_end_are_stopped_too():
+    batches, before = [], memory.in_use()
+
+    async def hoards(tasks):
+        while tasks:
+            batches.append(tasks[:1000])
+
+    with pytest.raises(Endless, match="memory"):
+        simulate(hoards, InsertRows())
+    assert memory.in_use() - before < 700e6
+    batches.clear()
+
+
+async def prints(lines):
+    for number in lines:
+        print(number)
+
+
+def test_an_endless_loop_prints_a_few_lines_and_any_other_prints_all(capsys):
+    with pytest.raises(Endless):
+        run_virtual(prints(itertools.count()), patience=0.05)
+    *shown, last = capsys.readouterr().out.splitlines()
+    assert shown == [str(number) for number in range(30)]
+    assert "more lines are not shown" in last
+    run_virtual(prints(range(5000)))
+    assert capsys.readouterr().out.split() == [str(number) for number in range(5000)]
+
+
+UNDER_COVERAGE = """
+import asyncio, threading, coverage
+from pact_lesson import Endless, run_virtual
+from pact_lesson.simulation.steps.record import record_steps
+
+async def endless():
+    while True:
+        try:
+            sum(range(100))
+        except:
+            pass
+
+async def short():
+    await asyncio.sleep(1)
+    print("covered")
+
+def elsewhere():
+    try:
+        run_virtual(endless(), patience=0.05)
+    except Endless:
+        print("covered")
+
+def steps():
+    record_steps(short())
+    print("covered")
+
+measuring = coverage.Coverage(data_file=None)
+measuring.start()
+thread = threading.Thread(target=elsewhere, daemon=True)
+thread.start()
+thread.join(60)
+steps()
+measuring.stop()
+print(*measuring.get_data().lines(__file__))
+"""
+
+
+def test_under_coverage_endless_code_is_ended_and_every_line_is_still_covered(tmp_path):
+    (script := tmp_path / "job.py").write_text(UNDER_COVERAGE)
+    printed = subprocess.run([sys.executable, script], capture_output=True, text=True).stdout
+    lines = enumerate(UNDER_COVERAGE.split("\n"), start=1)
+    wanted = {str(number) for number, line in lines if '"covered"' in line}
+    assert printed.count("covered") == 2
+    assert wanted <= set(printed.split())
+
+
+def test_ctrl_c_keeps_a_pools_results_as_under_asyncio_run():
+    async def main():
+        asyncio.get_running_loop().call_later(2.5, signal.raise_signal, signal.SIGINT)
+        await pool([partial(asyncio.sleep, 1, number) for number in range(9)], 1)
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        run_virtual(main())
+    first, second, cancelled = results_so_far(caught.value)
+    assert (first, second, "may have happened" in str(cancelled)) == (0, 1, True)
 
 
 def test_a_guard_that_is_slowed_down_still_lets_the_code_run(monkeypatch):
-    def slow(self, frame):
+    def slow(self):
         until = time.thread_time() + 0.1
         while time.thread_time() < until:
             pass

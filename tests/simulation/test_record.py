@@ -1,9 +1,12 @@
 import asyncio
+import io
+from contextlib import suppress
 
 import pytest
 from helpers import Boom, Jobs, from_list, virtual
 
 from pact_lesson import DeleteUsers, Recording, last_record, pool, record, simulate
+from pact_lesson.views import timeline
 
 
 @pytest.mark.parametrize("wrap", [list, iter, from_list])
@@ -134,3 +137,41 @@ async def test_per_is_the_quotas_and_the_strategys_if_it_has_one():
     assert (await record(mine, [], quota=1, per=60)).results == 60
     run = await record(pool, Jobs([5, 5]).tasks, quota=1, per=10, concurrency=1)
     assert run.load.peak == 2
+
+
+@virtual
+async def test_a_label_is_a_retry_only_after_a_failure_of_its_own():
+    async def call(label, fails=False):
+        with suppress(Boom), recording.call(label):
+            await asyncio.sleep(1)
+            if fails:
+                raise Boom
+
+    async with Recording() as recording:
+        await asyncio.gather(*(call("page", fails=number == 3) for number in range(5)))
+        assert (recording.run.done, recording.run.total, recording.run.complete) == (4, 5, False)
+        await call("page")
+        assert (recording.run.done, recording.run.retries, recording.run.complete) == (5, 1, True)
+        await call("page", fails=True)
+    assert (recording.run.done, recording.run.total, recording.run.complete) == (5, 6, False)
+
+
+@virtual
+async def test_the_wrong_kind_of_with_is_named():
+    with pytest.raises(TypeError, match="needs `async with`"), Recording():
+        pass
+    async with Recording() as recording:
+        with pytest.raises(TypeError, match="plain `with`"):
+            async with recording.call(1):
+                pass
+    assert recording.run.total == 0
+
+
+@virtual
+async def test_a_label_that_is_not_utf_8_is_drawn():
+    async with Recording() as recording:
+        with suppress(Boom), recording.call("caf\udce9"):
+            raise Boom("no caf\udce9")
+    timeline(recording.run).savefig(picture := io.BytesIO())
+    assert picture.getvalue().startswith(b"\x89PNG")
+    assert b"caf\\udce9" in recording.run.summary.encode()

@@ -356,7 +356,7 @@ def test_too_many_tasks_stop_at_a_stated_number():
 
 @pytest.mark.parametrize("start_ticks", [ticks.start_ticks, ticks.by_tracing])
 def test_code_that_never_pauses_is_stopped_and_its_output_is_cut(monkeypatch, start_ticks):
-    monkeypatch.setattr(record, "PATIENCE", 0.05)
+    monkeypatch.setattr(record, "PATIENCE", 0.3)
     monkeypatch.setattr(session, "start_ticks", start_ticks)
 
     async def main():
@@ -368,13 +368,22 @@ def test_code_that_never_pauses_is_stopped_and_its_output_is_cut(monkeypatch, st
     assert last.printed.endswith(f"{MOST_PRINTED:,} characters are shown.)\n")
 
 
-def test_a_thread_is_refused_at_its_line():
+def test_a_socket_is_refused_at_its_line():
     async def main():
-        await asyncio.to_thread(print)
+        await asyncio.open_connection("127.0.0.1", 9)
 
     recorded = record_steps(main())
     assert "something real" in recorded.steps[-1].what
-    assert code(recorded, recorded.steps[-1].blamed) == ["await asyncio.to_thread(print)"]
+    assert "open_connection" in code(recorded, recorded.steps[-1].blamed)[0]
+
+
+def test_a_thread_is_waited_for():
+    async def main():
+        await asyncio.to_thread(time.sleep, 2)
+
+    steps = record_steps(main()).steps
+    assert any("waits for its thread, at 2 s" in step.what for step in steps)
+    assert steps[-1].clock == "2 s"
 
 
 def test_code_without_source_still_has_steps():

@@ -1,6 +1,9 @@
 """Code that uses the `time` module, on the virtual clock."""
 
 import asyncio
+import importlib
+import logging.handlers
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from time import monotonic, sleep
@@ -111,3 +114,63 @@ def test_other_threads_and_later_code_get_the_real_clock():
 
     assert run_virtual(main()) > 10**5
     assert (time.monotonic, time.sleep, monotonic, time.perf_counter) == real
+
+
+def test_a_simulated_week_deletes_no_real_logs(tmp_path):
+    backups = [tmp_path / f"job.log.2020-01-0{day}" for day in (1, 2)]
+    for backup in backups:
+        backup.touch()
+    handler = logging.handlers.TimedRotatingFileHandler(tmp_path / "job.log", "D", backupCount=2)
+
+    async def week():
+        for _ in range(7):
+            await asyncio.sleep(86_400)
+            handler.handle(logging.makeLogRecord({"msg": "another day"}))
+
+    run_virtual(week())
+    handler.close()
+    assert set(tmp_path.iterdir()) == {*backups, tmp_path / "job.log"}
+
+
+LIMITER = """
+import asyncio, time
+from time import monotonic
+
+class Clock:
+    timer = time.monotonic
+
+async def wait(seconds):
+    until = monotonic() + seconds
+    while monotonic() < until:
+        await asyncio.sleep(until - monotonic())
+"""
+
+
+@pytest.fixture(params=["", "site-packages"])
+def limiter(request, tmp_path, monkeypatch):
+    """Imports a module of the user's, or an installed one."""
+    (folder := tmp_path / request.param).mkdir(exist_ok=True)
+    (folder / (name := f"limiter_{len(request.param)}_{tmp_path.name}.py")).write_text(LIMITER)
+    monkeypatch.syspath_prepend(folder)
+    yield lambda: importlib.import_module(name[:-3])
+    del sys.modules[name[:-3]]
+
+
+def test_a_module_that_imports_from_time_follows_the_clock(limiter):
+    async def main():
+        await module.wait(2)
+        return now()
+
+    module = limiter()
+    assert run_virtual(main()) == pytest.approx(2)
+    assert module.monotonic is time.monotonic
+
+
+def test_a_module_first_imported_in_a_simulation_works_in_it_and_after_it(limiter):
+    async def main():
+        began = limiter().Clock().timer()
+        await asyncio.sleep(3600)
+        return limiter().Clock().timer() - began
+
+    assert run_virtual(main()) == pytest.approx(3600)
+    assert limiter().Clock().timer() == pytest.approx(time.monotonic(), abs=60)

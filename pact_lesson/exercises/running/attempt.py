@@ -8,6 +8,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...simulation.internals import running_loop
 from ...simulation.runs.run import Run
 from ...simulation.runs.strategy import Strategy
 from ...simulation.simulate import observe
@@ -43,7 +44,7 @@ class Forgotten:
     def __call__(self, coroutine: Any) -> None:
         if (made := Unawaited.of(coroutine)) and made not in self.seen:
             self.seen[made] = None
-            loop = asyncio._get_running_loop()
+            loop = running_loop()
             if isinstance(loop, WatchfulLoop) and made.is_dropped():
                 loop.abort(Stopped(awaits.missing(made)))
 
@@ -64,7 +65,7 @@ def attempt(
     seen: list[Wait] = []
 
     def gather(*given: Any, **settings: Any) -> Any:
-        if asyncio._get_running_loop() is not loop:
+        if running_loop() is not loop:
             return real_gather(*given, **settings)
         # Each version of Python has other words for these slips, and some say nothing.
         for each in given:

@@ -12,10 +12,8 @@ from ...simulation.errors import Endless
 from .. import source
 from ..explaining import arguments
 from ..parts import Finding, Wait
-from . import memory
 
 BUSY = 1000  # steps without a timer: only code that polls with sleep(0) takes so many
-MOST_BYTES = 150_000_000  # beyond what the process had needed before
 MOST_TASKS = 10_000
 FEW_STEPS = 5000  # a run this short is judged on its waits, however long they are
 CLOCK = 500_000  # what `time.monotonic()` reads at the start, so that no message varies
@@ -53,19 +51,8 @@ class WatchfulLoop(VirtualLoop):
         self.cut_short: list[Wait] = []  # where the code was when the run was aborted
         self._horizon = horizon * SECOND
         self._steps = self._busy_steps = 0
-        self._most_memory = memory.peak() + MOST_BYTES
 
-    @property
-    def progress(self) -> int:
-        """The guard reads this even while a step never ends. It counts objects, but not bytes."""
-        if (peak := memory.peak()) > self._most_memory:
-            self._most_memory = peak + MOST_BYTES
-            self.abort(Endless())
-        return self._progress
-
-    @progress.setter
-    def progress(self, value: int) -> None:
-        self._progress = value
+    run_in_executor = VirtualLoop.refuse_real_wait  # the guard can't end a thread
 
     def create_task(self, coro: Any, **settings: Any) -> asyncio.Task[Any]:
         if not asyncio.iscoroutine(coro) or inspect.isgenerator(coro):
@@ -94,9 +81,9 @@ class WatchfulLoop(VirtualLoop):
         super().take_step(handle)
         if self._busy_steps > BUSY:
             # A millisecond for each turn of the loop. The usual pace takes too long for 30 cases.
-            next_timer = self._timers[0][0] - self._now if self._timers else SECOND
-            self._pass(min(SECOND // 1000 // max(len(self._ready), 1), next_timer))
-        if self._now > self._horizon and self._steps > FEW_STEPS:
+            next_timer = self.timers[0][0] - self.now if self.timers else SECOND
+            self.pass_time(min(SECOND // 1000 // max(len(self.ready), 1), next_timer))
+        if self.now > self._horizon and self._steps > FEW_STEPS:
             self._steps = 0  # what is left has to be cancelled, which takes steps too
             self.abort(Endless())
 

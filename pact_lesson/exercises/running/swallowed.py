@@ -1,14 +1,13 @@
 """Sees the slip that an `except Exception` would hide, such as a misspelt name."""
 
 import ast
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
 from typing import Any
 
 from ...simulation.blame import is_theirs
-from ...simulation.clock import ticks
+from ...simulation.clock.tracing import Listener
 from .. import source
 from .loop import WatchfulLoop
 
@@ -27,29 +26,15 @@ def catches_everything(function: object) -> bool:
 @contextmanager
 def noting_slips(loop: WatchfulLoop) -> Iterator[None]:
     """Add to `loop.errors` the first slip that passes through the attendee's code."""
-    guard: Any = sys.gettrace()
 
-    def step_aside() -> None:
-        if sys.gettrace() is trace:
-            sys.settrace(guard)
-
-    def trace(frame: FrameType, event: str, details: Any) -> Any:
+    def hear(frame: FrameType, event: str, details: Any) -> bool:
         is_slip = event == "exception" and isinstance(details[1], SLIPS)
         if is_slip and not loop.errors and source.in_frames([(frame, frame.f_lineno)]):
             loop.errors.append(details[1])
-        if loop.errors or loop.fatal or loop.stuck:
-            step_aside()
-        tracer: Any = sys.gettrace()
-        if tracer is not trace:  # the guard needs it to end the run
-            frame.f_trace = tracer
-            return tracer
-        if guard:
-            guard(frame, event, details)
-        return trace if guard or is_theirs(frame.f_code.co_filename) else None
+        return is_theirs(frame.f_code.co_filename)
 
-    if guard is None or getattr(guard, "__module__", "") == ticks.__name__:  # not a debugger
-        sys.settrace(trace)
+    listener = Listener(hear)
     try:
         yield
     finally:
-        step_aside()
+        listener.stop()

@@ -1,24 +1,27 @@
 """An event loop whose clock jumps to the next timer instead of waiting for it."""
 
 import asyncio
+import concurrent.futures
 import heapq
 import itertools
 import math
-from collections import deque
 from collections.abc import Awaitable, Callable
 from contextvars import Context
+from functools import partial
 from random import Random
 from typing import Any, NoReturn, TypeVar
 
 from ...control.arguments import T
 from ..errors import Deadlock
+from ..internals import LoopBase, callback_of, is_cancelled, run_callback, running_loop
+from .threads import ThreadClock
 from .time_module import SECOND, Began
 
 F = TypeVar("F", bound=Callable[..., object])
 ORDINARY = 1000  # turns of the loop in one instant
+POLL = 0.01  # real seconds between looks at a slow thread
 REAL_WAITS = (
-    "Real I/O and threads (sockets, asyncio.to_thread) never answer on the virtual clock: "
-    "await such code directly instead."
+    "Sockets and subprocesses never answer on the virtual clock: await such code directly instead."
 )
 
 
@@ -32,10 +35,7 @@ def elsewhere(callback: F) -> F:
     return callback
 
 
-class VirtualLoop(asyncio.BaseEventLoop):
-    _ready: deque[asyncio.Handle]
-    _nest_patched = True  # tells nest-asyncio to leave this class alone
-    __del__: Any = object  # nothing to free, and a finalizer in Python would swallow a Ctrl-C
+class VirtualLoop(LoopBase):
     get_debug: Any = bool  # gives False without a Python call, which every future and step makes
 
     def __init__(self, seed: int = 0) -> None:
@@ -47,34 +47,35 @@ class VirtualLoop(asyncio.BaseEventLoop):
         self.progress = 0
         self.step: asyncio.Handle | None = None  # the callback that is running
         self.fatal: BaseException | None = None
-        self._clock_resolution = 0
-        self._now = 0  # whole nanoseconds, so ten sleeps of 0.1 make exactly 1.0
-        self._timers: list[tuple[int, int, asyncio.TimerHandle]] = []
+        self.main: asyncio.Future[Any] | None = None
+        self.now = 0  # whole nanoseconds, so ten sleeps of 0.1 make exactly 1.0
+        self.timers: list[tuple[int, int, asyncio.TimerHandle]] = []
         self._order = itertools.count()  # equal timers fire in the order they were set
         self._watched = False  # whether anyone has read the clock in this turn
         self._reads = 0  # how often this step has
+        self._slow_threads: dict[concurrent.futures.Future[Any], asyncio.Future[Any]] = {}
 
     def time(self) -> float:
         self._watched = True
-        return self._now / SECOND
+        return self.now / SECOND
 
     def read(self) -> int:
         """The time for `time.monotonic`, which moves for code that waits by reading it."""
         self._watched = True
         self._reads += 1
-        self._pass(_busy(self._reads))
-        return self._now
+        self.pass_time(_busy(self._reads))
+        return self.now
 
     def block(self, seconds: float) -> None:
         """`time.sleep`: time passes, and no task gets a turn."""
         if not seconds >= 0:
             raise ValueError("sleep length must be non-negative")
-        self._pass(max(round(seconds * SECOND), 1 if seconds else 0))
+        self.pass_time(max(round(seconds * SECOND), 1 if seconds else 0))
 
     def call_soon(  # type: ignore[override]
         self, callback: Callable[..., object], *args: Any, context: Context | None = None
     ) -> asyncio.Handle:
-        self._ready.append(handle := asyncio.Handle(callback, args, self, context))
+        self.ready.append(handle := asyncio.Handle(callback, args, self, context))
         return handle
 
     def call_at(  # type: ignore[override]
@@ -87,8 +88,8 @@ class VirtualLoop(asyncio.BaseEventLoop):
         timer = asyncio.TimerHandle(when, callback, args, self, context)
         if when != math.inf:
             # Never "now": code that sleeps off a rounding error has to see time move.
-            due = max(round(when * SECOND), self._now + 1)
-            heapq.heappush(self._timers, (due, next(self._order), timer))
+            due = max(round(when * SECOND), self.now + 1)
+            heapq.heappush(self.timers, (due, next(self._order), timer))
         return timer
 
     def abort(self, error: BaseException) -> None:
@@ -98,23 +99,25 @@ class VirtualLoop(asyncio.BaseEventLoop):
 
     def spin(self, done: Callable[[], bool], seconds: float = math.inf) -> bool:
         """Run until `done()`, or for `seconds`. False if nothing was left to run before that."""
-        ready, timers, turns = self._ready, self._timers, 0
-        deadline = self._now + seconds * SECOND
-        while self.fatal is None and not done() and self._now < deadline:
-            if not ready:
+        ready, timers, turns = self.ready, self.timers, 0
+        deadline = self.now + seconds * SECOND
+        while self.fatal is None and not done() and self.now < deadline:
+            if not ready and self._slow_threads:
+                self._keep_pace_with_threads()
+            elif not ready:
                 while timers and timers[0][2].cancelled():
                     heapq.heappop(timers)
                 if not timers:
                     return False
-                self._now, turns = timers[0][0] if timers[0][0] < deadline else int(deadline), 0
+                self.now, turns = timers[0][0] if timers[0][0] < deadline else int(deadline), 0
             elif (timers or self._watched) and (turns := turns + 1) >= ORDINARY:
-                moved = self._now + _busy(turns)
-                self._now = min(moved, timers[0][0]) if timers else moved
+                moved = self.now + _busy(turns)
+                self.now = min(moved, timers[0][0]) if timers else moved
             self._watched = False
-            while timers and timers[0][0] <= self._now:
+            while timers and timers[0][0] <= self.now:
                 ready.append(heapq.heappop(timers)[2])
             for _ in range(len(ready)):
-                if not (handle := ready.popleft())._cancelled:
+                if not is_cancelled(handle := ready.popleft()):
                     self.take_step(handle)
                 if self.fatal is not None:
                     break
@@ -126,12 +129,13 @@ class VirtualLoop(asyncio.BaseEventLoop):
         self._reads = 0
         try:
             self.step = handle
-            handle._run()
+            run_callback(handle)
         finally:
             self.step = None
 
     def finish(self, work: Awaitable[T]) -> T:
         main = asyncio.ensure_future(work, loop=self)
+        self.main = main
         try:
             if self.spin(main.done):
                 return main.result()
@@ -143,22 +147,22 @@ class VirtualLoop(asyncio.BaseEventLoop):
             f"one. Look for a lock, event or queue that nobody releases. {REAL_WAITS}"
         )
 
-    def _pass(self, nanoseconds: int) -> None:
-        until, timers = self._now + nanoseconds, self._timers
+    def pass_time(self, nanoseconds: int) -> None:
+        until, timers = self.now + nanoseconds, self.timers
         while timers and timers[0][0] <= until:
-            self._now, _, timer = heapq.heappop(timers)
-            if hasattr(timer._callback, "elsewhere"):  # type: ignore[attr-defined]
-                timer._run()
+            self.now, _, timer = heapq.heappop(timers)
+            if hasattr(callback_of(timer), "elsewhere"):
+                run_callback(timer)
             else:
-                self._ready.append(timer)
-        self._now = until
+                self.ready.append(timer)
+        self.now = until
 
     def close(self) -> None:
-        self._timers.clear()
+        self.timers.clear()
         super().close()
 
     def is_running(self) -> bool:
-        return asyncio._get_running_loop() is self
+        return running_loop() is self
 
     def call_exception_handler(self, context: dict[str, Any]) -> None:
         if isinstance(context.get("exception"), Exception | None):  # not the guard's, nor Ctrl-C
@@ -167,16 +171,40 @@ class VirtualLoop(asyncio.BaseEventLoop):
     def run_until_complete(self, future: object) -> NoReturn:
         raise RuntimeError("asyncio.run() can't be called inside a simulation: use await")
 
-    def _refuse_real_wait(self, *_: object, **__: object) -> asyncio.Future[Any]:
-        # A thread's answer would land at a random virtual time, so don't start it at all.
+    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> asyncio.Future[Any]:  # type: ignore[override]
+        clock, answer = ThreadClock(self.began, self.now), self.create_future()
+        work = clock.run(executor, partial(func, *args))
+        if not clock.is_virtual:
+            self._slow_threads[work] = answer
+        elif clock.now > self.now:
+            self.call_at(clock.now / SECOND, _hand_over, work, answer)
+        else:
+            self.call_soon(_hand_over, work, answer)
+        return answer
+
+    def _keep_pace_with_threads(self) -> None:
+        """A slow thread may be waiting for one of our timers, so the clock has to go on."""
+        concurrent.futures.wait(self._slow_threads, POLL)
+        for work, answer in list(self._slow_threads.items()):
+            if work.done() or answer.done():
+                _hand_over(work, self._slow_threads.pop(work))
+        due = self.timers[0][0] - self.now if self.timers else math.inf
+        self.now += round(min(POLL * SECOND, due))
+
+    def refuse_real_wait(self, *_: object, **__: object) -> asyncio.Future[Any]:
         self.abort(Deadlock(f"Deadlock at {self.time():g} s. {REAL_WAITS}"))
         return self.create_future()
 
-    run_in_executor = sock_connect = _refuse_real_wait  # type: ignore[assignment]
-    _make_subprocess_transport = _refuse_real_wait
+    sock_connect = getaddrinfo = getnameinfo = refuse_real_wait  # type: ignore[assignment]
 
-    def _write_to_self(self) -> None:
-        """There is no selector to wake."""
+
+def _hand_over(work: concurrent.futures.Future[Any], answer: asyncio.Future[Any]) -> None:
+    if answer.done():  # it was cancelled
+        return
+    if (error := work.exception()) is None:
+        answer.set_result(work.result())
+    else:
+        answer.set_exception(error)
 
 
 def count_progress(loop: object) -> None:

@@ -4,20 +4,22 @@ import asyncio
 import itertools
 import signal
 import sys
-import time
 from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, suppress
 from functools import partial
 from types import FrameType
-from typing import Any
+from typing import Any, NoReturn
 
 from ...control.arguments import T, positive
 from ..blame import is_theirs
 from ..errors import Endless
+from ..internals import STEP, lend_thread, let_die_quietly, running_loop
 from .guard import Guard
 from .loop import VirtualLoop, count_progress
+from .printing import HoldingBackFloods
 from .ticks import on_main_thread, start_ticks
 from .time_module import follow
+from .tracing import stop_listeners
 
 ADVICE = "Look for a loop that never ends, a missing `await`, or a retry without a limit."
 
@@ -29,11 +31,11 @@ class Interrupted(BaseException):
 class _Handler(partial[None]): ...
 
 
-def run_virtual(coroutine: Awaitable[T], *, patience: float = 8) -> T:
+def run_virtual(coroutine: Awaitable[T], *, patience: float = 20) -> T:
     """Run ordinary asyncio code on a clock that starts at 0 and never waits.
 
-    Raises Deadlock if it can't go on, and Endless after `patience` seconds of work in a `while`
-    loop that gets nowhere.
+    Raises Deadlock if it can't go on, and Endless after `patience` seconds of work that
+    gets nowhere, or when that work has filled too much memory.
     """
     if not isinstance(coroutine, Awaitable):
         raise TypeError(
@@ -41,7 +43,8 @@ def run_virtual(coroutine: Awaitable[T], *, patience: float = 8) -> T:
         )
     loop = VirtualLoop()
     guard = Guard(positive("patience", patience), lambda: loop.progress)
-    return run_on(loop, partial(loop.finish, coroutine), guard, coroutine)
+    with HoldingBackFloods():
+        return run_on(loop, partial(loop.finish, coroutine), guard, coroutine)
 
 
 def run_on(loop: VirtualLoop, body: Callable[[], T], guard: Guard, code: object) -> T:
@@ -55,7 +58,7 @@ def run_on(loop: VirtualLoop, body: Callable[[], T], guard: Guard, code: object)
     def tick(frame: FrameType) -> None:
         if not loop.is_running():  # a simulation inside this one has the thread
             return
-        if loop.fatal is None and (objection := guard.objection(frame)):
+        if loop.fatal is None and (objection := guard.objection()):
             when = f"{loop.time():,.1f} s on the virtual clock"
             loop.abort(Endless(f"This looks endless: at {when}, {objection}. {ADVICE}"))
         elif loop.fatal is not None and loop.step and _in_step(frame):
@@ -74,60 +77,65 @@ def run_on(loop: VirtualLoop, body: Callable[[], T], guard: Guard, code: object)
                 raise
             loop.abort(stop)
 
-    undo = ExitStack()
     try:
-        if on_main_thread() and callable(usual := signal.getsignal(signal.SIGINT)):
-            undo.callback(signal.signal, signal.SIGINT, usual)
-            if isinstance(usual, _Handler):  # of a simulation around this one
-                usual = usual.args[0]
-            signal.signal(signal.SIGINT, _Handler(on_stop_button, usual))
-        undo.callback(loop.close)
-        _become_the_running_loop(loop, undo)
-        undo.callback(follow(vars(time)))
-        undo.callback(follow(_globals_of(code)))
-        undo.callback(start_ticks(tick))
-        try:
-            return body()
-        finally:
-            # Code that swallows its cancellation must not hang us here instead.
-            left = asyncio.all_tasks(loop)
-            guard, loop.fatal = Guard(1, lambda: None, len(left)), None
-            with suppress(Endless):
-                _cancel_everything(loop, left)
+        with ExitStack() as undo:
+            if on_main_thread() and callable(usual := signal.getsignal(signal.SIGINT)):
+                undo.callback(signal.signal, signal.SIGINT, usual)
+                if isinstance(usual, _Handler):  # of a simulation around this one
+                    usual = usual.args[0]
+                signal.signal(signal.SIGINT, _Handler(on_stop_button, usual))
+            undo.callback(loop.close)
+            _become_the_running_loop(loop, undo)
+            undo.callback(follow(_globals_of(code)))
+            undo.callback(stop_listeners, since=sys.gettrace())
+            undo.callback(start_ticks(tick))
+            try:
+                return body()
+            finally:
+                # Code that swallows its cancellation must not hang us here instead.
+                left = asyncio.all_tasks(loop)
+                guard, loop.fatal = Guard(1, lambda: None, len(left)), None
+                with suppress(Endless):
+                    _cancel_everything(loop, left)
     finally:
-        undo.close()
         if stops:
-            raise stops[0] from None
+            _raise_as_asyncio_run_does(stops[0], loop.main)
+
+
+def _raise_as_asyncio_run_does(stop: BaseException, main: asyncio.Future[Any] | None) -> NoReturn:
+    """With the main task's cancellation as its context, where `results_so_far` looks."""
+    try:
+        if main and main.cancelled():
+            main.result()
+    except asyncio.CancelledError:
+        raise stop from None
+    raise stop from None
 
 
 def _in_step(frame: FrameType | None) -> bool:
     frame = frame and frame.f_back
-    while frame and frame.f_code is not asyncio.Handle._run.__code__:
+    while frame and frame.f_code is not STEP:
         if frame.f_code is VirtualLoop.spin.__code__:
             return False
         frame = frame.f_back
     return frame is not None
 
 
-def _become_the_running_loop(loop: Any, undo: ExitStack) -> None:
+def _become_the_running_loop(loop: VirtualLoop, undo: ExitStack) -> None:
     # In a notebook, the kernel's loop and its task are set aside for the duration. Staying
     # on the caller's thread is what lets the stop button through.
-    outer = asyncio._get_running_loop()
-    if outer and (task := asyncio.current_task(outer)):
-        asyncio._leave_task(outer, task)
-        undo.callback(asyncio._enter_task, outer, task)
-    undo.callback(count_progress, outer)
-    undo.callback(asyncio._set_running_loop, outer)
-    asyncio._set_running_loop(loop)
+    undo.callback(count_progress, running_loop())
+    lend_thread(loop, undo)
     undo.callback(sys.set_asyncgen_hooks, *sys.get_asyncgen_hooks())
-    sys.set_asyncgen_hooks(loop._asyncgen_firstiter_hook, loop._asyncgen_finalizer_hook)
+    sys.set_asyncgen_hooks(*loop.generator_hooks)
 
 
-def _cancel_everything(loop: Any, left: set[asyncio.Task[Any]]) -> None:
-    if left or loop._ready or loop._asyncgens:
-        for task in left:
+def _cancel_everything(loop: VirtualLoop, left: set[asyncio.Task[Any]]) -> None:
+    if left or loop.ready or loop.generators:
+        # The main task first, so that a pool hears of it before its workers are cancelled.
+        for task in sorted(left, key=lambda task: task is not loop.main):
             task.cancel()
-            task._log_destroy_pending = False  # type: ignore[attr-defined]  # if it refuses
+            let_die_quietly(task)
         loop.spin(asyncio.gather(*left, return_exceptions=True).done)
         loop.spin(loop.create_task(loop.shutdown_asyncgens()).done)
 

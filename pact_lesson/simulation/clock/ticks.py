@@ -1,6 +1,5 @@
 """A callback, now and then, in the middle of code that never pauses. No thread is needed."""
 
-import dis
 import signal
 import sys
 import threading
@@ -9,13 +8,15 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+from ..internals import frame_at, jumps_to_itself
+from .tracing import Listener
+
 Tick = Callable[[FrameType], None]
 PERIOD = 0.01  # seconds of processor time, in which a hoard can grow by 25 MB
 LINES = 5000
 JUMPS = 500
 MONITORING: Any = getattr(sys, "monitoring", None)  # since Python 3.12
 TOOL = 4  # an id in sys.monitoring that debuggers and profilers leave free
-_JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])  # `while True: pass` has no new lines
 
 
 def start_ticks(tick: Tick) -> Callable[[], None]:
@@ -33,7 +34,7 @@ def on_main_thread() -> bool:
 
 def by_timer(tick: Tick) -> Callable[[], None]:
     """Costs nothing, but only the main thread gets signals, and not on every system."""
-    tracing: list[Callable[[], None]] = []
+    tracing: list[Listener] = []
 
     def on_timer(_: int, frame: FrameType | None) -> None:
         assert frame is not None
@@ -44,9 +45,9 @@ def by_timer(tick: Tick) -> Callable[[], None]:
         except BaseException:
             # A bare `except:` could swallow every one of these, so follow up line by line.
             if not tracing:
-                tracing.append(by_tracing(tick))
-            for caller, _line in traceback.walk_stack(frame):
-                caller.f_trace = caller.f_trace or sys.gettrace()  # type: ignore[assignment]
+                tracing.append(_listen(tick))
+                for caller, _line in traceback.walk_stack(frame):
+                    tracing[0].join(caller)
             raise
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, PERIOD, PERIOD)
@@ -58,8 +59,8 @@ def by_timer(tick: Tick) -> Callable[[], None]:
         # A last tick may be on its way, and by default it would end the process.
         signal.signal(signal.SIGVTALRM, handler or signal.SIG_IGN)
         signal.setitimer(signal.ITIMER_VIRTUAL, *timer)
-        for stop_tracing in tracing:
-            stop_tracing()
+        for listener in tracing:
+            listener.stop()
 
     return stop
 
@@ -74,7 +75,7 @@ def by_monitoring(tick: Tick) -> Callable[[], None]:
             return MONITORING.DISABLE
         jumps += 1
         if jumps >= JUMPS:
-            tick(sys._getframe(1))  # if it raises, so does each later turn: `except:` may hide it
+            tick(frame_at(1))  # if it raises, so does each later turn: `except:` may hide it
             jumps = 0
         return None
 
@@ -92,39 +93,20 @@ def by_monitoring(tick: Tick) -> Callable[[], None]:
 
 def by_tracing(tick: Tick) -> Callable[[], None]:
     """Works anywhere, and makes the code a few times slower."""
-    outer, lines, stopped = sys.gettrace(), 0, False
-    if outer is not None and getattr(outer, "__module__", None) != __name__:
-        return lambda: None  # a debugger has it
+    return _listen(tick).stop
 
-    def trace(frame: FrameType, event: str, _: object) -> Any:
+
+def _listen(tick: Tick) -> Listener:
+    lines = 0
+
+    def hear(frame: FrameType, event: str, _: object) -> bool:
         nonlocal lines
         lines += 1
-        if event == "call" and _JUMP_TO_ITSELF in frame.f_code.co_code:
+        if event == "call" and jumps_to_itself(frame.f_code):
             frame.f_trace_opcodes = True
-        if lines >= LINES and not stopped:
-            try:
-                tick(frame)
-            except BaseException:
-                frame.f_trace = Again(frame)  # type: ignore[assignment]
-                raise  # and at every line from now on, since `except:` may swallow it
+        if lines >= LINES and event in ("line", "opcode"):
+            tick(frame)  # if it raises, so does each later line: `except:` may hide it
             lines = 0
-        return None if stopped else trace
+        return True
 
-    class Again:
-        """Python stops tracing when a tracer raises. It then drops this, which starts it again."""
-
-        def __init__(self, frame: FrameType) -> None:
-            self.frame = frame
-
-        def __del__(self) -> None:
-            sys.settrace(trace)
-            self.frame.f_trace = trace
-
-    def stop() -> None:
-        nonlocal stopped
-        stopped = True
-        if sys.gettrace() is trace:  # unless breakpoint() has taken over
-            sys.settrace(outer)
-
-    sys.settrace(trace)
-    return stop
+    return Listener(hear)

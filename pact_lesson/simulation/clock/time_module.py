@@ -1,38 +1,51 @@
-"""Makes the `time` module follow the virtual clock, inside a simulation and on its thread."""
+"""Makes the `time` module follow the virtual clock, for a simulation's own code."""
 
-import asyncio
 import math
+import sys
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable
-from functools import wraps
+from functools import lru_cache, update_wrapper
+from types import ModuleType
 from typing import Any
+
+from ..blame import is_installed, is_theirs
+from ..internals import frame_at, running_loop
 
 SECOND = 10**9
 Namespace = dict[str, Any]
-
-
-def _virtual(real: Callable[..., Any], instead: Callable[..., Any]) -> Callable[..., Any]:
-    @wraps(real)
-    def either(*args: float) -> Any:
-        loop = asyncio._get_running_loop()
-        return instead(loop, *args) if hasattr(loop, "clock_id") else real(*args)
-
-    return either
-
-
-_INSTEAD: dict[Callable[..., Any], Callable[..., Any]] = {
-    time.monotonic: lambda loop: loop.began.monotonic + loop.read() / SECOND,
-    time.monotonic_ns: lambda loop: loop.began.monotonic * SECOND + loop.read(),
-    time.time: lambda loop: loop.began.time + loop.read() / SECOND,
-    time.time_ns: lambda loop: loop.began.time * SECOND + loop.read(),
-    time.sleep: lambda loop, seconds: loop.block(seconds),
+# The standard library acts on the real world by these readings: `logging` deletes old files.
+KEEP_THE_REAL_CLOCK = sys.stdlib_module_names - {"asyncio"}
+_INSTEAD: dict[str, Callable[..., Any]] = {
+    "monotonic": lambda clock: clock.began.monotonic + clock.read() / SECOND,
+    "monotonic_ns": lambda clock: clock.began.monotonic * SECOND + clock.read(),
+    "time": lambda clock: clock.began.time + clock.read() / SECOND,
+    "time_ns": lambda clock: clock.began.time * SECOND + clock.read(),
+    "sleep": lambda clock, seconds: clock.block(seconds),
 }
-VIRTUAL = {real: _virtual(real, instead) for real, instead in _INSTEAD.items()}
-REAL = {virtual: real for real, virtual in VIRTUAL.items()}
-_FUNCTIONS = {type(function) for function in (*VIRTUAL, *REAL)}
-_users: Counter[int] = Counter()  # simulations nest, and may run on several threads
+this_thread = threading.local()  # its `clock`, while it runs a function for a simulation
+
+
+class StandIn:
+    """Not a function, which would turn into a method if a class kept it."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.real = name, getattr(time, name)
+        update_wrapper(self, self.real)
+
+    def __call__(self, *args: float) -> Any:
+        clock = getattr(this_thread, "clock", None) or running_loop()
+        if hasattr(clock, "began"):
+            caller = frame_at(1).f_globals.get("__name__", "")
+            if caller.partition(".")[0] not in KEEP_THE_REAL_CLOCK:
+                return _INSTEAD[self.name](clock, *args)
+        return self.real(*args)
+
+
+StandIn.__name__ = type(time.time).__name__  # so that a forgotten `()` gives the usual error
+_STAND_INS = {id(each.real): each for each in map(StandIn, _INSTEAD)}
+_swapped: list[tuple[Namespace, str]] = []
+_simulations = 0  # they nest, and may run on several threads
 _lock = threading.RLock()
 
 
@@ -43,18 +56,48 @@ class Began:
         self.monotonic, self.time = math.ceil(time.monotonic()), math.ceil(time.time())
 
 
-def follow(namespace: Namespace) -> Callable[[], None]:
-    """Swap the clock's functions in `namespace`, until the returned function is called."""
+def follow(own_globals: Namespace) -> Callable[[], None]:
+    """Put stand-ins in `time`, and wherever it was imported from, until told to stop."""
+    global _simulations
+    with _lock:
+        in_libraries, of_the_user = _modules(len(sys.modules), next(reversed(sys.modules)))
+        for namespace, name in [*in_libraries, *_holders(own_globals, *of_the_user)]:
+            if stand_in := _STAND_INS.get(id(namespace.get(name))):
+                namespace[name] = stand_in
+                _swapped.append((namespace, name))
+        _simulations += 1
+    return _stop_following
 
-    def change(users: int, table: dict[Any, Any]) -> None:
-        with _lock:
-            _users[id(namespace)] += users
-            if _users[id(namespace)] == max(users, 0):  # the first to come, or the last to go
-                for name, value in list(namespace.items()):
-                    if type(value) in _FUNCTIONS and value in table:
-                        namespace[name] = table[value]
-            if not _users[id(namespace)]:
-                del _users[id(namespace)]
 
-    change(1, VIRTUAL)
-    return lambda: change(-1, REAL)
+def _stop_following() -> None:
+    global _simulations
+    with _lock:
+        _simulations -= 1
+        while _swapped and not _simulations:
+            namespace, name = _swapped.pop()
+            if type(stand_in := namespace.get(name)) is StandIn:
+                namespace[name] = stand_in.real
+
+
+@lru_cache(maxsize=1)  # there are thousands, so look again only after an import
+def _modules(count: int, newest: str) -> tuple[list[tuple[Namespace, str]], list[Namespace]]:
+    """Where libraries hold the clock's functions, and the modules that the user may reload."""
+    libraries, of_the_user = [vars(time)], []
+    for module in list(sys.modules.values()):
+        if issubclass(type(module), ModuleType):
+            namespace = object.__getattribute__(module, "__dict__")  # vars() loads a lazy module
+            file = str(namespace.get("__file__") or "")
+            if is_installed(file):
+                libraries.append(namespace)
+            elif namespace.get("__name__") == "__main__" or (file and is_theirs(file)):
+                of_the_user.append(namespace)
+    return _holders(*libraries), of_the_user
+
+
+def _holders(*namespaces: Namespace) -> list[tuple[Namespace, str]]:
+    return [
+        (namespace, name)
+        for namespace in namespaces
+        for name, value in list(namespace.items())
+        if id(value) in _STAND_INS or type(value) is StandIn
+    ]

@@ -11,7 +11,7 @@ from ...control._window import Share, Window, shares_taken
 from ...control.arguments import Task
 from ...control.errors import described
 from ...control.rate import Rate
-from ..blame import explain
+from ..blame import explain, readable
 from ..clock.loop import count_progress
 from ..errors import Refused
 from .run import Details, Slots, Span, Status
@@ -114,13 +114,18 @@ class Call:
             self.span = self.ending("cancelled")
         else:
             self.span = self.ending("refused" if recorder.is_refusal(error) else "failed")
-            self.error = described(error)
+            self.error = readable(described(error))
             if self.span.status == "failed" and not recorder.first_failure:
                 recorder.first_failure = explain(error)
         # Other endings are progress too, but not for ever: endless retries get nowhere.
         if first_success or len(recorder.calls) - recorder.open < 3 * len(recorder.started):
             count_progress(self._loop)
         del self._recorder  # or the two would keep each other until a full garbage collection
+
+    def __aenter__(self) -> NoReturn:
+        raise TypeError("A call is recorded by a plain `with`, not `async with`.")
+
+    __aexit__ = __aenter__
 
     def ending(self, status: Status) -> Span:
         return Span(self._task, self._start, self._loop.time() - self._recorder.origin, status)

@@ -1,11 +1,13 @@
 """A Run of any program, on the running loop."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Hashable
-from typing import Self
+from typing import NoReturn, Self
 
 from ...control.arguments import positive, whole
 from ...control.retry import Errors, error_test
+from ..blame import readable
 from .recorder import Call, Recorder
 from .run import Load, Run
 
@@ -23,15 +25,16 @@ class Recording:
         self._quota = None if quota is None else whole("quota", quota)
         self._per = positive("per", per)
         self.recorder = Recorder() if refused is None else Recorder(error_test("refused", refused))
-        self._rows: dict[Hashable, int] = {}
+        self._labels: list[str] = []
+        self._to_retry: defaultdict[Hashable, list[int]] = defaultdict(list)  # rows, by label
         self._loop: asyncio.AbstractEventLoop | None = None
         self._duration: float | None = None
         self._error: BaseException | None = None
 
-    def call(self, label: Hashable) -> Call:
-        """Each label has a row, so the same label again is a retry."""
+    def call(self, label: Hashable) -> "_Block":
+        """Record the block as a call. It is a retry if a call with this label has failed."""
         self._check_begun()
-        return self.recorder.call(self._rows.setdefault(label, len(self._rows)))
+        return _Block(self, label)
 
     @property
     def run(self) -> Run:
@@ -41,12 +44,12 @@ class Recording:
         sent = [span.start for span in spans]
         return Run(
             name="recording",
-            total=len(self._rows),
+            total=len(self._labels),
             spans=spans,
             details=recorder.details(),
             slots=recorder.slots(),
             estimates=tuple(recorder.estimates),
-            labels=tuple(map(str, self._rows)),
+            labels=tuple(self._labels),
             duration=loop.time() - recorder.origin if self._duration is None else self._duration,
             results=None,
             error=self._error,
@@ -70,7 +73,34 @@ class Recording:
         self._duration, self._error = self.recorder.now(), error
         self._stop_watching()
 
+    def __enter__(self) -> NoReturn:
+        raise TypeError("A Recording needs `async with`: `async with Recording() as recording:`")
+
+    __exit__ = __enter__
+
     def _check_begun(self) -> asyncio.AbstractEventLoop:
         if self._loop is None:
             raise RuntimeError("Start it first: `async with Recording() as recording:`")
         return self._loop
+
+
+class _Block:
+    """One call, in a new row or in that of a failed call with its label."""
+
+    def __init__(self, recording: Recording, label: Hashable) -> None:
+        self._recording, self._label = recording, label
+
+    def __enter__(self) -> Call:
+        labels, failed = self._recording._labels, self._recording._to_retry.get(self._label)
+        self._row = failed.pop(0) if failed else len(labels)
+        if self._row == len(labels):
+            labels.append(readable(str(self._label)))
+        self._call = self._recording.recorder.call(self._row)
+        return self._call.__enter__()
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        self._call.__exit__(kind, error, traceback)
+        if error is not None:
+            self._recording._to_retry[self._label].append(self._row)
+
+    __aenter__ = __aexit__ = Call.__aenter__

@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ..internals import closes_a_generator
 from . import words
-from .journal import MOST_TASKS, Journal, closes_a_generator
+from .journal import MOST_TASKS, Journal
 from .watched import Watched
 
 
@@ -41,7 +42,7 @@ def _cancelled(journal: Journal, by: str) -> Iterator[Change]:
     for each in journal.tasks.values():
         if each.task.cancelling() > each.cancels:
             asked.append(each.name)
-            if each.state == "waiting" and each.can_go_on(journal.loop._now):
+            if each.state == "waiting" and each.can_go_on(journal.loop.now):
                 each.state = "ready"
         each.cancels = each.task.cancelling()
     if asked:
@@ -55,9 +56,9 @@ def _cancelled(journal: Journal, by: str) -> Iterator[Change]:
 def _woken(journal: Journal) -> Iterator[Change]:
     woken = defaultdict(list)
     for each in journal.tasks.values():
-        if each.state == "waiting" and each.can_go_on(journal.loop._now):
+        if each.state == "waiting" and each.can_go_on(journal.loop.now):
             each.state = "ready"
-            woken[_reason(each, journal.loop._now)].append(each.name)
+            woken[_reason(each, journal.loop.now)].append(each.name)
     for reason, names in woken.items():
         yield Change(
             f"{words.listed(names)} {'is' if len(names) == 1 else 'are'} ready, because {reason}.",

@@ -1,32 +1,29 @@
 """Finding the coroutines that were made and never awaited."""
 
-import asyncio
 import gc
 import inspect
 import sys
 import traceback
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import CoroutineType
 from typing import Any
 
-HOOK = "_warn_unawaited_coroutine"  # Python calls it as it throws such a coroutine away
+from ..internals import given_to_gather, never_awaited
 
 
 @contextmanager
 def instead_of_warning(tell: Callable[[Any], None]) -> Iterator[None]:
     """Coroutines made in this block remember their line, and go to `tell` if they never run."""
-    usual, depth = getattr(warnings, HOOK), sys.get_coroutine_origin_tracking_depth()
-    setattr(warnings, HOOK, lambda made: tell(made) if made.cr_origin else usual(made))
+    depth = sys.get_coroutine_origin_tracking_depth()
     sys.set_coroutine_origin_tracking_depth(5)
     try:
-        yield
+        with never_awaited(tell):
+            yield
     finally:
         for coroutine in unstarted():
             coroutine.close()  # or it would warn later, under another cell
         sys.set_coroutine_origin_tracking_depth(depth)
-        setattr(warnings, HOOK, usual)
 
 
 def unstarted() -> list[Any]:
@@ -42,8 +39,7 @@ def unstarted() -> list[Any]:
 def given_as_one(error: BaseException) -> bool:
     """Whether it comes from `gather(calls)`. Those calls lack no `await`, so they are closed."""
     for frame, _ in traceback.walk_tb(error.__traceback__):
-        if frame.f_code is asyncio.gather.__code__:
-            given = frame.f_locals["coros_or_futures"]
+        if given := given_to_gather(frame):
             if len(given) == 1 and isinstance(given[0], list | tuple):
                 for each in filter(inspect.iscoroutine, given[0]):
                     each.close()

@@ -1,12 +1,12 @@
 """The steps so far, what will go into the next one, and the limits on both."""
 
-import asyncio
 import io
 from collections import Counter
 from typing import Any
 
 from ..clock.loop import VirtualLoop
 from ..errors import Endless
+from ..internals import closes_a_generator, task_of
 from . import words
 from .listing import Listing, is_shown
 from .steps import Kind, Step, Steps
@@ -80,22 +80,10 @@ class Journal(io.TextIOBase):
     def _append(self, what: str, why: str, kind: Kind, blamed: int | None) -> None:
         if self.ended:
             return
-        now = self.loop._now
-        turns = {task_of(handle): place for place, handle in enumerate(self.loop._ready)}
+        now = self.loop.now
+        turns = {task_of(handle): place for place, handle in enumerate(self.loop.ready)}
         queue = sorted(self.tasks.values(), key=lambda each: turns.get(each.task, len(turns)))
         tasks = tuple(each.snapshot(now) for each in queue)
         ran, clock = tuple(sorted(self.ran)), words.seconds(now)
         self.steps.append(Step(what, why, kind, clock, tasks, ran, self.printed, blamed))
         self.ran, self.printed = set(), ""
-
-
-def closes_a_generator(task: Any) -> bool:
-    return type(task.get_coro()).__name__ == "async_generator_athrow"
-
-
-def task_of(handle: Any) -> object:
-    """The task that this callback gives a turn to, if it isn't asyncio's bookkeeping."""
-    callback = handle._callback
-    owner = getattr(callback, "__self__", None)
-    is_turn = getattr(callback, "__name__", "_step").endswith(("_step", "_wakeup"))
-    return owner if is_turn and asyncio.isfuture(owner) else None

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..clock.loop import REAL_WAITS
 from ..errors import Deadlock
+from ..internals import STEP, frame_at
 from . import words
 from .changes import Change, changes
 from .ending import Ending, advice
@@ -60,7 +61,7 @@ class Narrator:
             if it.wait and it.wait.what == KNOWN["TaskGroup.__aexit__"].what:
                 why += " The `TaskGroup` holds it back until all of its tasks have stopped."
             self.journal.add(what, why)
-        elif due and words.seconds(late := self.loop._now - due) != "0 s":
+        elif due and words.seconds(late := self.loop.now - due) != "0 s":
             why = f"It was due at {words.seconds(due)}, but the event loop was blocked."
             self.journal.add(f"{it} continues, {words.seconds(late)} late.", why)
         elif not self.journal.steps:
@@ -96,14 +97,14 @@ class Narrator:
 
     def will_block(self) -> None:
         """A step before the clock moves, to which whatever was just printed belongs."""
-        self._stand_at(sys._getframe())
+        self._stand_at(frame_at(0))
         self._catch_up()
         why = "`time.sleep` is an ordinary function, so the event loop does not get control back."
         self.journal.add(f"{self.running or 'A callback'} calls `time.sleep`.", why, "detail")
 
     def blocked(self, since: int) -> None:
         changes(self.journal, self.made, LOOP)
-        length = words.seconds(self.loop._now - since)
+        length = words.seconds(self.loop.now - since)
         what = f"{self.running or 'A callback'} blocks the loop for {length} with `time.sleep`."
         if held := self.journal.names("ready"):
             what += f" {words.listed(held)} cannot run."
@@ -168,7 +169,7 @@ class Narrator:
 
     def _between_turns(self) -> None:
         news, self._news = self._news, []
-        clock, steps = words.seconds(self.loop._now), self.journal.steps
+        clock, steps = words.seconds(self.loop.now), self.journal.steps
         if steps and clock != steps[-1].clock:
             why = "No task was ready, so the event loop waited for the next thing that was due."
             news.insert(0, Change(f"The clock moves to {clock}.", why))
@@ -242,7 +243,7 @@ class Narrator:
     def _stand_at(self, frame: FrameType | None) -> None:
         if self.running and frame:
             stack = (each for each, _ in traceback.walk_stack(frame))
-            mine = takewhile(lambda each: each.f_code is not asyncio.Handle._run.__code__, stack)
+            mine = takewhile(lambda each: each.f_code is not STEP, stack)
             self.running.lines = self.listing.numbers(mine)
 
     def _line(self) -> int | None:

@@ -10,9 +10,10 @@ from ..clock.guard import Guard
 from ..clock.loop import VirtualLoop
 from ..clock.session import run_on
 from ..errors import Deadlock, Endless
+from ..internals import callback_of, task_of
 from . import words
 from .forgotten import instead_of_warning
-from .journal import Journal, task_of
+from .journal import Journal
 from .narrator import Narrator
 from .steps import Steps
 from .tracing import tracing
@@ -21,8 +22,6 @@ PATIENCE = 2  # seconds of work between two steps
 
 
 class SteppingLoop(VirtualLoop):
-    _asyncgens: set[Any]
-
     def __init__(self) -> None:
         super().__init__()
         self.journal = Journal(self)
@@ -44,14 +43,14 @@ class SteppingLoop(VirtualLoop):
                 super().take_step(handle)
             self.narrator.turn_ends()
         else:
-            owner = getattr(handle._callback, "__self__", None)  # type: ignore[attr-defined]
+            owner = getattr(callback_of(handle), "__self__", None)
             super().take_step(handle)
             self.narrator.callback_ran(owner)
 
     def block(self, seconds: float) -> None:
         if self.journal.ended:
             return super().block(seconds)
-        since = self._now
+        since = self.now
         self.narrator.will_block()
         super().block(seconds)
         self.narrator.blocked(since)
@@ -72,7 +71,7 @@ class SteppingLoop(VirtualLoop):
             if not self.journal.ended:
                 self._finish(self.narrator.cancels_the_rest())
             if not self.journal.ended:
-                self._finish(self.narrator.closes(list(self._asyncgens)))
+                self._finish(self.narrator.closes(list(self.generators)))
             if not self.journal.ended:
                 self.narrator.ending.program_ends(self.narrator.main)
         except (Deadlock, Endless) as error:

@@ -1,7 +1,6 @@
 """Where a paused task stands, and what it is waiting for."""
 
 import asyncio
-import gc
 import inspect
 import re
 from collections.abc import Callable, Iterator
@@ -9,6 +8,7 @@ from itertools import takewhile
 from types import FrameType
 from typing import Any, NamedTuple
 
+from .. import internals
 from ..clock.loop import VirtualLoop
 from . import words
 from .listing import is_shown
@@ -47,9 +47,9 @@ KNOWN = {
     "Queue.join": Wait("every item of the queue to be done", "every item of the queue is done"),
     "TaskGroup.__aexit__": Wait("the tasks of its `TaskGroup`", "its `TaskGroup` has ended"),
     "wait_for": WAIT_FOR,
-    "as_completed.<locals>._wait_for_one": NEXT,
-    "_AsCompletedIterator._wait_for_one": NEXT,
-    "_wait": Wait("the tasks given to `asyncio.wait`", "`asyncio.wait` has its answer"),
+    "to_thread": Wait("its thread", "the function on the thread has returned"),
+    **dict.fromkeys(internals.IN_AS_COMPLETED, NEXT),
+    internals.IN_WAIT: Wait("the tasks given to `asyncio.wait`", "`asyncio.wait` has its answer"),
 }
 
 
@@ -60,10 +60,8 @@ def frames_of(coroutine: object) -> Iterator[FrameType]:
             yield frame
             yield from frames_of(getattr(coroutine, awaited) or _driven_by(frame))
             return
-    # What `async for` awaits, or `__await__` gives, has no attribute that leads inside.
-    for inner in gc.get_referents(coroutine)[:1]:
-        if inspect.isasyncgen(inner) or inspect.iscoroutine(inner):
-            yield from frames_of(inner)
+    for inner in internals.inside(coroutine):
+        yield from frames_of(inner)
 
 
 def _driven_by(frame: FrameType) -> object:
@@ -73,19 +71,16 @@ def _driven_by(frame: FrameType) -> object:
 
 
 def wait_of(task: Any, loop: VirtualLoop, name: Callable[[Any], str]) -> Wait:
-    if (future := task._fut_waiter) is None:
+    if (future := internals.awaited_by(task)) is None:
         return TURN
     inward = reversed(list(frames_of(task.get_coro())))
     library = list(takewhile(lambda frame: not is_shown(frame.f_code.co_filename), inward))
     wait = _describe(future, library[::-1], name)
-    for due, _, timer in sorted(loop._timers, reverse=True):
-        callback = timer._callback  # type: ignore[attr-defined]
-        owner = getattr(callback, "__self__", None)
-        if isinstance(owner, asyncio.Timeout) and owner._task is task:  # type: ignore[attr-defined]
+    for due, _, timer in sorted(loop.timers, reverse=True):
+        if internals.is_time_limit(timer, task, future):
             wait = wait._replace(limit=due)
-        elif any(given is future for given in timer._args or ()):
-            is_limit = getattr(callback, "__name__", "") in ("_release_waiter", "_on_timeout")
-            wait = wait._replace(limit=due) if is_limit else wait._replace(due=due)
+        elif any(given is future for given in internals.arguments_of(timer) or ()):
+            wait = wait._replace(due=due)
     return wait
 
 
@@ -93,7 +88,7 @@ def _describe(future: Any, library: list[FrameType], name: Callable[[Any], str])
     modules = [frame.f_globals.get("__name__", "") for frame in library]
     if any(".simulation.scenarios." in module for module in modules):
         return REPLY
-    if any(frame.f_code.co_name == "_cancel_and_wait" for frame in library):
+    if any(frame.f_code.co_name == internals.IN_ENDING_WAIT_FOR for frame in library):
         return STOPPING
     for frame, module in zip(library, modules, strict=True):
         function = frame.f_code.co_qualname
@@ -104,6 +99,6 @@ def _describe(future: Any, library: list[FrameType], name: Callable[[Any], str])
             return Wait(f"`{function}`", f"the wait inside `{function}` is over")
     if isinstance(future, asyncio.Task):
         return Wait(f"{words.listed([name(future)])} to end", "the task that it awaits has ended")
-    if hasattr(future, "_children"):
+    if internals.is_gather(future):
         return Wait("the tasks given to `gather`", "`gather` has its answer")
     return Wait("a result", "the result has come")

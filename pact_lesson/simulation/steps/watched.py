@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass
 from typing import Any
 
+from ..internals import awaited_by, error_is_unseen, error_of, will_be_cancelled
 from . import words
 from .steps import State, TaskState
 from .waits import Wait
@@ -23,15 +24,15 @@ class Watched:
 
     def can_go_on(self, now: int) -> bool:
         """Its timer may be due while `time.sleep` keeps the loop from noticing."""
-        future, due = self.task._fut_waiter, self.wait and self.wait.due
+        future, due = awaited_by(self.task), self.wait and self.wait.due
         return future is None or future.done() or (due is not None and due <= now)
 
     def next_error(self) -> BaseException | None:
         """What its `await` will raise when it has its turn."""
-        future = self.task._fut_waiter
-        if self.task._must_cancel or (future is not None and future.cancelled()):
+        future = awaited_by(self.task)
+        if will_be_cancelled(self.task) or (future is not None and future.cancelled()):
             return asyncio.CancelledError()
-        return None if future is None else future._exception
+        return None if future is None else error_of(future)
 
     def waiting_for(self) -> str:
         assert self.wait
@@ -42,11 +43,11 @@ class Watched:
 
     @property
     def error(self) -> BaseException | None:
-        return self.task._exception  # type: ignore[no-any-return]  # exception() would count as seen
+        return error_of(self.task)
 
     @property
     def unseen_error(self) -> bool:
-        return bool(self.task._log_traceback)
+        return error_is_unseen(self.task)
 
     def outcome(self) -> str:
         if self.task.cancelled():

@@ -1,0 +1,51 @@
+"""A function that a simulation hands to a thread. It really runs, but its sleeps are virtual."""
+
+import concurrent.futures
+import sys
+from collections.abc import Callable
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from typing import Any
+
+from .time_module import SECOND, Began, this_thread
+
+GRACE = 1  # real seconds for which the simulation stands still, so that a run repeats
+
+
+class ThreadClock:
+    """The time as that function sees it: it passes only in `time.sleep`."""
+
+    def __init__(self, began: Began, now: int) -> None:
+        self.began, self.now = began, now
+        self.is_virtual = True
+
+    def __bool__(self) -> bool:
+        return self.is_virtual
+
+    def read(self) -> int:
+        return self.now
+
+    def block(self, seconds: float) -> None:
+        self.now += round(seconds * SECOND)
+
+    def call(self, function: Callable[[], Any]) -> Any:
+        this_thread.clock = self
+        try:
+            return function()
+        finally:
+            this_thread.clock = None
+
+    def run(self, executor: Executor | None, function: Callable[[], Any]) -> Future[Any]:
+        """If the function isn't done when this returns, it goes on by the real clock."""
+        if sys.platform == "emscripten":  # a browser has one thread
+            work: Future[Any] = Future()
+            try:
+                work.set_result(self.call(function))
+            except Exception as error:
+                work.set_exception(error)
+            return work
+        chosen = executor or ThreadPoolExecutor(1)
+        work = chosen.submit(self.call, function)
+        if executor is None:
+            chosen.shutdown(wait=False)
+        self.is_virtual = bool(concurrent.futures.wait([work], GRACE).done)
+        return work
