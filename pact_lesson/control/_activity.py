@@ -8,7 +8,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Collection
 from contextvars import ContextVar
-from typing import Self
+from typing import Any, Self
 
 from .arguments import not_negative
 from .replies import retry_after
@@ -41,7 +41,7 @@ class Activity:
     first_try = False
     on_change: Callable[[], object] | None = None  # hears when `idle` changes
     max_wait: float | None = None
-    windows: Collection[object] = ()  # of the rates whose slot this is
+    windows: Collection[Any] = ()  # of the rates whose slot this is
     _obeyed: tuple[Exception, ...] = ()  # errors whose Retry-After has been dealt with
     _cleans_up_after: Collection["Activity"] = ()
 
@@ -91,8 +91,13 @@ class Activity:
 
     def outwards(self) -> list["Activity"]:
         """This activity and those around it, as far as they are still going on."""
-        around = self.outer.outwards() if self.outer else []
-        return around if self.ended else [self, *around]
+        around = []
+        each: Activity | None = self
+        while each:
+            if not each.ended:
+                around.append(each)
+            each = each.outer
+        return around
 
     def start_waiting(self) -> None:
         # A `finally` block may need a call, so what begins after a cancellation isn't held back.

@@ -8,22 +8,31 @@ from ._activity import Activity, Pause
 from .errors import add_note, described
 
 
-class Worker(Activity):
-    """The outermost activity of one asyncio.Task of a group."""
+class Worker:
+    """One asyncio.Task of a group. Without an activity, its call is open from start to end."""
 
     task: asyncio.Task[None]
+    activity: Activity | None = None
     reads_source = False  # then it has no call of the job's open, whatever slots it holds
+    stopped = cancelled = False
 
     def stop(self, cancel_call: bool) -> None:
         """Let no call start, and cancel the task as soon as it has none open."""
-        self.stopping = self.stopping or self.loop.create_future()
-        # In the next turn, so that a call's error has come out of the task by then.
-        self.on_change = lambda: self.loop.call_soon(self.stop, False)
-        has_call = self.parts and not self.idle and not self.reads_source
+        has_call = True
+        if activity := self.activity:
+            activity.stopping = activity.stopping or activity.loop.create_future()
+            # In the next turn, so that a call's error has come out of the task by then.
+            activity.on_change = lambda: activity.loop.call_soon(self.stop, False)
+            has_call = activity.parts > 0 and not activity.idle and not self.reads_source
         # Only once: a second cancellation would cut a task's cleanup short.
-        if not self.stopping.done() and (cancel_call or not has_call):
+        if not self.cancelled and (cancel_call or not has_call):
             self.task.cancel()
-            self.stopping.cancel()
+            self.let_waiters_go()
+
+    def let_waiters_go(self) -> None:
+        self.cancelled = True
+        if self.activity and self.activity.stopping:
+            self.activity.stopping.cancel()
 
 
 class Group:
@@ -31,7 +40,8 @@ class Group:
 
     Unlike a TaskGroup, it stops in the very step in which a task fails, raises that task's
     own exception, and never cancels the code inside the block. With `fail_fast`, an error
-    cancels the open calls too; without, they finish first.
+    cancels the open calls too; without, they finish first. A pool's group has a `pause`, and
+    follows the activities of its workers.
     """
 
     def __init__(self, fail_fast: bool, pause: Pause | None = None) -> None:
@@ -40,15 +50,17 @@ class Group:
         self.news = asyncio.Event()
         self._workers: dict[asyncio.Task[None], Worker] = {}
         self.before_raising: Callable[[BaseException], None] = lambda error: None
-        self._pause = pause
+        self.pause = pause
         self._errors: list[BaseException] = []
 
     def start(
         self, work: Callable[..., Awaitable[None]], *args: object, reads_source: bool = False
     ) -> None:
         if not self.stopping:
-            worker = Worker(asyncio.get_running_loop())
-            worker.pause, worker.reads_source = self._pause, reads_source
+            worker = Worker()
+            if self.pause:
+                worker.activity = Activity(asyncio.get_running_loop())
+                worker.activity.pause, worker.reads_source = self.pause, reads_source
             worker.task = asyncio.create_task(self._watch(worker, work, *args))
             self._workers[worker.task] = worker
 
@@ -56,7 +68,8 @@ class Group:
         """Start no more calls, and end every worker that has none open."""
         self.stopping = True
         for worker in self._workers.values():
-            if not worker.stopping:
+            if not worker.stopped:
+                worker.stopped = True
                 worker.task.add_done_callback(self._leave)  # in case it hasn't had its first step
             worker.stop(cancel_calls)
 
@@ -100,7 +113,8 @@ class Group:
     async def _watch(
         self, worker: Worker, work: Callable[..., Awaitable[None]], *args: object
     ) -> None:
-        worker.host()
+        if worker.activity:
+            worker.activity.host()
         try:
             await work(*args)
         except GeneratorExit:  # the loop is gone, so there is nobody left to tell
@@ -115,10 +129,9 @@ class Group:
         self._leave(worker.task)
 
     def _leave(self, task: asyncio.Task[None]) -> None:
-        if worker := self._workers.pop(task, None):
-            worker.ended = True
-            if worker.stopping:
-                worker.stopping.cancel()
+        if (worker := self._workers.pop(task, None)) and worker.activity:
+            worker.activity.ended = True
+            worker.let_waiters_go()
         if not self._workers:
             self.news.set()
 

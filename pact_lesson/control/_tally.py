@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, cast
 
 from ._activity import MAX_WAIT, current
-from ._group import Group, Worker, stray
+from ._group import Group, stray
 from .arguments import whole
 from .errors import Unfinished, add_note, described
 from .retry import Retry, hopeless
@@ -44,7 +44,7 @@ class Tally:
         if isinstance(error, asyncio.CancelledError) and not self._group.stopping:
             cast(asyncio.Task[None], asyncio.current_task()).uncancel()
             return stray(f"Task {index}", error)
-        if _was_called():
+        if self._group.pause is None or _was_called():
             self._cancelled.add(index)
         raise error
 
@@ -78,8 +78,8 @@ class Tally:
 
 def _was_called() -> bool:
     """Whether the task that has just ended, in this context, got past its first wait."""
-    activity = current.get()
-    while activity and not isinstance(activity.outer, Worker):
+    activity = current.get()  # from here out to the attempt, which is just inside a pool's worker
+    while activity and not (activity.outer and activity.outer.pause):
         activity = activity.outer
     return not (activity and activity.first_try and activity.waiting)
 

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Iterable
 from typing import Any, Literal, overload
 
-from ._activity import Activity
 from ._group import Group
 from ._tally import Tally
 from .arguments import T, Task, call, check_tasks, not_negative, whole
@@ -61,9 +60,10 @@ async def pact(
     tally = Tally(group, results)
 
     async def run(index: int, task: Task[T]) -> None:
+        if group.stopping:  # an earlier task of this batch has failed at once
+            return
         try:
-            with Activity(asyncio.get_running_loop()):  # so that a stop knows of the open call
-                results[index] = await call(task)
+            results[index] = await call(task)
             tally.succeeded()
         except BaseException as raised:
             results[index] = error = tally.failed(index, raised)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
-from contextlib import ExitStack
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Self
 
@@ -104,19 +103,20 @@ class Slot:
         self._shares = {name: share() for name, share in self._wanted.items()}
         windows = [share.window for share in self._shares.values()]
         self._block = block = Activity(asyncio.get_running_loop())
-        for window in windows:
-            if any(window in each.windows for each in block.outwards()):
+        for window in (each for outer in block.outwards() for each in outer.windows):
+            if window in windows:
                 raise RateMisuse(
                     f"Code inside a slot of {window.name} asked it for another: a nested slot "
                     "can wait for ever. Take one slot for each call, around that call alone. "
                     "A pool with rate= already takes one for each task."
                 )
-        with ExitStack() as on_error:
-            on_error.enter_context(block).start_waiting()
-            await block.hold_back()
-            while not await take(self._shares.values(), unless=block.obstacle):
+        block.__enter__().start_waiting()
+        try:
+            while block.obstacle() or not await take(self._shares.values(), unless=block.obstacle):
                 await block.hold_back()
-            on_error.pop_all()
+        except BaseException:
+            block.__exit__(None, None, None)
+            raise
         block.windows, block.pausers = windows, [window.pause.extend for window in windows]
         block.stop_waiting()
         return self

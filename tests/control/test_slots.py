@@ -39,6 +39,10 @@ async def by_a_pool(task, rate):
     return (await pool(source(), 2, rate=rate))[0]
 
 
+async def in_a_batch(task, rate):
+    return (await pact([partial(by_slot, task, rate)]))[0]
+
+
 async def by_gather(task, rate):
     return (await asyncio.gather(by_slot(task, rate)))[0]
 
@@ -56,7 +60,15 @@ async def inside_another_slot(task, rate):
     return await by_slot(partial(by_slot, task, rate), Rate(1000))
 
 
-WAYS = [by_slot, by_with_limits, by_a_pool, by_gather, by_a_task_group, inside_another_slot]
+WAYS = [
+    by_slot,
+    by_with_limits,
+    by_a_pool,
+    in_a_batch,
+    by_gather,
+    by_a_task_group,
+    inside_another_slot,
+]
 
 
 @pytest.fixture(params=WAYS)
@@ -318,15 +330,6 @@ async def test_too_long_a_retry_after_inside_stops_the_job_and_pauses_nothing(li
         await pool(limited([flaky([]), flaky([], error), flaky([])], rate), 1, fail_fast=False)
     await by_slot(flaky([]), rate)
     assert (caught.value.results, now()) == (["ok", error], 0)
-
-
-@virtual
-async def test_a_mistake_in_a_batch_ends_those_that_wait_for_a_slot():
-    rate, jobs = Rate(1, per=60), Jobs([1, 1])
-    tasks = [*(partial(by_slot, task, rate) for task in jobs.tasks), int]
-    with pytest.raises(Unfinished):
-        await pact(tasks, 3, fail_fast=False)
-    assert (jobs.started, now()) == ([0], 1)
 
 
 @pytest.mark.parametrize("seed", range(150))

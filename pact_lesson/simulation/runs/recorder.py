@@ -57,6 +57,10 @@ class Recorder:
         others = (tuple(map(attrgetter(name), self.calls)) for name in Details._fields[1:])
         return Details(callers, *others)
 
+    def rates(self) -> list[str]:
+        """Each rate from which a slot was taken, as code."""
+        return [window.name for window in dict.fromkeys(share.window for share in self._shares)]
+
     def slots(self) -> tuple[Slots, ...]:
         """Only those of a plain Rate, with a slot for each call, can be drawn as rows."""
         windows = defaultdict(list)
