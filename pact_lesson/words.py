@@ -1,0 +1,74 @@
+"""Our sentences as data. Words are made last, in the reader's language, by gettext.
+
+A template is a whole sentence or a whole label, with named placeholders. Code never joins,
+compares, searches or edits the words. It looks at a Text's `id` and `values`.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from gettext import NullTranslations
+from typing import Any
+
+_language = NullTranslations()
+
+
+@dataclass(frozen=True, repr=False)
+class Text:
+    """`str(text)` gives its words. A value may be another Text, such as a name or a list."""
+
+    id: str  # gettext's context
+    template: str
+    plural: str = ""  # the template for when the value `count` isn't 1
+    values: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    def __str__(self) -> str:
+        if self.plural:
+            words = _language.npgettext(self.id, self.template, self.plural, self.values["count"])
+        else:
+            words = _language.pgettext(self.id, self.template)
+        return words.format_map(self.values)
+
+    __repr__ = __str__
+
+    def __format__(self, layout: str) -> str:
+        return format(str(self), layout)
+
+
+def say(id: str, template: str, /, **values: Any) -> Text:
+    """Give the id and the template as literals, so that xgettext finds them."""
+    return Text(id, template, "", values)
+
+
+def say_counted(id: str, one: str, many: str, /, *, count: int, **values: Any) -> Text:
+    return Text(id, one, many, {"count": count, **values})
+
+
+def speak(language: NullTranslations) -> None:
+    """Use this catalogue from now on. An empty one gives English."""
+    global _language
+    _language = language
+
+
+def language() -> NullTranslations:
+    return _language
+
+
+def listed(items: Iterable[object]) -> object:
+    """As in "1, 2 and 3"."""
+    *others, last = items
+    if not others:
+        return last
+    joined: object = others[0]
+    for item in others[1:]:
+        joined = say("list-comma", "{first}, {second}", first=joined, second=item)
+    return say("list-and", "{others} and {last}", others=joined, last=last)
+
+
+def paragraph(sentences: Iterable[Text | None]) -> str:
+    return " ".join(str(each) for each in sentences if each)
+
+
+def steady(code: str) -> str:
+    """A `repr` without the addresses, paths and task numbers that change from run to run."""
+    return re.sub(r" at 0x[0-9a-fA-F]+| name='Task-\d+'|,? (?:\w+ )?at [^\s>]+:\d+", "", code)
