@@ -11,11 +11,13 @@ from contextvars import ContextVar
 from typing import Any, Self
 
 from .arguments import not_negative
+from .errors import with_causes
 from .replies import retry_after
 
 log = logging.getLogger(__package__)
 LONG_PAUSE = 10  # seconds; from here on, a silent job looks stuck
 MAX_WAIT = 3600.0
+TOO_LONG = "_asked_too_long_a_wait"  # marks an error, so that it stops the job that it reaches
 REMEMBERED = 100  # errors on their way out of one activity at the same time
 Pauser = Callable[[float], None]
 # Child tasks inherit context variables, so they know which activity they were started in.
@@ -42,7 +44,7 @@ class Activity:
     on_change: Callable[[], object] | None = None  # hears when `idle` changes
     max_wait: float | None = None
     windows: Collection[Any] = ()  # of the rates whose slot this is
-    _obeyed: tuple[Exception, ...] = ()  # errors whose Retry-After has been dealt with
+    _obeyed: tuple[BaseException, ...] = ()  # errors whose Retry-After has been dealt with
     _cleans_up_after: Collection["Activity"] = ()
 
     def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
@@ -52,7 +54,7 @@ class Activity:
         self.stopping: asyncio.Future[None] | None = None  # a worker's, and cancelled with it
         self.pause: Pause | None = None  # holds back all that is inside
         self.pausers: Collection[Pauser] = ()  # each pauses one of those rates
-        self._last_pausers: Collection[Pauser] = ()  # of the slot that ended last inside
+        self._earlier_pausers: Collection[Pauser] = ()  # of the slots that have ended inside
         self._hosts: Collection[Activity] = ()  # a worker's parts are parts of all of these
         self._part_of: Collection[Activity] = ()
         outer = current.get()
@@ -83,8 +85,12 @@ class Activity:
         self.ended = True
         for whole in self._part_of:
             whole.parts -= 1
-            if pausers := self.pausers or self._last_pausers:
-                whole._last_pausers = pausers
+            if (self.pausers or self._earlier_pausers) and not whole.pause:
+                whole._earlier_pausers = {
+                    *whole._earlier_pausers,
+                    *self._earlier_pausers,
+                    *self.pausers,
+                }
             if whole.idle_parts:
                 whole.idle_parts -= self.idle
                 whole._update()
@@ -129,22 +135,24 @@ class Activity:
             else:
                 await asyncio.shield(obstacle)
 
-    def obey(self, error: BaseException) -> None:
+    def obey(self, raised: BaseException) -> None:
         """At a Retry-After, pause the rates whose slots the call held, or else its whole pool."""
-        if not isinstance(error, Exception) or any(error is each for each in self._obeyed):
-            return
-        if not (seconds := retry_after(error)):
-            return
-        around = self.outwards()
-        if seconds <= next((a.max_wait for a in around if a.max_wait is not None), MAX_WAIT):
-            # The last slot counts too: `raise_for_status()` often comes just after its block.
-            held = [*self._last_pausers, *(pauser for each in around for pauser in each.pausers)]
+        for error in with_causes(raised) if isinstance(raised, Exception) else ():
+            if any(error is each for each in self._obeyed) or not (seconds := retry_after(error)):
+                continue
+            around = self.outwards()
+            for each in around:
+                each._obeyed = (*each._obeyed[-REMEMBERED:], error)
+            vars(error).pop(TOO_LONG, None)  # a mock may raise the same error in another job
+            if seconds > next((a.max_wait for a in around if a.max_wait is not None), MAX_WAIT):
+                vars(error)[TOO_LONG] = True
+                continue
+            # Earlier slots count too: `raise_for_status()` often comes just after the block.
+            held = {*self._earlier_pausers, *(pauser for a in around for pauser in a.pausers)}
             # Outside a pool only the call's own retry waits, but a long wait is still logged.
             pool = next((each.pause for each in around if each.pause), Pause())
             for pauser in held or [pool.extend]:
                 pauser(seconds)
-            for each in around:
-                each._obeyed = (*each._obeyed[-REMEMBERED:], error)
 
     def _update(self) -> None:
         idle = self.waiting or 0 < self.parts == self.idle_parts

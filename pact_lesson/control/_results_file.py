@@ -3,8 +3,8 @@
 import json
 import os
 import sys
+from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from io import FileIO
 from pathlib import Path
 from typing import Any
@@ -27,33 +27,63 @@ def read(path: FilePath) -> Iterator[Record]:
 class Writer:
     """Adds to a file that no other job is using. Call `read` first."""
 
-    def __init__(self, file: FileIO, path: FilePath) -> None:
-        self._file, self._path = file, path
+    def __init__(self, path: FilePath) -> None:
+        self._path = Path(path).absolute()
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._file = self._open()
         self._size = 0  # up to the end of the last whole line
+        self.was_changed = False  # by somebody else, so it may have lost outcomes
 
     def read(self) -> Iterator[Record]:
-        """Each outcome. Only when all has turned out to be ours is the file's end put right."""
-        last = b""
+        """Each outcome. The file's end is put right only when all of it has proved to be ours."""
+        last, size = b"", 0
         with open(self._path, "rb") as file:
             for last, record in _lines(file, self._path):
-                self._size += len(last)
+                size += len(last)
                 if record:
                     yield record
-        if not self._size:
-            self._file.truncate(0)
-            self.add({"format": FORMAT, "version": VERSION})
+        self._size = self._file.truncate(size)
+        if not size:
+            self._write({"format": FORMAT, "version": VERSION})
         elif not last.endswith(b"\n"):
-            self._write(b"\n")
-        elif self._size < os.fstat(self._file.fileno()).st_size:
-            self._file.truncate(self._size)
+            self._size += self._file.write(b"\n")
 
     def add(self, record: Record) -> None:
-        # A lone surrogate, as in an odd file name, comes out as JSON's own escape for it.
-        self._write(f"{_encode(record)}\n".encode(errors="backslashreplace"))
+        if not self._is_as_we_left_it():  # an editor saves by putting a new file in its place
+            self.was_changed = True
+            self._file.close()
+            self._file = self._open()
+            deque(self.read(), maxlen=0)
+        self._write(record)
 
-    def _write(self, line: bytes) -> None:
+    def close(self) -> None:
+        if not self._file.closed:
+            with self._file:
+                os.fsync(self._file.fileno())
+
+    def _open(self) -> FileIO:
+        file = FileIO(self._path, "a")
+        try:
+            _lock(file)
+        except (BlockingIOError, PermissionError):
+            file.close()
+            raise ValueError(
+                f"Another job is using {self._path}. Let it end, or stop it."
+            ) from None
+        self._identity = os.fstat(file.fileno())
+        return file
+
+    def _is_as_we_left_it(self) -> bool:
+        try:
+            now = self._path.stat()
+        except FileNotFoundError:
+            return False
+        return os.path.samestat(now, self._identity) and now.st_size == self._size
+
+    def _write(self, record: Record) -> None:
         """Straight to the system, so that a kill loses nothing."""
-        written = 0
+        # A lone surrogate, as in an odd file name, comes out as JSON's own escape for it.
+        line, written = f"{_encode(record)}\n".encode(errors="backslashreplace"), 0
         try:
             while written < len(line):
                 written += self._file.write(line[written:])
@@ -61,20 +91,6 @@ class Writer:
             self._file.truncate(self._size)
             raise
         self._size += written
-
-
-@contextmanager
-def writing(path: FilePath) -> Iterator[Writer]:
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
-    with open(path, "ab", buffering=0) as file:
-        try:
-            _lock(file)
-        except (BlockingIOError, PermissionError):
-            raise ValueError(f"Another job is using {path}. Let it end, or stop it.") from None
-        try:
-            yield Writer(file, path)
-        finally:
-            os.fsync(file.fileno())
 
 
 def _lines(file: Iterable[bytes], path: FilePath) -> Iterator[tuple[bytes, Record | None]]:

@@ -4,11 +4,10 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any, cast
 
-from ._activity import MAX_WAIT, current
+from ._activity import current
 from ._group import Group, stray
 from .arguments import whole
 from .errors import Unfinished, add_note, described
-from .retry import Retry, hopeless
 
 
 class Tally:
@@ -18,7 +17,6 @@ class Tally:
         self,
         group: Group,
         results: Mapping[int, Any] | None,
-        retry: Retry | None = None,
         failures_in_a_row: int | None = None,
     ) -> None:
         if failures_in_a_row is not None:
@@ -27,7 +25,6 @@ class Tally:
                 raise ValueError("failures_in_a_row needs fail_fast=False, or the first one stops")
         group.before_raising = self._explain
         self._group, self._results = group, results
-        self._max_wait = retry.max_wait if retry else MAX_WAIT
         self._most_in_a_row, self._in_a_row = failures_in_a_row, 0
         self._finished = 0
         self._cancelled: set[int] = set()
@@ -52,9 +49,6 @@ class Tally:
         """Count one more failure, and say whether that makes `failures_in_a_row`."""
         self._in_a_row += 1
         return self._in_a_row == self._most_in_a_row
-
-    def is_hopeless(self, error: Exception) -> bool:
-        return hopeless(error, self._max_wait)
 
     def give_up(self, index: int, error: Exception) -> None:
         """Stop the job with this task's error."""

@@ -27,6 +27,8 @@ TAGGED: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
 
 def to_json(value: object) -> Any:
     """Plain lists, dicts, strings and numbers, or a TypeError."""
+    if isinstance(value, int) and value.bit_length() > 10_000:
+        raise TypeError("a number of thousands of digits can't be saved")
     if value is None or isinstance(value, str | int):
         return value
     if isinstance(value, float) and math.isfinite(value):

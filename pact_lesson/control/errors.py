@@ -1,6 +1,7 @@
 """How a job that has to stop says so, and hands over what it had finished."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 
@@ -25,8 +26,19 @@ def results_so_far(error: BaseException) -> list[Any]:
     return results_so_far(earlier) if replaced and earlier is not None else []
 
 
+def with_causes(error: BaseException, depth: int = 5) -> list[BaseException]:
+    """The error, and those that it wraps, by `raise ... from` or as a TaskGroup does."""
+    wrapped = error.exceptions if isinstance(error, BaseExceptionGroup) else [error.__cause__]
+    if not depth or isinstance(error, Unfinished):  # that job has dealt with its own cause
+        return [error]
+    causes = (with_causes(each, depth - 1) for each in wrapped if each is not None)
+    return [error, *chain.from_iterable(causes)]
+
+
 def described(error: BaseException) -> str:
     """Its class and its message, even if its `__str__` fails."""
+    if isinstance(error, BaseExceptionGroup):
+        return f"{type(error).__name__}: {described(error.exceptions[0])}"
     try:
         return f"{type(error).__name__}: {error}".removesuffix(": ")
     except Exception:

@@ -9,7 +9,7 @@ from ._jobs import Jobs, Tasks
 from ._tally import Tally
 from .arguments import T, Task
 from .limits import Limiter, check_limits, with_limits
-from .retry import Retry
+from .retry import Retry, hopeless
 
 
 @overload
@@ -40,7 +40,7 @@ async def pool(
     results: dict[int, T | Exception] = {}
     group = Group(fail_fast, Pause())
     jobs = Jobs(tasks, concurrency, group)  # one iterator, shared by all the workers
-    tally = Tally(group, results, retry, failures_in_a_row)
+    tally = Tally(group, results, failures_in_a_row)
 
     async def run(index: int, task: Task[T]) -> None:
         try:
@@ -48,7 +48,7 @@ async def pool(
             tally.succeeded()
         except BaseException as raised:
             results[index] = error = tally.failed(index, raised)
-            if fail_fast or tally.is_hopeless(error) or tally.too_many_failures():
+            if fail_fast or hopeless(error) or tally.too_many_failures():
                 tally.give_up(index, error)  # stops the other workers
 
     async def worker() -> None:

@@ -5,7 +5,7 @@ import inspect
 import json
 import os
 from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Iterable, Iterator
-from contextlib import aclosing, suppress
+from contextlib import aclosing, closing, suppress
 from functools import partial
 from hashlib import blake2b
 from typing import Any, TypeVar
@@ -23,7 +23,7 @@ from .arguments import Task
 from .errors import BadItem, Misuse, UnsavedResult, described
 from .limits import Limiter, check_limits, with_limits
 from .report import Report
-from .retry import Retry
+from .retry import Retry, hopeless
 
 Item = TypeVar("Item")
 DONE, FAILED, MET = range(3)  # what the file says of an item, until this run meets the item
@@ -52,7 +52,7 @@ async def resumable(
     report, group = Report(), Group(fail_fast=False, pause=Pause())
     left = _Left(function, items, report)
     jobs = Jobs(left, concurrency, group)
-    tally = Tally(group, None, retry, failures_in_a_row)
+    tally = Tally(group, None, failures_in_a_row)
 
     async def run(file: Writer, index: int, task: Task[object]) -> None:
         item, failed_before = left.open[index]
@@ -71,11 +71,13 @@ async def resumable(
             tally.succeeded()
         else:
             report.note(trouble)
-            if tally.is_hopeless(trouble):
+            if hopeless(trouble):
                 group.fail(trouble)
             # Old failures come first in each run, and would keep it from ever getting past them.
             elif not failed_before and tally.too_many_failures():
                 stop(f"{failures_in_a_row} items in a row went wrong")
+        if file.was_changed and not group.stopping:
+            group.fail(OSError(f"{path} was changed while the job ran, so it may lack outcomes"))
         if progress:
             progress(report)
 
@@ -90,7 +92,7 @@ async def resumable(
         report.stopped = report.stopped or why
         group.stop(cancel_calls=False)
 
-    with _results_file.writing(path) as file:
+    with closing(Writer(path)) as file:
         left.skip(file.read())
         try:
             with at_ctrl_c(partial(stop, "it was interrupted")):
@@ -101,7 +103,9 @@ async def resumable(
             raise
         except Exception as error:
             report.stopped, report.error = described(error), error
-    if left.exhausted and not left.open and report.error is None:  # a stop came too late to matter
+    if left.exhausted and not (
+        left.open or report.error or file.was_changed
+    ):  # a stop came too late to matter
         report.stopped, report.complete = "", not report.failed
     return report
 
@@ -173,7 +177,7 @@ def _key(form: object) -> bytes:
 def _save(file: Writer, item: object, result: object) -> UnsavedResult | None:
     """The call has happened, so its item is done even if only a description can be kept."""
     try:
-        file.add({"item": item, "result": to_json(result)})
+        form = to_json(result)
     except (TypeError, ValueError, RecursionError) as error:
         text = object.__repr__(result)
         with suppress(Exception):
@@ -182,6 +186,7 @@ def _save(file: Writer, item: object, result: object) -> UnsavedResult | None:
         return UnsavedResult(
             f"The item is done, but {error}, so its repr was. Return plain values, or nothing."
         )
+    file.add({"item": item, "result": form})
     return None
 
 

@@ -8,10 +8,9 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from ._activity import MAX_WAIT
+from ._activity import MAX_WAIT, TOO_LONG
 from .arguments import not_negative, whole
-from .errors import Misuse
-from .replies import retry_after
+from .errors import Misuse, with_causes
 
 Errors = type[Exception] | tuple[type[Exception], ...] | Callable[[Any], bool]
 log = logging.getLogger(__package__)
@@ -40,7 +39,7 @@ class Retry:
         not_negative("max_wait", self.max_wait)
 
     def covers(self, error: Exception) -> bool:
-        return not hopeless(error, self.max_wait) and error_test("on", self.on)(error)
+        return not hopeless(error) and error_test("on", self.on)(error)
 
     def delay(self, failures: int) -> float:
         """`backoff`, doubled for each further failure, times a random 0.5 to 1.5."""
@@ -55,9 +54,9 @@ class Retry:
         return f"Retry({on}, attempts={self.attempts}, backoff={self.backoff}{max_wait})"
 
 
-def hopeless(error: Exception, max_wait: float) -> bool:
+def hopeless(error: Exception) -> bool:
     """Whether this error leaves no point in going on, with its task or with any other."""
-    return isinstance(error, Misuse) or retry_after(error) > max_wait
+    return isinstance(error, Misuse) or any(TOO_LONG in vars(each) for each in with_causes(error))
 
 
 def error_test(name: str, on: Errors) -> Callable[[Exception], bool]:

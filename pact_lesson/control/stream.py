@@ -12,7 +12,7 @@ from ._jobs import Jobs, Tasks
 from ._tally import Tally
 from .arguments import T, Task
 from .limits import Limiter, check_limits, with_limits
-from .retry import Retry
+from .retry import Retry, hopeless
 
 
 class Outcome(NamedTuple, Generic[T]):
@@ -40,7 +40,7 @@ def stream(
     return Outcomes(
         group,
         Jobs(tasks, concurrency, group),
-        Tally(group, None, retry, failures_in_a_row),
+        Tally(group, None, failures_in_a_row),
         lambda task: with_limits(task, rate=rate, retry=retry, timeout=timeout),
     )
 
@@ -80,7 +80,7 @@ class Outcomes(Generic[T]):
             error = tally.failed(index, raised)
             if not fail_fast:
                 self._unread.append(Outcome(index, None, error, self.unfinished.pop(index)))
-            if fail_fast or tally.is_hopeless(error) or tally.too_many_failures():
+            if fail_fast or hopeless(error) or tally.too_many_failures():
                 tally.give_up(index, error)
 
     async def _worker(self) -> None:

@@ -269,3 +269,22 @@ async def test_a_blocking_function_is_an_error_at_its_first_call(path):
     with pytest.raises(TypeError, match="async def"):
         await resumable((calls := []).append, range(9), path, 5)
     assert calls == [0]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows doesn't let an open file be replaced")
+@pytest.mark.parametrize("how", ["replaced", "rewritten", "deleted"])
+@virtual
+async def test_a_file_that_is_changed_during_the_run_stops_it_and_gets_the_open_calls(path, how):
+    def edit():
+        header, _, *others = path.read_bytes().splitlines(keepends=True)
+        if how != "rewritten":
+            path.unlink()
+        if how != "deleted":
+            path.write_bytes(b"".join([header, *others]))
+
+    asyncio.get_running_loop().call_later(2.5, edit)
+    report = await resumable(Service(), range(20), path, 2)
+    assert (report.complete, "was changed" in str(report)) == (False, True)
+    assert {4, 5} <= dict(saved(path)).keys()
+    assert (await resumable(Service(), range(20), path, 2)).complete
+    assert sorted(dict(saved(path))) == list(range(20))

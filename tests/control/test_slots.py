@@ -395,3 +395,52 @@ async def test_a_stream_yields_the_failures_before_it_raises_the_last():
 def test_a_failures_in_a_row_that_makes_no_sense_is_named(count, fail_fast):
     with pytest.raises(ValueError, match="failures_in_a_row"):
         stream([], 1, fail_fast=fail_fast, failures_in_a_row=count)
+
+
+async def wrapping(task):
+    try:
+        await task()
+    except Boom as error:
+        raise KeyError from error
+
+
+async def in_a_task_group(task):
+    async with asyncio.TaskGroup() as group:
+        group.create_task(task())
+
+
+@pytest.mark.parametrize("wrap", [wrapping, in_a_task_group])
+@virtual
+async def test_a_retry_after_is_found_inside_another_error(wrap):
+    starts = []
+    tasks = [partial(wrap, flaky(starts, come_back_in(seconds))) for seconds in (30, 7200, 30)]
+    with pytest.raises(Unfinished):
+        await pool(tasks, 1, fail_fast=False)
+    assert (starts, now()) == ([0, 30], 30)
+
+
+@virtual
+async def test_a_pages_own_max_wait_stops_the_job():
+    starts, rate = [], Rate(9)
+    page = flaky(starts, *[come_back_in(3000)] * 9)
+    with pytest.raises(Boom):
+        task = partial(with_limits, page, rate=rate, retry=Retry(Boom, max_wait=10))
+        await pool([task] * 9, 1, fail_fast=False)
+    await by_slot(flaky(starts), rate)
+    assert starts == [0, 0]
+
+
+@virtual
+async def test_an_error_after_one_childs_block_pauses_its_rate_whatever_another_child_did():
+    rates, starts = [Rate(9), Rate(9)], []
+
+    async def refused():
+        await by_slot(flaky([]), rates[0])
+        await asyncio.sleep(1)
+        raise come_back_in(30)
+
+    async def both():
+        await asyncio.gather(refused(), by_slot(flaky([], duration=0.5), rates[1]))
+
+    await pool([both, partial(by_slot, flaky(starts), rates[0])], 1, fail_fast=False)
+    assert starts == [31]
