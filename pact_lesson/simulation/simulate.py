@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from ..control.arguments import whole
+from ..words import say_counted
 from .clock.guard import Guard
 from .clock.loop import VirtualLoop
 from .clock.printing import HoldingBackFloods
@@ -15,6 +16,7 @@ from .garbage import collecting_rarely
 from .runs.recorder import QUIET, Recorder, TaskList
 from .runs.run import Run, seconds
 from .runs.strategy import Strategy, assignments, concurrency, describe, parameters, settings, start
+from .runs.wording import Verb
 from .scenarios.delete_users import DeleteUsers
 from .scenarios.scenario import Scenario
 
@@ -36,7 +38,7 @@ def simulate(strategy: Strategy, scenario: Scenario = DEFAULT, **options: Any) -
             run = observe(strategy, scenario, options, drives, PATIENCE)
             for result in run.results if isinstance(run.results, list) else ():
                 if isinstance(result, Refused):
-                    result.__traceback__ = None  # it holds a task's frames, and says nothing new
+                    result.__traceback__ = None  # a traceback keeps its task's frames alive
         if run.error is not None and not from_service(run.error):
             raise run.error
     return run
@@ -50,7 +52,7 @@ def observe(
     patience: float,
     loop: VirtualLoop | None = None,
 ) -> Run:
-    """Like `simulate`, but a bug, too, goes to `Run.error`, beside what happened up to it."""
+    """Like `simulate`, but a bug, too, goes to `Run.error`, with the calls made before the bug."""
     service, loop = replace(scenario), loop or VirtualLoop(scenario.seed)
     recorder = service.recorder
     tasks = TaskList([] if drives else service.tasks(), recorder, service.handle)
@@ -83,7 +85,7 @@ def observe(
     except Exception as stuck:
         error, duration = stuck, loop.time()
     except asyncio.CancelledError as cancellation:
-        # Left as it is, this would read as a cancellation of whoever called us.
+        # A CancelledError would look as if our own caller had been cancelled.
         error = RuntimeError("The strategy let a CancelledError out, though nobody cancelled it")
         error.__cause__, duration = cancellation, loop.time()
 
@@ -98,7 +100,7 @@ def observe(
         duration=duration,
         results=results,
         error=error,
-        verb=service.verb,
+        wording=Verb.of(service.verb),
         concurrency=concurrency(strategy, options),
         left_running=left_running,
         taken=tasks.taken(),
@@ -125,7 +127,7 @@ def _let_leftovers_run(loop: VirtualLoop, recorder: Recorder) -> None:
 
 
 def _log_bugs(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
-    if not from_service(context.get("exception")):  # those are in the picture already
+    if not from_service(context.get("exception")):  # the picture shows the service's errors
         loop.default_exception_handler(context)
 
 
@@ -140,12 +142,29 @@ class Seeds:
         return sum(run.complete for run in self.runs)
 
     def __repr__(self) -> str:
-        score = f"complete on {self.complete} of {len(self.runs)} seeds"
-        refused = f"{fmean(run.refused for run in self.runs):.1f} refused"
+        values: dict[str, Any] = {
+            "count": len(self.runs),
+            "complete": self.complete,
+            "refused": fmean(run.refused for run in self.runs),
+        }
         if self.complete < len(self.runs):  # a time would flatter the runs that gave up
-            return f"{score}, on average {refused}"
-        time = seconds(fmean(run.duration for run in self.runs))
-        return f"{score}, on average {time} and {refused}"
+            text = say_counted(
+                "run-seeds-incomplete",
+                "complete on {complete} of {count} seed, on average {refused:.1f} refused",
+                "complete on {complete} of {count} seeds, on average {refused:.1f} refused",
+                **values,
+            )
+        else:
+            text = say_counted(
+                "run-seeds-complete",
+                "complete on {complete} of {count} seed, on average {time} and {refused:.1f} "
+                "refused",
+                "complete on {complete} of {count} seeds, on average {time} and {refused:.1f} "
+                "refused",
+                time=seconds(fmean(run.duration for run in self.runs)),
+                **values,
+            )
+        return str(text)
 
 
 def across_seeds(

@@ -5,7 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ..simulation.runs.run import TOLERANCE, Run, seconds
+from ..control.arguments import T
+from ..simulation.runs.run import NAMED, TOLERANCE, Run, seconds
+from ..simulation.runs.wording import DONE, Label, filled, in_a_row
+from ..words import say, say_counted
 from .model.picture import check_rows, check_runs
 from .timeline import draw, show
 
@@ -28,27 +31,27 @@ class Scoreboard:
     def table(self) -> str:
         best = min((run.duration for run in self.runs if run.complete), default=0)
         a_race = len(self.runs) > 1 and len({run.total for run in self.runs}) == 1
-        verb, *other_verbs = {run.verb for run in self.runs}
-        rows = [["strategy", "time", "done" if other_verbs else verb, "refused", "failed", ""]]
+        verb, *other_verbs = {run.wording for run in self.runs}
+        headings = [
+            say("view-column-strategy", "strategy"),
+            say("view-column-time", "time"),
+            DONE if other_verbs else verb,
+            say("view-column-refused", "refused"),
+            say("view-column-failed", "failed"),
+        ]
+        rows = [[*map(str, headings), ""]]
         for run in self.runs:
-            # Only a finished job has a time to compare. The others say when they stopped.
-            time, verdict = "-", f"incomplete, ended at {seconds(run.duration)}"
-            if run.complete:
-                time = seconds(run.duration)
-                verdict = "fastest" if a_race and run.duration <= best + TOLERANCE else ""
-            elif run.error is not None:
-                verdict = f"gave up at {seconds(run.duration)}"
-            elif run.outlived:
-                verdict = f"returned early, at {seconds(run.duration)}"
-            elif run.done == run.total:
-                verdict = f"unconfirmed: {run.cancelled:,} calls were cancelled"
-            score = f"{run.done:,} of {run.total:,}"
-            rows.append([run.name, time, score, f"{run.refused:,}", f"{run.failed:,}", verdict])
+            # Only a finished job has a time to compare. The other runs say when they stopped.
+            time = seconds(run.duration) if run.complete else "-"
+            score = say("view-score", "{done:,} of {total:,}", done=run.done, total=run.total)
+            verdict = _verdict(run, a_race and run.duration <= best + TOLERANCE)
+            cells = [run.name, time, score, f"{run.refused:,}", f"{run.failed:,}", verdict]
+            rows.append([*map(str, cells)])
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ["  ".join(map("{:{}{}}".format, row, "<>>>><", widths)).rstrip() for row in rows]
         for run in self.runs:
             if findings := _its_own(run.remarks, [other.remarks for other in self.runs]):
-                lines.append(f"{run.name}: {', '.join(findings)}")
+                lines.append(str(filled(NAMED, name=run.name, findings=in_a_row(findings))))
         return "\n".join(lines)
 
     def __repr__(self) -> str:
@@ -57,6 +60,24 @@ class Scoreboard:
     def _ipython_display_(self) -> None:
         print(self.table)
         show(self.runs, self.by)
+
+
+def _verdict(run: Run, fastest: bool) -> Label:
+    time = seconds(run.duration)
+    if run.complete:
+        return say("view-fastest", "fastest") if fastest else ""
+    if run.error is not None:
+        return say("view-gave-up-at", "gave up at {time}", time=time)
+    if run.outlived:
+        return say("view-returned-early-at", "returned early, at {time}", time=time)
+    if run.done == run.total:
+        return say_counted(
+            "view-unconfirmed",
+            "unconfirmed: {count:,} call was cancelled",
+            "unconfirmed: {count:,} calls were cancelled",
+            count=run.cancelled,
+        )
+    return say("view-incomplete", "incomplete, ended at {time}", time=time)
 
 
 def compare(
@@ -79,9 +100,10 @@ def _told_apart(run: Run, runs: list[Run]) -> Run:
     namesakes = [other.scenario for other in runs if other.name == run.name]
     if not (own := _its_own(run.scenario, namesakes)):
         return run
-    kind = run.scenario[0]
-    return replace(run, name=f"{run.name} on {kind if kind in own else ', '.join(own)}")
+    scenario = run.scenario[0] if run.scenario[0] in own else ", ".join(own)
+    name = say("view-run-on", "{name} on {scenario}", name=run.name, scenario=scenario)
+    return replace(run, name=str(name))
 
 
-def _its_own(parts: tuple[str, ...], everyones: list[tuple[str, ...]]) -> list[str]:
+def _its_own(parts: tuple[T, ...], everyones: list[tuple[T, ...]]) -> list[T]:
     return [part for part in parts if not all(part in each for each in everyones)]

@@ -1,6 +1,7 @@
 """The instructor's console: two strategies side by side, with every dial."""
 
 import html
+from collections.abc import Iterable
 from typing import Any
 
 import ipywidgets as widgets
@@ -11,13 +12,21 @@ from ..control.rate import Rate
 from ..simulation.runs.run import Run
 from ..simulation.scenarios.scenario import LogNormal, Scenario
 from ..simulation.simulate import simulate
+from ..words import Text, say
 from .compare import Scoreboard, compare
 from .controls import RANGES, control_for, read, row
 from .model.picture import time_axis
 from .screen import Screen
 from .stories import PRESETS, ROWS, SIDES, STORIES, STRATEGIES, USERS, Story, story_of
 
-DIALS = ("concurrency", "interval", "quota", "latency", "transit", "failures")
+DIALS = {
+    "concurrency": say("view-dial-concurrency", "concurrency"),
+    "interval": say("view-dial-interval", "interval"),
+    "quota": say("view-dial-quota", "quota"),
+    "latency": say("view-dial-latency", "latency"),
+    "transit": say("view-dial-transit", "transit"),
+    "failures": say("view-dial-failures", "failures"),
+}
 
 
 def console(*scenarios: Scenario) -> "Console":
@@ -34,23 +43,30 @@ class Console(Screen):
         self.controls: dict[str, Any] = {name: control_for(name, start[name]) for name in DIALS}
         dials = [*self.controls.values()]
         narrow = {"style": {"description_width": "initial"}, "layout": {"width": "auto"}}
-        self.story = widgets.Dropdown(options=list(stories), **narrow)
+
+        def checkbox(label: Text) -> Any:
+            return widgets.Checkbox(description=str(label), indent=False, **narrow)
+
+        self.story = widgets.Dropdown(
+            options=[(str(story.label), name) for name, story in stories.items()], **narrow
+        )
         menus = [self.story]
-        for side in SIDES:
-            menu = widgets.Dropdown(options=list(STRATEGIES), description=side, **narrow)
-            switch = widgets.Checkbox(description="fail fast", indent=False, **narrow)
+        for side, label in SIDES.items():
+            menu = widgets.Dropdown(options=_menu(STRATEGIES), description=str(label), **narrow)
+            switch = checkbox(say("view-fail-fast", "fail fast"))
             self.controls.update({side: menu, f"{side}_fails_fast": switch})
             menus += [menu, switch]
         self.presets = {
-            name: widgets.Button(description=name, layout={"width": "auto"}) for name in PRESETS
+            name: widgets.Button(description=str(preset.label), layout={"width": "auto"})
+            for name, preset in PRESETS.items()
         }
-        self.lock = widgets.Checkbox(description="lock axis", indent=False, **narrow)
-        self.hide = widgets.Checkbox(description="hide endings", indent=False, **narrow)
+        self.lock = checkbox(say("view-lock-axis", "lock axis"))
+        self.hide = checkbox(say("view-hide-endings", "hide endings"))
         self.code = ""
         self._code_box = widgets.HTML().add_class("pact-code")
         self._least = 0.0
         self._loading = False
-        self._opened = 0  # how many presets have been
+        self._opened = 0  # how many times a preset has been pressed
         buttons = row(self.presets.values()).add_class("pact-presets")
         sliders = row([*dials[:3], self.hide, *dials[3:], self.lock]).add_class("pact-dials")
         super().__init__([buttons, row(menus), sliders], "task", [self._code_box])
@@ -58,8 +74,8 @@ class Console(Screen):
 
         for control in self.controls.values():
             control.observe(lambda _: self._load({}), "value")
-        for button in self.presets.values():
-            button.on_click(lambda button: self._press(button.description))
+        for name, button in self.presets.items():
+            button.on_click(lambda _, name=name: self._press(name))
         self.story.observe(lambda change: self._load(stories[change.new].start), "value")
         self.lock.observe(self._lock, "value")
         self.hide.observe(lambda _: self._load({}), "value")
@@ -68,14 +84,14 @@ class Console(Screen):
 
     def _press(self, preset: str) -> None:
         self._opened += 1
-        self.view.by = "worker" if PRESETS[preset][0] == ROWS else "task"
+        self.view.by = "worker" if PRESETS[preset].story == ROWS else "task"
         self._open(preset)
         # A slider that was just dragged has one more value to send. The browser's echo of this
-        # message comes after it, and puts the preset back.
+        # message comes after that value, and puts the preset back.
         self.view.send({"preset": preset})
 
     def _open(self, preset: str) -> None:
-        story, changes = PRESETS[preset]
+        _, story, changes = PRESETS[preset]
         self._load({**STORIES[story].start, **changes}, story)
 
     def _load(self, values: dict[str, Any], story: str | None = None) -> None:
@@ -95,20 +111,23 @@ class Console(Screen):
         self._show()
 
     def _fit_controls(self, story: Story) -> None:
-        for name in DIALS:  # a slider would silently change a value that is off its end
+        for name, label in DIALS.items():
+            self.controls[name].description = str(label)
+            # A slider would silently change a value that is off its end.
             self.controls[name].min = min(RANGES[name][0], story.start[name])
             self.controls[name].max = max(RANGES[name][1], 2 * story.start[name])
-        self.controls["quota"].description = story.sliders.get("quota", "quota").replace("_", " ")
+        if story.sliders.get("quota") == "max_open":
+            self.controls["quota"].description = str(say("view-dial-max-open", "max open"))
         for side in SIDES:
-            if self.controls[side].options != story.strategies:
-                self.controls[side].options = story.strategies
+            if tuple(name for _, name in self.controls[side].options) != story.strategies:
+                self.controls[side].options = _menu(story.strategies)
 
     def _show(self) -> None:
         story = self._stories[self.story.value]
         values = {name: read(control) for name, control in self.controls.items()}
         for name in DIALS:
             self.controls[name].disabled = not story.uses(name, values)
-        for name, (its_story, changes) in PRESETS.items():
+        for name, (_, its_story, changes) in PRESETS.items():
             chosen = its_story == self.story.value and values == {**story.start, **changes}
             self.presets[name].button_style = "primary" if chosen else ""
         self.code = story.code(values)
@@ -135,3 +154,7 @@ class Console(Screen):
     def _lock(self, _: object) -> None:
         self._least = time_axis(self.runs) if self.lock.value and self.runs else 0
         self._load({})
+
+
+def _menu(strategies: Iterable[str]) -> list[tuple[str, str]]:
+    return [(str(STRATEGIES[name].label), name) for name in strategies]

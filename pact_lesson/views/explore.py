@@ -10,6 +10,7 @@ from ..simulation.runs.run import Run
 from ..simulation.runs.strategy import Strategy, name_of, parameters, settings
 from ..simulation.scenarios.scenario import Scenario
 from ..simulation.simulate import DEFAULT, check_scenario, simulate
+from ..words import say
 from .controls import adjust, control_for, least_accepted, read, row
 from .screen import Screen
 
@@ -71,7 +72,11 @@ class Explorer(Screen):
         for name in self._of_scenario:
             if isinstance(slider := made[name], widgets.IntSlider) and slider is not start[name]:
                 slider.min = least_accepted(scenario, name, range(slider.min, slider.value))
-        self.new_seed = widgets.Button(description="new seed", tooltip="Other reply times")
+        self.new_seed = widgets.Button(
+            description=str(say("view-new-seed", "new seed")),
+            tooltip=str(say("view-new-seed-tip", "Other reply times")),
+            layout={"width": "auto"},
+        )
         super().__init__([row([*self.controls.values(), self.new_seed])], by)
         for control in self.controls.values():
             control.observe(self._redraw, "value")
@@ -85,7 +90,8 @@ class Explorer(Screen):
             slider.value += 1
         else:
             self._scenario = replace(self._scenario, seed=self._scenario.seed + 1)
-            self.new_seed.description = f"new seed (now {self._scenario.seed})"
+            label = say("view-new-seed-now", "new seed (now {seed})", seed=self._scenario.seed)
+            self.new_seed.description = str(label)
             self._redraw()
 
     def _redraw(self, _: object = None) -> None:

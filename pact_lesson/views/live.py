@@ -9,10 +9,14 @@ import numpy as np
 import traitlets
 
 from ..simulation.runs.run import Run
+from ..words import Text
 from . import javascript
 from .compare import Scoreboard, compare
+from .model.parts import Words
 from .model.picture import ROWS, picture
-from .model.style import STYLES
+from .model.rules import RULES
+from .model.style import DASHES, PAGES, STYLES
+from .templates import LIVE, for_any_count, template
 from .timeline import can_draw, draw
 
 
@@ -27,25 +31,40 @@ def live(
 
 
 class Live(anywidget.AnyWidget):
-    """`.runs` and `.summary` are what it now shows."""
+    """`.runs` and `.summary` are what the view now shows."""
 
     _esm = javascript.module("live.js")
     _css = javascript.source("live.css")
+    kit: Any = traitlets.Dict().tag(sync=True)  # what is the same for every scene
     scene: Any = traitlets.Dict().tag(sync=True)
-    by = traitlets.Enum(ROWS, "task").tag(sync=True)  # how it opens: the browser has its own switch
+    by = traitlets.Enum(ROWS, "task").tag(sync=True)  # at first: the browser has its own switch
 
     runs: Sequence[Run] = ()
     summary = ""
 
-    def show(self, runs: Sequence[Run], until: float | None = None, **more: object) -> None:
+    def __init__(self, by: str = "task") -> None:
+        kit = {
+            "styles": {name: style._asdict() for name, style in STYLES.items()},
+            "pages": PAGES,
+            "dashes": DASHES,
+            "rules": RULES._asdict(),
+            "words": LIVE,
+        }
+        super().__init__(by=by, kit=_wire(kit))
+
+    def show(
+        self,
+        runs: Sequence[Run],
+        until: float | None = None,
+        window_at: float | None = None,
+        **more: object,
+    ) -> None:
         self.runs = runs
         self.summary = runs[0].summary if len(runs) == 1 else Scoreboard(tuple(runs)).table
-        styles = {name: style._asdict() for name, style in STYLES.items()}
-        # The headings say it all, unless there are too many to take in.
         self.scene = {
-            "picture": _wire(picture(runs, until)),
-            "styles": styles,
+            "picture": _wire(picture(runs, until, window_at)),
             "summary": self.summary,
+            # With more than two runs, a table is easier to read than the headings.
             "table": self.summary if len(runs) > 2 else "",
             **more,
         }
@@ -73,9 +92,13 @@ class Live(anywidget.AnyWidget):
 
 
 def _wire(part: Any) -> Any:
-    """The model as JSON, with each array as bytes."""
+    """The model as JSON, with each array as bytes and each Text as a template."""
     if isinstance(part, np.ndarray):
         return part.astype("<f8", copy=False).tobytes()
+    if isinstance(part, Text):
+        return template(part)
+    if isinstance(part, Words):
+        return _wire({**vars(part), "text": for_any_count(part.text)})
     if is_dataclass(part) or isinstance(part, dict):
         fields = part if isinstance(part, dict) else vars(part)
         return {name: _wire(value) for name, value in fields.items()}

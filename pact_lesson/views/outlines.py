@@ -11,7 +11,7 @@ RECTANGLE = [Path.MOVETO, Path.LINETO, Path.LINETO, Path.LINETO, Path.CLOSEPOLY]
 
 
 def bar_path(bars: Bars, rows: int, until: float, height: float) -> Path:
-    """One path for all the bars. Where there are thousands, those that touch become one."""
+    """One path for all the bars. Where there are thousands, bars that touch become one."""
     inside = bars.start <= until
     row, start, end = bars.row[inside], bars.start[inside], np.minimum(bars.end[inside], until)
     if not len(row):
@@ -33,9 +33,9 @@ def bar_path(bars: Bars, rows: int, until: float, height: float) -> Path:
     return Path(corners.T.reshape(-1, 2), np.tile(RECTANGLE, len(row)))
 
 
-def thin(marks: Marks, rows: int, until: float, down: int) -> tuple[Floats, Floats]:
-    """One mark for each cell of a grid, or a crowd of them would hide the bars."""
-    cell = marks.row * down // rows * 1000 + np.minimum(marks.time * 4 * down // until, 999)
+def thin(marks: Marks, seconds: float, rows: float) -> tuple[Floats, Floats]:
+    """One mark for each cell of so many `seconds` and `rows`. A crowd would hide the bars."""
+    cell = marks.row // rows + 1e4 * (marks.time // seconds)
     kept = np.unique(cell, return_index=True)[1]
     return marks.time[kept], marks.row[kept]
 

@@ -15,10 +15,10 @@ from .model.picture import check_rows, time_axis
 
 
 class Screen(widgets.VBox):  # type: ignore[misc]
-    """`.runs` and `.summary` are what it now shows.
+    """`.runs` and `.summary` are what the screen now shows.
 
-    It simulates inside the slider's callback. The browser holds back further values until that
-    returns and then sends only the latest, so stale ones are dropped before they get here.
+    The simulation runs inside the slider's callback. The browser holds back further values until
+    the callback returns, and then sends only the latest, so no stale value is simulated.
     """
 
     def __init__(self, rows: Sequence[Any], by: str, footer: Sequence[Any] = ()) -> None:
@@ -42,7 +42,7 @@ class Screen(widgets.VBox):  # type: ignore[misc]
         try:
             with collecting_rarely():  # making the picture would otherwise start many collections
                 runs = simulate()
-                self.view.show(runs, max(least, time_axis(runs)), **more)
+                self.view.show(runs, max(least, time_axis(runs)), None, **more)
         except (Exception, KeyboardInterrupt) as error:  # the last picture is not of these settings
             lines = [line + "\n" for line in their_lines(error)[-4:]]
             self.view.show_error("".join(lines + traceback.format_exception_only(error)).rstrip())

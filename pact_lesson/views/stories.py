@@ -1,24 +1,39 @@
 """What the instructor's console offers: the stories, their strategies, and the talk's moments.
 
 A strategy is kept as source text. The console runs the very line that it shows, so the two
-can't disagree.
+can't disagree. The keys of these tables are ids, which `Console.controls` and `Console.presets`
+use in every language.
 """
 
 from dataclasses import fields
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from ..simulation.runs.wording import filled
 from ..simulation.scenarios.delete_users import DeleteUsers
 from ..simulation.scenarios.insert_rows import InsertRows
 from ..simulation.scenarios.process_file import ProcessFile
 from ..simulation.scenarios.scenario import Scenario
 from ..simulation.simulate import check_scenario
+from ..words import Text, say
 from .controls import adjust
 
-SIDES = ("left", "right")
+SIDES = {"left": say("view-left", "left"), "right": say("view-right", "right")}
+
+
+class Choice(NamedTuple):
+    label: Text
+    arguments: str  # of `simulate`
+
+
+class Preset(NamedTuple):
+    label: Text
+    story: str
+    changes: dict[str, Any]
 
 
 class Story(NamedTuple):
+    label: Text | str
     scenario: Scenario
     sliders: dict[str, str]  # which setting of the scenario each slider moves
     start: dict[str, Any]
@@ -27,11 +42,16 @@ class Story(NamedTuple):
     def strategies(self) -> tuple[str, ...]:
         """A limit on open calls is not a rate, so it can't stand in a Rate."""
         at_a_time = self.sliders.get("quota") == "max_open"
-        return tuple(name for name in STRATEGIES if not (at_a_time and "Rate" in name))
+        return tuple(
+            name
+            for name, choice in STRATEGIES.items()
+            if not (at_a_time and "Rate(" in choice.arguments)
+        )
 
     def uses(self, dial: str, values: dict[str, Any]) -> bool:
-        """Whether that dial makes any difference to the two strategies."""
-        return dial in self.sliders or any(f"{{{dial}}}" in STRATEGIES[values[s]] for s in SIDES)
+        """Whether the dial makes any difference to the two strategies."""
+        calls = (STRATEGIES[values[side]].arguments for side in SIDES)
+        return dial in self.sliders or any(f"{{{dial}}}" in call for call in calls)
 
     def code(self, values: dict[str, Any]) -> str:
         """The line of Python that compares the two sides, for these values of the controls."""
@@ -39,15 +59,18 @@ class Story(NamedTuple):
         total = self.scenario.size
         failures = {(22 + 29 * n) % 100 * total // 100 for n in range(values["failures"])}
         settings = {**values, "failures": tuple(sorted(failures))}
-        # A dial says less than its setting does, so until it is moved the setting stays as it is.
+        # A dial is one number and a setting may be a range, so only a moved dial is applied.
         moved = [dial for dial in self.sliders if values[dial] != self.start[dial]]
         scenario = adjust(self.scenario, {self.sliders[dial]: settings[dial] for dial in moved})
         per = "" if getattr(scenario, "per", 1) == 1 else f", per={vars(scenario)['per']}"
         entries = []
         for side in SIDES:
-            strategy, fail_fast = values[side], values[f"{side}_fails_fast"]
-            label = f"{side}: {strategy}" + (", fail fast" if fail_fast else "")
-            call = STRATEGIES[strategy].format(
+            strategy, fail_fast = STRATEGIES[values[side]], values[f"{side}_fails_fast"]
+            name = say("view-side", "{side}: {strategy}")
+            if fail_fast:
+                name = say("view-side-fails-fast", "{side}: {strategy}, fail fast")
+            label = str(filled(name, side=SIDES[side], strategy=strategy.label))
+            call = strategy.arguments.format(
                 **values,
                 scenario=Scenario.__repr__(scenario),
                 per=per,
@@ -59,20 +82,34 @@ class Story(NamedTuple):
 
 
 STRATEGIES = {
-    "all at once": "pact, {scenario}, concurrency={total}, fail_fast={fail_fast}",
-    "series": "pact, {scenario}, fail_fast={fail_fast}",
-    "batches": "pact, {scenario}, concurrency={concurrency}, fail_fast={fail_fast}",
-    "batches and a wait (pact)": (
-        "pact, {scenario}, concurrency={concurrency}, interval={interval}, fail_fast={fail_fast}"
+    "all at once": Choice(
+        say("view-strategy-all-at-once", "all at once"),
+        "pact, {scenario}, concurrency={total}, fail_fast={fail_fast}",
     ),
-    "pool": "pool, {scenario}, concurrency={concurrency}, fail_fast={fail_fast}",
-    "pool and Rate": (
+    "series": Choice(
+        say("view-strategy-series", "series"), "pact, {scenario}, fail_fast={fail_fast}"
+    ),
+    "batches": Choice(
+        say("view-strategy-batches", "batches"),
+        "pact, {scenario}, concurrency={concurrency}, fail_fast={fail_fast}",
+    ),
+    "batches and a wait (pact)": Choice(
+        say("view-strategy-batches-and-a-wait-pact", "batches and a wait (pact)"),
+        "pact, {scenario}, concurrency={concurrency}, interval={interval}, fail_fast={fail_fast}",
+    ),
+    "pool": Choice(
+        say("view-strategy-pool", "pool"),
+        "pool, {scenario}, concurrency={concurrency}, fail_fast={fail_fast}",
+    ),
+    "pool and Rate": Choice(
+        say("view-strategy-pool-and-rate", "pool and Rate"),
         "pool, {scenario}, concurrency={concurrency}, rate=Rate({quota}{per}), "
-        "fail_fast={fail_fast}"
+        "fail_fast={fail_fast}",
     ),
-    "pool and Rate, transit known": (
+    "pool and Rate, transit known": Choice(
+        say("view-strategy-pool-and-rate-transit-known", "pool and Rate, transit known"),
         "pool, {scenario}, concurrency={concurrency}, rate=Rate({quota}{per}, transit={transit}), "
-        "fail_fast={fail_fast}"
+        "fail_fast={fail_fast}",
     ),
 }
 ALL, SERIES, BATCHES, PACT, POOL, RATE, _ = STRATEGIES
@@ -86,11 +123,13 @@ START = {
 }
 STORIES = {
     "Deleting users": Story(
+        say("view-story-deleting-users", "Deleting users"),
         DeleteUsers(),
         {"quota": "quota", "latency": "latency", "transit": "transit", "failures": "failing"},
         {**START, "left": SERIES, "right": PACT, "concurrency": 10, "quota": 10, "latency": 0.225},
     ),
     "Inserting rows": Story(
+        say("view-story-inserting-rows", "Inserting rows"),
         InsertRows(500),
         {"quota": "max_open", "latency": "latency", "failures": "failing"},
         {
@@ -103,6 +142,7 @@ STORIES = {
         },
     ),
     "The transactions file": Story(
+        say("view-story-the-transactions-file", "The transactions file"),
         ProcessFile(300),
         {"quota": "max_open", "latency": "latency"},
         {**START, "left": ALL, "right": POOL, "concurrency": 50, "quota": 50, "latency": 0.14},
@@ -128,18 +168,42 @@ def story_of(scenario: Scenario) -> Story:
         start["latency"] = round(fmean(latency) if isinstance(latency, tuple) else latency, 3)
     else:
         sliders.pop("latency", None)
-    return Story(scenario, sliders, start)
+    return Story(type(scenario).__name__, scenario, sliders, start)
 
 
-PRESETS: dict[str, tuple[str, dict[str, Any]]] = {
-    "All at once": (USERS, {"left": ALL, "right": ALL, "left_fails_fast": True}),
-    "Series": (USERS, {"left": ALL, "right": SERIES}),
-    "A faster server": (USERS, {"left": SERIES, "right": PACT, "latency": 0.045}),
-    "Batches": (USERS, {"left": SERIES, "right": BATCHES}),
-    "Throttled": (USERS, {"left": BATCHES, "right": PACT}),
-    "Errors": (USERS, {"left": PACT, "right": PACT, "failures": 3, "left_fails_fast": True}),
-    "Closing call": (USERS, {"left": SERIES, "right": PACT, "concurrency": 5}),
-    "Past batches": (USERS, {"left": PACT, "right": RATE, "transit": 0.05}),
-    "Idle workers": (ROWS, {}),
-    "Too many open": (FILE, {}),
+PRESETS = {
+    "All at once": Preset(
+        say("view-preset-all-at-once", "All at once"),
+        USERS,
+        {"left": ALL, "right": ALL, "left_fails_fast": True},
+    ),
+    "Series": Preset(say("view-preset-series", "Series"), USERS, {"left": ALL, "right": SERIES}),
+    "A faster server": Preset(
+        say("view-preset-a-faster-server", "A faster server"),
+        USERS,
+        {"left": SERIES, "right": PACT, "latency": 0.045},
+    ),
+    "Batches": Preset(
+        say("view-preset-batches", "Batches"), USERS, {"left": SERIES, "right": BATCHES}
+    ),
+    "Throttled": Preset(
+        say("view-preset-throttled", "Throttled"), USERS, {"left": BATCHES, "right": PACT}
+    ),
+    "Errors": Preset(
+        say("view-preset-errors", "Errors"),
+        USERS,
+        {"left": PACT, "right": PACT, "failures": 3, "left_fails_fast": True},
+    ),
+    "Closing call": Preset(
+        say("view-preset-closing-call", "Closing call"),
+        USERS,
+        {"left": SERIES, "right": PACT, "concurrency": 5},
+    ),
+    "Past batches": Preset(
+        say("view-preset-past-batches", "Past batches"),
+        USERS,
+        {"left": PACT, "right": RATE, "transit": 0.05},
+    ),
+    "Idle workers": Preset(say("view-preset-idle-workers", "Idle workers"), ROWS, {}),
+    "Too many open": Preset(say("view-preset-too-many-open", "Too many open"), FILE, {}),
 }

@@ -33,7 +33,7 @@ def timeline(
 
     check_runs([run])
     view = Live(by=check_rows(by))
-    view.show([run], until, window_at=window_at)
+    view.show([run], until, window_at)
     return view
 
 
@@ -45,7 +45,7 @@ def draw(
 ) -> "CellFigure":
     from .static import paint
 
-    return paint(picture(runs, until), check_rows(by), window_at)
+    return paint(picture(runs, until, window_at), check_rows(by))
 
 
 def can_draw() -> bool:

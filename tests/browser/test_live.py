@@ -49,7 +49,7 @@ def test_hovering_a_bar_says_why_it_was_refused(lab, dozen):
     lab.page.mouse.move(*find(lab, REFUSED))
     tip = lab.page.locator(".pact-tip", has_text="Task 4: refused").inner_text()
     assert "attempt 1, worker 4" in tip
-    assert "the 5th arrival since 0.00 s" in tip
+    assert "arrival number 5 since 0.00 s" in tip
 
 
 def test_the_keyboard_goes_through_the_calls_and_zooms_both_runs(lab, dozen):

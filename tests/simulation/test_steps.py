@@ -10,6 +10,7 @@ from contextlib import suppress
 import pytest
 
 from pact_lesson import DeleteUsers, pool
+from pact_lesson.simulation import slips
 from pact_lesson.simulation.clock import session, ticks
 from pact_lesson.simulation.steps import record, record_steps
 from pact_lesson.simulation.steps.journal import MOST_PRINTED, MOST_STEPS, MOST_TASKS
@@ -29,8 +30,20 @@ async def fail(seconds):
     raise ValueError("no milk")
 
 
-def step_with(recorded, words):
-    return next(step for step in recorded.steps if words in step.what.replace("`", ""))
+def ids(texts):
+    return [text.id for text in texts]
+
+
+def told(recorded):
+    return {text.id for step in recorded.steps for text in step.what + step.why}
+
+
+def says(texts, id, **values):
+    return any(text.id == id and values.items() <= text.values.items() for text in texts)
+
+
+def step_with(recorded, id, **values):
+    return next(step for step in recorded.steps if says(step.what, id, **values))
 
 
 def states(step):
@@ -46,7 +59,7 @@ def code(recorded, *lines):
 
 
 def notes(recorded):
-    return {each.note for step in recorded.steps for each in step.tasks}
+    return [each.note for step in recorded.steps for each in step.tasks if each.note]
 
 
 def test_two_awaits_in_a_row_are_one_task_that_stands_inside_each_call():
@@ -57,7 +70,7 @@ def test_two_awaits_in_a_row_are_one_task_that_stands_inside_each_call():
     recorded = record_steps(main())
     assert recorded.names == ("main()",)
     assert recorded.steps[-1].clock == "0.5 s"
-    paused = task(step_with(recorded, f"waits in {COFFEE}"), "main()")
+    paused = task(step_with(recorded, "step-waits-sleep-inside", call=COFFEE), "main()")
     assert code(recorded, *paused.lines) == ["await asyncio.sleep(seconds)", f"await {COFFEE}"]
 
 
@@ -89,7 +102,7 @@ def test_a_new_task_starts_only_after_its_maker_pauses(capsys):
         await tea
 
     recorded = record_steps(main())
-    made = step_with(recorded, "makes a task")
+    made = step_with(recorded, "step-makes", count=1)
     assert states(made) == {"main()": "running", TEA: "ready"}
     assert "create_task" in code(recorded, *task(made, "main()").lines)[0]
     assert "".join(step.printed for step in recorded.steps) == "made\nstart tea\n"
@@ -121,7 +134,8 @@ def test_a_forgotten_await_is_one_step_at_its_line_and_no_warning(main):
         recorded = record_steps(main())
         gc.collect()
     assert not warned
-    [step] = [step for step in recorded.steps if "never runs" in step.what]
+    [step] = [step for step in recorded.steps if says(step.what, "step-forgotten", call=TEA)]
+    assert slips.NEVER_AWAITED in step.why
     assert code(recorded, step.blamed)[0].endswith(TEA)
     assert "0x" not in repr(recorded)
 
@@ -134,10 +148,11 @@ def test_time_sleep_moves_the_clock_while_a_task_that_is_due_cannot_run():
         await asyncio.gather(brew("tea", 0.3), block())
 
     recorded = record_steps(main())
-    step = step_with(recorded, f"{TEA} cannot run")
+    step = step_with(recorded, "step-held", tasks=f"`{TEA}`")
+    assert step.why == (slips.BLOCKING_SLEEP,)
     assert (step.clock, code(recorded, step.blamed)) == ("1 s", ["time.sleep(1)"])
     assert states(step) == {"main()": "waiting", TEA: "ready", "block()": "running"}
-    assert step_with(recorded, "0.7 s late").clock == "1 s"
+    assert step_with(recorded, "step-late", time="0.7 s").clock == "1 s"
 
 
 def test_a_cancellation_is_asked_for_then_delivered_and_finally_runs():
@@ -154,8 +169,8 @@ def test_a_cancellation_is_asked_for_then_delivered_and_finally_runs():
         await asyncio.sleep(1)
 
     recorded = record_steps(main())
-    words = ["asks to cancel", "gets CancelledError", "finally block", "kettle() was cancelled"]
-    asked, delivered, cleaning, ended = story = [step_with(recorded, each) for each in words]
+    kinds = ["step-cancels", "step-gets-error", "step-handler", "step-cancelled"]
+    asked, delivered, cleaning, ended = story = [step_with(recorded, each) for each in kinds]
     assert story == sorted(story, key=recorded.steps.index)
     assert states(asked) == {"main()": "running", "kettle()": "ready"}
     assert code(recorded, *task(delivered, "kettle()").lines) == ["await asyncio.sleep(5)"]
@@ -170,8 +185,8 @@ def test_a_task_group_cancels_the_others_and_the_error_is_the_last_step():
             group.create_task(fail(0.1))
 
     recorded = record_steps(main())
-    assert TEA in step_with(recorded, "the TaskGroup asks to cancel").what
-    assert "ValueError: no milk" in recorded.steps[-1].what
+    assert task(step_with(recorded, "step-group-cancels"), TEA).note.id == "step-note-cancelling"
+    assert says(recorded.steps[-1].what, "step-failed", error="ExceptionGroup: ValueError: no milk")
     assert code(recorded, recorded.steps[-1].blamed) == ['raise ValueError("no milk")']
 
 
@@ -184,9 +199,9 @@ def test_a_timeout_shows_its_limit_and_cancels_when_it_passes():
             return "late"
 
     recorded = record_steps(main())
-    assert "for its sleep to end, with a time limit at 0.1 s" in notes(recorded)
-    assert step_with(recorded, "the timeout asks to cancel main()").clock == "0.1 s"
-    assert "TimeoutError" in step_with(recorded, "except block").why
+    assert says(notes(recorded), "step-note-limit", time="0.1 s")
+    assert step_with(recorded, "step-timeout-cancels", tasks="`main()`").clock == "0.1 s"
+    assert says(step_with(recorded, "step-handler").why, "step-except-why", error="TimeoutError")
 
 
 def test_each_wait_says_what_it_is_for_and_a_deadlock_is_the_last_step():
@@ -195,11 +210,11 @@ def test_each_wait_says_what_it_is_for_and_a_deadlock_is_the_last_step():
         await asyncio.gather(*waits)
 
     last = record_steps(main()).steps[-1]
-    assert "deadlock" in last.what
-    assert [each.note for each in last.tasks[1:]] == [
-        "for a slot in the semaphore",
-        "for an item from the queue",
-        "for the event to be set",
+    assert last.what == (slips.DEADLOCK,)
+    assert [each.note.id for each in last.tasks[1:]] == [
+        "step-waiting-semaphore",
+        "step-waiting-get",
+        "step-waiting-event",
     ]
 
 
@@ -211,7 +226,7 @@ def test_a_task_that_wakes_another_keeps_running():
         queue.put_nowait(1)
         await reader
 
-    step = step_with(record_steps(main()), "an item was put in the queue")
+    step = step_with(record_steps(main()), "step-woken-get")
     assert states(step) == {"main()": "running", "reader": "ready"}
 
 
@@ -228,14 +243,15 @@ def test_workers_of_a_pool_are_told_apart_and_wait_for_the_service():
     api = DeleteUsers(users=4, latency=0.2)
     recorded = record_steps(my_pool(api, 2))
     assert recorded.names == ("my_pool(api, 2)", "worker()", "worker() #2")
-    assert "for the service's reply, at 0.4 s" in notes(recorded)
+    assert step_with(recorded, "step-waits-reply-until", time="0.4 s").clock == "0.2 s"
     assert sum("def worker" in line for line in recorded.source) == 1
     assert api.remaining == []
 
 
 def test_a_task_of_the_librarys_pool_stands_in_the_users_code():
     recorded = record_steps(pool([lambda: brew("tea", 0.3)], concurrency=1))
-    lines = {line for each in step_with(recorded, f"in {TEA}").tasks for line in each.lines}
+    paused = step_with(recorded, "step-waits-sleep-inside", call=TEA)
+    lines = {line for each in paused.tasks for line in each.lines}
     assert code(recorded, *lines) == ["await asyncio.sleep(seconds)"]
 
 
@@ -249,7 +265,7 @@ def test_a_task_stands_inside_the_async_generator_that_it_reads():
             pass
 
     recorded = record_steps(main())
-    lines = task(step_with(recorded, "waits"), "main()").lines
+    lines = task(step_with(recorded, "step-waits-sleep-inside"), "main()").lines
     assert code(recorded, *lines) == ["await asyncio.sleep(1)", "async for _ in numbers():"]
 
 
@@ -257,7 +273,7 @@ def test_tasks_left_at_the_end_are_named():
     async def main():
         asyncio.gather(brew("tea", 0.3))
 
-    assert f"Nothing waited for `{TEA}`" in record_steps(main()).steps[-1].what
+    assert says(record_steps(main()).steps[-1].what, "step-dropped", tasks=f"`{TEA}`")
 
 
 async def takes_turns(turns):
@@ -294,16 +310,24 @@ def test_an_error_that_nothing_saw_is_no_clean_end(awaited):
             await asyncio.gather(failing, return_exceptions=True)
 
     last = record_steps(main()).steps[-1]
-    assert (last.kind == "problem") == ("the error of `fail(1)`" in last.what) == (not awaited)
+    assert (last.kind == "problem") == says(last.what, "step-unseen", tasks="`fail(1)`") != awaited
 
 
 def test_an_await_before_time_sleep_is_explained():
     async def main():
         await time.sleep(1)
 
-    steps = record_steps(main()).steps
-    assert "does not become async" in steps[-1].why
-    assert not any("no `await`" in step.why for step in steps)
+    assert record_steps(main()).steps[-1].why == (slips.NOT_AWAITABLE,)
+
+
+def test_an_error_that_only_reads_like_a_slip_is_not_explained_as_one():
+    async def imitates():
+        raise TypeError("object int can't be used in 'await' expression")
+
+    async def main():
+        await imitates()
+
+    assert ids(record_steps(main()).steps[-1].why) == ["step-uncaught-why"]
 
 
 def test_closing_an_async_generator_does_not_read_as_running_it_again():
@@ -317,7 +341,7 @@ def test_closing_an_async_generator_does_not_read_as_running_it_again():
 
     recorded = record_steps(main())
     assert recorded.names == ("main()", "numbers().aclose()")
-    assert "has to be closed" in step_with(recorded, "makes a task").why
+    assert ids(step_with(recorded, "step-loop-makes").why) == ["step-closes-why"]
 
 
 def test_the_text_form_of_a_printed_task_is_the_same_on_every_run():
@@ -342,7 +366,7 @@ def test_endless_code_stops_at_a_stated_number_of_steps(main):
     recorded = record_steps(main())
     assert len(recorded.steps) == MOST_STEPS
     assert len(repr(recorded).splitlines()) == MOST_ROWS
-    assert repr(recorded).endswith(f"at most {MOST_STEPS} steps.")
+    assert says(recorded.steps[-1].what, "step-most-steps", count=MOST_STEPS)
 
 
 def test_too_many_tasks_stop_at_a_stated_number():
@@ -351,7 +375,7 @@ def test_too_many_tasks_stop_at_a_stated_number():
 
     recorded = record_steps(main())
     assert len(recorded.names) == MOST_TASKS
-    assert f"at most {MOST_TASKS} tasks" in recorded.steps[-1].what
+    assert says(recorded.steps[-1].what, "step-most-tasks", count=MOST_TASKS)
 
 
 @pytest.mark.parametrize("start_ticks", [ticks.start_ticks, ticks.by_tracing])
@@ -364,8 +388,8 @@ def test_code_that_never_pauses_is_stopped_and_its_output_is_cut(monkeypatch, st
             print("again")
 
     last = record_steps(main()).steps[-1]
-    assert "without pausing" in last.what
-    assert last.printed.endswith(f"{MOST_PRINTED:,} characters are shown.)\n")
+    assert ids(last.what) == ["step-no-pause"]
+    assert f"{MOST_PRINTED:,}" in last.printed.splitlines()[-1]
 
 
 def test_a_socket_is_refused_at_its_line():
@@ -373,7 +397,7 @@ def test_a_socket_is_refused_at_its_line():
         await asyncio.open_connection("127.0.0.1", 9)
 
     recorded = record_steps(main())
-    assert "something real" in recorded.steps[-1].what
+    assert recorded.steps[-1].why == (slips.REAL_WAIT,)
     assert "open_connection" in code(recorded, recorded.steps[-1].blamed)[0]
 
 
@@ -381,9 +405,9 @@ def test_a_thread_is_waited_for():
     async def main():
         await asyncio.to_thread(time.sleep, 2)
 
-    steps = record_steps(main()).steps
-    assert any("waits for its thread, at 2 s" in step.what for step in steps)
-    assert steps[-1].clock == "2 s"
+    recorded = record_steps(main())
+    assert says(step_with(recorded, "step-waits-thread").what, "step-due", time="2 s")
+    assert recorded.steps[-1].clock == "2 s"
 
 
 def test_code_without_source_still_has_steps():
@@ -391,7 +415,7 @@ def test_code_without_source_still_has_steps():
     exec(compile("async def main():\n await asyncio.sleep(2)", "<lost>", "exec"), names)
     recorded = record_steps(names["main"]())
     assert recorded.source == ()
-    assert (recorded.steps[-1].clock, recorded.steps[-1].what) == ("2 s", "`main()` finished.")
+    assert (recorded.steps[-1].clock, ids(recorded.steps[-1].what)) == ("2 s", ["step-finished"])
 
 
 def test_anything_but_a_new_coroutine_gets_advice():
@@ -435,9 +459,9 @@ def test_calls_given_to_gather_as_one_are_blamed_on_the_star_and_not_on_an_await
         calls = kind(brew(drink, 0.3) for drink in ("tea", "coffee"))
         await asyncio.gather(calls)
 
-    steps = record_steps(main()).steps
-    assert "write `*`" in steps[-1].why
-    assert not any("missing `await`" in step.why for step in steps)
+    recorded = record_steps(main())
+    assert recorded.steps[-1].why == (slips.MISSING_STAR,)
+    assert "step-forgotten" not in told(recorded)
 
 
 def test_a_worker_that_was_cancelled_on_purpose_is_no_mistake():
@@ -448,7 +472,7 @@ def test_a_worker_that_was_cancelled_on_purpose_is_no_mistake():
 
     last = record_steps(main()).steps[-1]
     assert last.kind == "event"
-    assert "missing" not in last.why
+    assert "step-dropped" not in ids(last.what)
 
 
 async def drops_a_gather():
@@ -459,7 +483,7 @@ async def drops_a_gather():
 def test_the_last_step_is_not_a_clean_end_after_a_forgotten_await(main):
     last = record_steps(main()).steps[-1]
     assert last.kind == "problem"
-    assert TEA in last.what + last.why
+    assert any(f"`{TEA}`" in text.values.values() for text in last.what + last.why)
 
 
 @pytest.mark.parametrize("limit", [0.1, 1])
@@ -468,9 +492,12 @@ def test_wait_for_says_whether_the_time_limit_ended_the_work(limit):
         with suppress(TimeoutError):
             await asyncio.wait_for(brew("tea", 0.3), limit)
 
-    story = repr(record_steps(main()))
-    assert ("time limit has passed" in story) == ("asks to cancel" in story) == (limit < 0.3)
-    assert "main() asks" not in story
+    recorded = record_steps(main())
+    # Before Python 3.12, `wait_for` has a timer of its own and no `asyncio.timeout`.
+    timed_out = {"step-woken-timed-out", "step-timeout-cancels"} & told(recorded)
+    cancelled = {"step-cancels", "step-timeout-cancels"} & told(recorded)
+    assert bool(timed_out) == bool(cancelled) == (limit < 0.3)
+    assert not any(says(step.what, "step-cancels", task="`main()`") for step in recorded.steps)
 
 
 @pytest.mark.parametrize("kept", [False, True])

@@ -26,12 +26,17 @@ from pact_lesson import (
     simulate,
 )
 from pact_lesson.views import live, timeline
-from pact_lesson.views.model.parts import phrase
+from pact_lesson.views.model.parts import shown_at
 from pact_lesson.views.model.picture import picture
+from pact_lesson.views.model.style import STYLES
 
 
 def panel_of(*arguments, **options):
     return picture([simulate(*arguments, **options)]).panels[0]
+
+
+def counts(words, time):
+    return {text.id: text.values["count"] for text in shown_at(words, time)}
 
 
 def bars(chart, style):
@@ -101,23 +106,20 @@ def test_a_pools_lanes_are_solid_and_a_batchs_have_gaps(strategy, gaps):
 
 
 @pytest.mark.parametrize(
-    ("window", "why", "count"),
+    ("window", "why", "quota", "since", "count"),
     [
-        ("sliding", "the 3rd arrival since 0.80 s, and the quota is 2 in any second", "2 of 2"),
-        ("fixed", "the 3rd arrival since 0.00 s, and the quota is 2 in each whole", "0 of 2"),
-        (
-            "token-bucket",
-            "no token was left for the 3rd arrival since the bucket was full at 0.80 s",
-            "2 of 2 tokens",
-        ),
+        ("sliding", "view-over-quota", "view-sliding-second", 0.8, 2),
+        ("fixed", "view-over-quota", "view-fixed-second", 0, 0),
+        ("token-bucket", "view-no-token", "view-gains-second", 0.8, 2),
     ],
 )
-def test_each_kind_of_window_says_why_it_refused(window, why, count):
+def test_each_kind_of_window_says_why_it_refused(window, why, quota, since, count):
     panel = panel_of(at_times(0.8, 0.85, 0.9), DeleteUsers(3, quota=2, window=window))
-    assert panel.refusal.why.startswith(f"Task 2 was refused: {why}")
-    assert panel.refusal.arrived == 0.9
-    assert panel.band.count.at(1.2).startswith(count)
-    assert panel.band.count.at(1.9).startswith("0 of 2")
+    task, reason = (panel.refusal.why.values[name] for name in ("task", "why"))
+    assert (task.values["task"], reason.id, reason.values["quota"].id) == (2, why, quota)
+    assert (reason.values["nth"], reason.values["since"]) == (3, since)
+    assert panel.refusal.arrived == panel.band.rest == 0.9
+    assert [panel.band.count.at(time).values["count"] for time in (1.2, 1.9)] == [count, 0]
 
 
 @pytest.mark.parametrize("window", ["sliding", "fixed", "token-bucket"])
@@ -146,13 +148,14 @@ def test_the_load_reaches_its_limit_at_each_refusal_and_never_passes_it_without(
 def test_the_refusal_that_is_explained_is_one_that_is_drawn():
     panel = panel_of(pact, concurrency=100)
     (task,) = panel.calls.task[panel.calls.having("refused")]
-    assert panel.refusal.why.startswith(f"Task {task:.0f} was refused")
+    assert panel.refusal.why.values["task"].values == {"task": task}
 
 
 def test_a_refusal_without_a_quotas_window_is_explained_by_its_error():
     run = simulate(pool, InsertRows(5, max_open=3), concurrency=5, fail_fast=False)
-    (why,) = (text.get_text() for text in timeline(run).texts if "was refused" in text.get_text())
-    assert why == "Task 3 was refused: TOO_MANY_STATEMENTS : At most 3 can be open."
+    why = picture([run]).panels[0].refusal.why
+    assert why.values["message"] == "TOO_MANY_STATEMENTS : At most 3 can be open."
+    assert str(why) in [text.get_text() for text in timeline(run).texts]
 
 
 @pytest.mark.parametrize(
@@ -160,7 +163,9 @@ def test_a_refusal_without_a_quotas_window_is_explained_by_its_error():
 )
 def test_the_legend_lists_arrivals_only_where_they_are_drawn(users, transit, dots):
     (legend,) = timeline(simulate(pact, DeleteUsers(users, transit=transit))).legends
-    assert ("arrives" in [text.get_text() for text in legend.get_texts()]) == dots
+    assert (
+        str(STYLES["arrives"].label) in [text.get_text() for text in legend.get_texts()]
+    ) == dots
 
 
 def test_runs_of_one_name_are_told_apart_by_their_scenarios():
@@ -173,8 +178,8 @@ def test_runs_of_one_name_are_told_apart_by_their_scenarios():
 
 
 def test_cancelled_calls_are_split_by_whether_the_work_was_done():
-    tallies = phrase(panel_of(pact, concurrency=100).tallies, inf, " | ")
-    assert tallies == "1 refused | 89 cancelled, with no effect | 9 cancelled, and deleted anyway"
+    tallies = counts(panel_of(pact, concurrency=100).tallies, inf)
+    assert tallies == {"run-refused": 1, "view-in-time": 89, "run-deleted-too-late": 9}
 
 
 def test_a_recorded_run_that_gave_up_names_its_error():
@@ -182,13 +187,14 @@ def test_a_recorded_run_that_gave_up_names_its_error():
         raise ValueError("no milk")
 
     (panel,) = picture([run_virtual(record(pool, [fails], concurrency=1))]).panels
-    assert phrase(panel.tallies, inf) == "1 failed, raised ValueError"
+    failed, raised = shown_at(panel.tallies, inf)
+    assert (failed.id, raised.values["error"]) == ("run-failed", "ValueError")
 
 
 def test_a_call_that_is_done_but_not_yet_answered_is_counted_as_such():
     panel = panel_of(pact, DeleteUsers(3, latency=1), concurrency=3)
-    assert panel.score.at(0.5) == "3 of 3 deleted"
-    assert [phrase(panel.tallies, t) for t in (0.5, 1)] == ["3 deleted, awaiting the reply", ""]
+    assert panel.score.at(0.5).values == {"count": 3, "total": 3}
+    assert [counts(panel.tallies, t) for t in (0.5, 1)] == [{"run-deleted-unanswered": 3}, {}]
 
 
 def test_charts_side_by_side_are_level_though_only_one_run_has_a_rate():
@@ -200,12 +206,14 @@ def test_charts_side_by_side_are_level_though_only_one_run_has_a_rate():
 
 def test_the_score_is_the_services_count_at_every_moment():
     panel = panel_of(pact, DeleteUsers(failing=[22]), concurrency=10, interval=1)
-    assert panel.score.at(1) == "10 of 100 deleted"
-    assert panel.score.at(panel.end) in panel.headline
-    assert phrase(panel.tallies, 1) == ""
-    assert (
-        phrase(panel.tallies, inf) == "1 failed, 7 cancelled, and deleted anyway, 70 never started"
-    )
+    assert panel.score.at(1).values == {"count": 10, "total": 100}
+    assert panel.score.at(panel.end) == panel.headline.values["score"]
+    assert counts(panel.tallies, 1) == {}
+    assert counts(panel.tallies, inf) == {
+        "run-failed": 1,
+        "run-deleted-too-late": 7,
+        "run-never-started": 70,
+    }
 
 
 def test_a_rates_slots_are_drawn_wherever_it_was_made():
@@ -214,7 +222,11 @@ def test_a_rates_slots_are_drawn_wherever_it_was_made():
 
     chart = panel_of(limited, DeleteUsers(3, latency=0.25)).below[0]
     assert bars(chart, "slot in use") == [[0, 0, 0.25], [1, 0, 0.25], [0, 1.25, 1.5]]
-    assert phrase(chart.caption, 1.3) == "1 in use, 0 coming back, 1 free"
+    assert counts(chart.caption, 1.3) == {
+        "view-slots-in-use": 1,
+        "view-slots-coming-back": 0,
+        "view-slots-free": 1,
+    }
 
 
 def test_backpressure_looks_different_from_its_absence():
@@ -223,8 +235,8 @@ def test_backpressure_looks_different_from_its_absence():
 
     whole = panel_of(pool, ProcessFile(100), concurrency=5).below[0]
     little = panel_of(streamed, ProcessFile(100)).below[0]
-    assert phrase(whole.caption, 0.1) == "8 read, 0 freed, at most 8 in memory"
-    assert phrase(little.caption, inf) == "8 read, 8 freed, at most 0.9 in memory"
+    assert counts(whole.caption, 0.1) == {"view-read": 8, "view-freed": 0, "view-most-held": 8}
+    assert counts(little.caption, inf) == {"view-read": 8, "view-freed": 8, "view-most-held": 0.9}
 
 
 def test_rows_are_by_task_or_by_worker():
@@ -235,9 +247,10 @@ def test_rows_are_by_task_or_by_worker():
 def test_a_quota_of_any_period_is_drawn_and_worded_and_may_change():
     api = DeleteUsers(6, quota=2, per=60, change=(100, 1))
     panel = panel_of(at_times(0, 10, 20, 200, 210), api)
-    assert (panel.band.width, panel.band.count.at(30)) == (60, "2 accepted in the last minute")
-    assert panel.calls.explain(2).endswith("the quota is 2 in any minute")
-    assert panel.calls.explain(4).endswith("the quota is 1 in any minute")
+    assert (panel.band.width, counts([panel.band.count], 30)) == (60, {"view-in-minute": 2})
+    before, after = (panel.calls.explain(call).values["quota"] for call in (2, 4))
+    assert before.id == after.id == "view-sliding-minute"
+    assert (before.values["calls"], after.values["calls"]) == (2, 1)
     (limit,) = (curve for curve in panel.below[-1].curves if curve.style == "limit")
     assert limit.series.at([99, 101]).tolist() == [2, 1]
     (over,) = (curve for curve in panel.below[-1].curves if curve.style == "over")
@@ -246,15 +259,15 @@ def test_a_quota_of_any_period_is_drawn_and_worded_and_may_change():
 
 def test_a_replay_does_not_depend_on_what_happens_later():
     stopping, going_on = (panel_of(pact, concurrency=100, fail_fast=on) for on in (True, False))
-    assert phrase(stopping.tallies, 0.04) == phrase(going_on.tallies, 0.04)
-    assert phrase(stopping.tallies, 0.04) == "10 deleted, awaiting the reply"
+    assert counts(stopping.tallies, 0.04) == counts(going_on.tallies, 0.04)
+    assert counts(stopping.tallies, 0.04) == {"run-deleted-unanswered": 10}
 
 
 def test_calls_that_outlive_the_strategy_are_counted():
     async def leaves(tasks):
         asyncio.gather(*(task() for task in tasks))
 
-    assert phrase(panel_of(leaves, DeleteUsers(3)).tallies, inf) == "3 ran on afterwards"
+    assert counts(panel_of(leaves, DeleteUsers(3)).tallies, inf) == {"run-outlived": 3}
 
 
 def test_everyones_calls_include_the_rivals_refused_ones():
@@ -267,8 +280,8 @@ def test_a_replay_goes_on_until_a_cancelled_call_has_arrived():
     shown = picture([run])
     (panel,) = shown.panels
     assert run.end < panel.end == max(run.details.arrived) <= shown.until
-    assert phrase(panel.tallies, run.end) == "8 cancelled, but still on the way"
-    assert phrase(panel.tallies, panel.end) == "8 cancelled, and deleted anyway"
+    assert counts(panel.tallies, run.end) == {"view-flying": 8}
+    assert counts(panel.tallies, panel.end) == {"run-deleted-too-late": 8}
 
 
 def test_tokens_and_calls_do_not_share_a_scale():
@@ -287,7 +300,9 @@ def test_a_recordings_rows_and_its_refusal_go_by_their_labels():
 
     (panel,) = picture([run_virtual(main())]).panels
     assert panel.charts("task")[0].row_names == ["…rg/orders", "…rg/prices"]
-    assert panel.refusal.why == "Task 0 (https://example.org/orders) was refused: 'busy'"
+    why = panel.refusal.why.values
+    assert why["task"].values == {"task": 0, "label": "https://example.org/orders"}
+    assert why["message"] == "'busy'"
 
 
 def test_workers_beyond_the_number_of_tasks_are_not_idle_ones():

@@ -24,7 +24,8 @@ from pact_lesson.views.outlines import steps
 
 
 def legend(figure):
-    return [text.get_text() for text in figure.legends[0].get_texts()]
+    styles = {str(style.label): name for name, style in STYLES.items()}
+    return [styles[text.get_text()] for text in figure.legends[0].get_texts()]
 
 
 def shows(figure, status, axes=0):
@@ -51,8 +52,8 @@ def test_one_failure_in_a_hundred_thousand_can_be_seen():
 
 @pytest.mark.parametrize("users", [0, 1, 5])
 def test_tiny_and_instant_runs_draw(users):
-    figure = timeline(simulate(pact, DeleteUsers(users, latency=0)))
-    assert f"{users} of {users} deleted" in figure._repr_mimebundle_()[0]["text/html"]
+    run = simulate(pact, DeleteUsers(users, latency=0))
+    assert run.headline in timeline(run)._repr_mimebundle_()[0]["text/html"]
 
 
 def test_a_crowded_load_keeps_its_peak_or_its_average():
@@ -69,7 +70,7 @@ def test_a_spike_far_under_a_pixel_wide_can_be_seen():
 
 def test_a_still_picture_says_why_the_first_call_was_refused_or_what_is_counted():
     run = simulate(pact, DeleteUsers(12, quota=4), concurrency=5, interval=1, fail_fast=False)
-    assert "the 5th arrival since 0.00\xa0s" in timeline(run).texts[-1].get_text()
+    assert "arrival number 5 since 0.00\xa0s" in timeline(run).texts[-1].get_text()
     assert "At 1.20\xa0s: 0 of 4 accepted" in timeline(run, window_at=1.2).texts[-1].get_text()
 
 
@@ -156,7 +157,8 @@ def test_calls_beyond_the_axis_are_left_out():
 def test_without_matplotlib_timeline_and_bracket_still_show(monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     view = timeline(simulate(pact, DeleteUsers(3)), until=9, by="worker", window_at=0.5)
-    assert (view.by, view.scene["picture"]["until"], view.scene["window_at"]) == ("worker", 9, 0.5)
+    sent = view.scene["picture"]
+    assert (view.by, sent["until"], sent["panels"][0]["band"]["rest"]) == ("worker", 9, 0.5)
     svg = bracket(Limit(6.5, [(11, False), (6.5, True)]), 2, 20, [1, 2], unit="<b>")._repr_html_()
     assert "11 fails" in svg and "6.5 works" in svg and "<b>" not in svg
 

@@ -29,7 +29,7 @@ def test_a_move_shows_that_run_and_moving_back_shows_the_same_picture():
     first = widget.view.scene
     widget.controls["concurrency"].value = 20
     assert widget.runs == [simulate(pact, concurrency=20, interval=1.0, fail_fast=False)]
-    assert "50 refused" in widget.summary
+    assert (widget.runs[0].refused, widget.summary) == (50, widget.runs[0].summary)
     assert widget.view.scene != first
     widget.controls["concurrency"].value = 10
     assert widget.view.scene == first
@@ -105,9 +105,9 @@ def test_the_consoles_line_reproduces_each_preset_in_its_notebook(preset):
 def test_every_strategy_runs_in_every_story(story):
     widget = console()
     widget.story.value = story
-    for strategy in widget.controls["left"].options:
+    for label, strategy in widget.controls["left"].options:
         widget.controls["left"].value = strategy
-        assert widget.runs[0].name == f"left: {strategy}"
+        assert widget.runs[0].name == f"left: {label}"
         assert widget.runs[0].total == STORIES[story].scenario.size
 
 
@@ -136,7 +136,9 @@ def test_a_limit_on_open_calls_is_not_offered_as_a_quota_or_a_rate():
     widget = console()
 
     def offered():
-        return widget.controls["quota"].description, widget.controls["left"].options
+        return widget.controls["quota"].description, tuple(
+            name for _, name in widget.controls["left"].options
+        )
 
     widget.presets["Too many open"].click()
     assert offered()[0] == "max open"

@@ -43,7 +43,9 @@ async def record(
 
     async def recorded(index: int, task: Task[Any]) -> Any:
         with recorder.call(index):
-            return await noting(None, partial(call, task))  # a client's own tasks are its affair
+            return await noting(
+                None, partial(call, task)
+            )  # an HTTP client's tasks aren't leftovers
 
     async def numbered(source: AsyncIterable[Task[Any]]) -> AsyncGenerator[Task[Any], None]:
         nonlocal total

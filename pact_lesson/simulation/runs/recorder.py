@@ -62,7 +62,7 @@ class Recorder:
         return [window.name for window in dict.fromkeys(share.window for share in self._shares)]
 
     def slots(self) -> tuple[Slots, ...]:
-        """Only those of a plain Rate, with a slot for each call, can be drawn as rows."""
+        """Only the slots of a plain Rate, with a slot for each call, can be drawn as rows."""
         windows = defaultdict(list)
         for share in self._shares:
             windows[share.window].append(share)
@@ -124,7 +124,7 @@ class Call:
         # Other endings are progress too, but not for ever: endless retries get nowhere.
         if first_success or len(recorder.calls) - recorder.open < 3 * len(recorder.started):
             count_progress(self._loop)
-        del self._recorder  # or the two would keep each other until a full garbage collection
+        del self._recorder  # a cycle would live until a full garbage collection
 
     def __aenter__(self) -> NoReturn:
         raise TypeError("A call is recorded by a plain `with`, not `async with`.")
@@ -159,5 +159,5 @@ class TaskList(list[Task[Any]]):
         raise AttributeError(text)
 
     def taken(self) -> tuple[float, ...]:
-        """Empty if all were taken before the first call, which says nothing about any one."""
+        """Empty if all tasks were taken before the first call, since no wait is known then."""
         return tuple(self._times) if self._gradual else ()

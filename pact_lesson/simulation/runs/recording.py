@@ -7,9 +7,11 @@ from typing import NoReturn, Self
 
 from ...control.arguments import positive, whole
 from ...control.retry import Errors, error_test
+from ...words import say
 from ..blame import readable
 from .recorder import Call, Recorder
-from .run import Load, Run
+from .run import QUOTA, Load, Run
+from .wording import DONE
 
 
 class Recording:
@@ -42,8 +44,9 @@ class Recording:
         recorder, loop = self.recorder, self._check_begun()
         spans, failure = recorder.spans(), recorder.first_failure
         sent = [span.start for span in spans]
+        remark = say("run-first-failure", "first failure {error}", error=failure)
         return Run(
-            name="recording",
+            name=str(say("run-recording", "recording")),
             total=len(self._labels),
             spans=spans,
             details=recorder.details(),
@@ -54,11 +57,11 @@ class Recording:
             results=None,
             error=self._error,
             done=len(recorder.succeeded),
-            verb="done",
-            load=Load.of_calls(sent, self._quota, self._per, limit_label="quota")
+            wording=DONE,
+            load=Load.of_calls(sent, self._quota, self._per, limit_label=QUOTA)
             if self._quota
             else Load.of_spans(spans),
-            remarks=(f"first failure {failure}",) if failure and self._error is None else (),
+            remarks=(remark,) if failure and self._error is None else (),
         )
 
     async def __aenter__(self) -> Self:
@@ -85,7 +88,7 @@ class Recording:
 
 
 class _Block:
-    """One call, in a new row or in that of a failed call with its label."""
+    """One call, in a new row or in the row of a failed call with the same label."""
 
     def __init__(self, recording: Recording, label: Hashable) -> None:
         self._recording, self._label = recording, label

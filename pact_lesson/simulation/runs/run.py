@@ -7,11 +7,29 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
+from ...words import Text, say, say_counted
 from ..blame import explain
 from ..errors import from_service
+from .wording import Label, Verb, by_period, filled, in_a_row
 
 Status = Literal["succeeded", "refused", "failed", "cancelled"]
 TOLERANCE = 1e-6  # seconds; without it, float error alone gets calls refused
+LIMIT = say("run-limit", "limit")
+QUOTA = say("run-quota", "quota")
+# The summary and the pictures share these labels.
+NAMED = say("run-named", "{name}: {findings}")
+FINISHED = say("run-finished", "{score} in {time}")
+RAISED = say("run-raised", "raised {error}")
+REFUSED = say_counted("run-refused", "{count:,} refused", "{count:,} refused", count=0)
+FAILED = say_counted("run-failed", "{count:,} failed", "{count:,} failed", count=0)
+CANCELLED = say_counted("run-cancelled", "{count:,} cancelled", "{count:,} cancelled", count=0)
+NEVER_STARTED = say_counted(
+    "run-never-started", "{count:,} never started", "{count:,} never started", count=0
+)
+RETRIED = say_counted("run-retried", "{count:,} retried", "{count:,} retried", count=0)
+OUTLIVED = say_counted(
+    "run-outlived", "{count:,} ran on afterwards", "{count:,} ran on afterwards", count=0
+)
 
 
 class Span(NamedTuple):
@@ -61,11 +79,11 @@ class Buffer(NamedTuple):
 class Load:
     """The quantity that the service limits: it goes up at each rise, and down at each fall."""
 
-    label: str
+    label: Label
     limit: float | None
     rises: tuple[float, ...]
     falls: tuple[float, ...]
-    limit_label: str = "limit"
+    limit_label: Label = LIMIT
     everyone: "Load | None" = None  # with other clients' calls added, if the limit is shared
     amounts: tuple[int, ...] = ()  # of each rise and its fall, unless all are 1
     change: tuple[float, float] | None = None  # from this time, this limit
@@ -77,17 +95,23 @@ class Load:
         times: list[float],
         limit: float | None,
         per: float = 1,
-        unit: str = "",
+        label: Label = "",
         **more: Any,
     ) -> "Load":
         falls = tuple(time + per - TOLERANCE for time in times)
-        label = f"{unit}\nper {period(per)}" if unit else f"calls in the\nlast {period(per)}"
+        label = label or by_period(
+            per,
+            say("run-calls-second", "calls in the\nlast second"),
+            say("run-calls-minute", "calls in the\nlast minute"),
+            say("run-calls-hour", "calls in the\nlast hour"),
+            say("run-calls-period", "calls in the\nlast {per:g} s"),
+        )
         return cls(label, limit, tuple(times), falls, **more)
 
     @classmethod
     def of_spans(cls, spans: tuple[Span, ...]) -> "Load":
         starts, ends = tuple(s.start for s in spans), tuple(s.end for s in spans)
-        return cls("tasks\nrunning", None, starts, ends)
+        return cls(say("run-tasks-running", "tasks\nrunning"), None, starts, ends)
 
     @cached_property
     def peak(self) -> int:
@@ -108,13 +132,13 @@ class Run:
     results: Any
     error: BaseException | None
     done: int  # by the service's count, which a cancelled call can add to
-    verb: str
+    wording: Verb
     load: Load
     concurrency: int | None = None
     left_running: int = 0  # asyncio tasks that the strategy started, still alive when it ended
-    taken: tuple[float, ...] = ()  # when each task left the list, if they left it one by one
+    taken: tuple[float, ...] = ()  # when each task was taken from the list, if one by one
     facts: dict[str, Any] = field(default_factory=dict)  # the scenario's own measurements
-    remarks: tuple[str, ...] = ()  # the same, in words
+    remarks: tuple[Label, ...] = ()  # the facts in words
     details: Details = Details()  # noqa: RUF009
     labels: tuple[str, ...] = ()  # the tasks' names, if they have any
     window: Window | None = None
@@ -190,28 +214,50 @@ class Run:
         return max(0, 1 - busy / (self.workers * (last - first)))
 
     @property
-    def headline(self) -> str:
-        score, time = f"{self.done:,} of {self.total:,} {self.verb}", seconds(self.duration)
+    def verb(self) -> str:
+        return str(self.wording)
+
+    @property
+    def score(self) -> Text:
+        return filled(self.wording.score, count=self.done, total=self.total)
+
+    @property
+    def findings(self) -> list[Label]:
+        """What `summary` says, as data. The first is the headline."""
+        others = (
+            filled(CANCELLED, count=self.cancelled),
+            filled(NEVER_STARTED, count=self.never_started),
+            filled(RETRIED, count=self.retries),
+            filled(OUTLIVED, count=self.outlived),
+        )
+        found = [
+            self._headline,
+            filled(REFUSED, count=self.refused),
+            filled(FAILED, count=self.failed),
+            *(text for text in others if text.values["count"]),
+        ]
+        if (error := self.error) is not None:
+            shown = type(error).__name__ if from_service(error) else explain(error)
+            found.append(filled(RAISED, error=shown))
+        return [*found, *self.remarks]
+
+    @property
+    def _headline(self) -> Text:
         if self.error is not None:
-            return f"gave up after {time}, {score}"
-        if self.outlived:
-            return f"returned early, after {time}, {score}"
-        return f"{score} in {time}"
+            text = say("run-gave-up", "gave up after {time}, {score}")
+        elif self.outlived:
+            text = say("run-returned-early", "returned early, after {time}, {score}")
+        else:
+            text = FINISHED
+        return filled(text, score=self.score, time=seconds(self.duration))
+
+    @property
+    def headline(self) -> str:
+        return str(self._headline)
 
     @property
     def summary(self) -> str:
-        parts = [self.headline, f"{self.refused:,} refused", f"{self.failed:,} failed"]
-        others = {
-            "cancelled": self.cancelled,
-            "never started": self.never_started,
-            "retried": self.retries,
-            "ran on afterwards": self.outlived,
-        }
-        parts += [f"{count:,} {label}" for label, count in others.items() if count]
-        if self.error is not None:
-            expected = from_service(self.error)
-            parts.append(f"raised {type(self.error).__name__ if expected else explain(self.error)}")
-        return f"{self.name}: " + ", ".join([*parts, *self.remarks])
+        return str(filled(NAMED, name=self.name, findings=in_a_row(self.findings)))
 
     def __repr__(self) -> str:
         return self.summary
@@ -220,7 +266,7 @@ class Run:
         return isinstance(other, Run) and self._contents() == other._contents()
 
     def _contents(self) -> list[object]:
-        # Exceptions are equal only to themselves, so these two go by how they read.
+        # Exceptions are equal only to themselves, so results and errors are compared by `repr`.
         return [
             repr(getattr(self, f.name)) if f.name in ("results", "error") else getattr(self, f.name)
             for f in fields(self)
@@ -235,7 +281,3 @@ class Run:
 
 def seconds(time: float) -> str:
     return f"{time:.2f} s" if time < 9.995 else f"{time:,.1f} s"
-
-
-def period(per: float) -> str:
-    return {1.0: "second", 60.0: "minute", 3600.0: "hour"}.get(per, f"{per:g} s")

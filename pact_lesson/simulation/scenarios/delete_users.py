@@ -11,7 +11,8 @@ from random import Random
 from ...control.arguments import Task, not_negative, positive, whole
 from ..errors import QuotaExceeded, ServiceError, UserNotFound
 from ..runs.recorder import Call
-from ..runs.run import TOLERANCE, Load, Window
+from ..runs.run import QUOTA, TOLERANCE, Load, Window
+from ..runs.wording import DELETED
 from .quota import WINDOWS
 from .scenario import (
     MOST_TASKS,
@@ -44,7 +45,7 @@ class DeleteUsers(Scenario):
     retry_after: bool = False  # whether a refusal says when to come back
     stalls: float = 0.0  # the share of accepted calls whose reply takes 30 s
 
-    verb = "deleted"
+    verb = DELETED
     handle = "api"
 
     def __post_init__(self) -> None:
@@ -89,7 +90,6 @@ class DeleteUsers(Scenario):
 
     def report(self, duration: float) -> Report:
         server = self._server
-        kind = "" if self.window == "sliding" else f" ({self.window})"
         shared = (
             Load.of_calls(server.arrivals + server.rival_calls, None, self.per)
             if self.rival
@@ -99,7 +99,7 @@ class DeleteUsers(Scenario):
             server.arrivals,
             self.quota,
             self.per,
-            limit_label=f"quota{kind}",
+            limit_label=QUOTA,
             everyone=shared,
             change=self.change,
         )
@@ -109,7 +109,7 @@ class DeleteUsers(Scenario):
 
     @cached_property
     def _server(self) -> "_Server":
-        return _Server(replace(self))  # a copy, or the two would keep each other, and every call
+        return _Server(replace(self))  # a copy, since a cycle would keep every call alive
 
 
 class _Server:

@@ -7,7 +7,9 @@ from functools import cached_property, partial
 from typing import Any
 
 from ...control.arguments import Task, whole
+from ...words import say
 from ..errors import Refused, ServiceError
+from ..runs.wording import INSERTED
 from .scenario import (
     MOST_TASKS,
     Draws,
@@ -48,7 +50,7 @@ class InsertRows(Scenario):
     failing: Collection[int] = ()
     table_fails: bool = False
 
-    verb = "inserted"
+    verb = INSERTED
     handle = "db"
 
     def __post_init__(self) -> None:
@@ -112,8 +114,8 @@ class InsertRows(Scenario):
 
     def report(self, duration: float) -> Report:
         state = self._state
-        load = state.open.load("statements\nopen", self.max_open)
-        remarks = ("connection left open",) if state.connected else ()
+        load = state.open.load(say("run-statements-open", "statements\nopen"), self.max_open)
+        remarks = (say("run-left-open", "connection left open"),) if state.connected else ()
         return Report(self.rows, len(state.rows), load, {"connected": state.connected}, remarks)
 
     def _need_connection(self) -> None:

@@ -9,9 +9,11 @@ from random import Random
 from typing import Any
 
 from ...control.arguments import Task, positive, whole
+from ...words import say
 from ..clock.loop import count_progress
 from ..errors import Refused, ServiceError
 from ..runs.run import Buffer
+from ..runs.wording import PROCESSED
 from .scenario import MOST_TASKS, Draws, Latency, OpenCalls, Report, Scenario, sampler
 
 
@@ -41,7 +43,7 @@ class ProcessFile(Scenario):
     max_open: int = 50
     latency: Latency = (0.1, 0.18)
 
-    verb = "processed"
+    verb = PROCESSED
     handle = "file"
 
     def __post_init__(self) -> None:
@@ -111,10 +113,13 @@ class ProcessFile(Scenario):
 
     def report(self, duration: float) -> Report:
         state = self._state
-        load = state.open.load("requests\nopen", self.max_open)
+        load = state.open.load(say("run-requests-open", "requests\nopen"), self.max_open)
         billed = math.ceil(round(duration * 1000, 3))
         facts = {"memory": state.most_held, "billed_ms": billed}
-        remarks = (f"held {state.most_held / 1000:.1f} KB", f"billed {billed:,} ms")
+        remarks = (
+            say("run-held", "held {kilobytes:.1f} KB", kilobytes=round(state.most_held / 1000, 1)),
+            say("run-billed", "billed {milliseconds:,} ms", milliseconds=billed),
+        )
         buffer = Buffer(tuple(state.read), tuple(state.done))
         return Report(self.lines, len(self.recorder.succeeded), load, facts, remarks, buffer=buffer)
 

@@ -11,7 +11,8 @@ from typing import Any, ClassVar, NamedTuple, NoReturn
 from ...control.arguments import Task, not_negative, positive, whole
 from ..clock.loop import elsewhere
 from ..runs.recorder import Recorder
-from ..runs.run import Buffer, Load, Window
+from ..runs.run import QUOTA, Buffer, Load, Window
+from ..runs.wording import DONE, Label, Verb
 
 MOST_TASKS = 5_000_000  # a Run keeps every call: this many need a few GB
 Latency = float | tuple[float, float] | Callable[[Random], float]
@@ -25,7 +26,7 @@ class Report(NamedTuple):
     done: int
     load: Load
     facts: dict[str, Any]
-    remarks: tuple[str, ...] = ()
+    remarks: tuple[Label, ...] = ()
     window: Window | None = None
     buffer: Buffer | None = None
 
@@ -36,7 +37,7 @@ class Scenario(ABC):
 
     seed: int = 0
 
-    verb: ClassVar[str] = "done"
+    verb: ClassVar[Verb | Label] = DONE
     # A strategy whose first parameter has this name is handed the service, not its tasks.
     handle: ClassVar[str] = "service"
 
@@ -73,7 +74,7 @@ class Scenario(ABC):
         spans = self.recorder.spans()
         if quota := getattr(self, "quota", None):
             sent, per = [span.start for span in spans], getattr(self, "per", 1)
-            load = Load.of_calls(sent, quota, per, limit_label="quota")
+            load = Load.of_calls(sent, quota, per, limit_label=QUOTA)
         else:
             load = replace(Load.of_spans(spans), limit=getattr(self, "max_open", None))
         return Report(self.size, len(self.recorder.succeeded), load, {})
@@ -181,7 +182,7 @@ class OpenCalls:
         finally:
             self._falls.append(now())
 
-    def load(self, label: str, limit: int) -> Load:
+    def load(self, label: Label, limit: int) -> Load:
         return Load(label, limit, tuple(self._rises), tuple(self._falls))
 
 

@@ -10,9 +10,11 @@ from functools import cached_property, partial
 from random import Random
 
 from ...control.arguments import Task, positive, whole
+from ...words import say_counted
 from ..errors import QuotaExceeded, ServiceError
 from ..runs.recorder import Call
-from ..runs.run import Load, Window
+from ..runs.run import QUOTA, Load, Window
+from ..runs.wording import SENT
 from .quota import SlidingWindow
 from .scenario import MOST_TASKS, Report, Scenario, over_the_network
 
@@ -47,7 +49,7 @@ class SendInvoices(Scenario):
     quota: int = 40
     per: float = 10.0
 
-    verb = "sent"
+    verb = SENT
     handle = "api"
 
     def __post_init__(self) -> None:
@@ -83,12 +85,24 @@ class SendInvoices(Scenario):
         state = self._state
         lost = [n for n in self.invoices if n not in state.sent and n not in state.bad]
         twice = sorted(n for n, times in state.sent.items() if times > 1)
+        remarks = (
+            say_counted(
+                "run-undeliverable",
+                "{count} undeliverable",
+                "{count} undeliverable",
+                count=len(state.bad),
+            ),
+            say_counted("run-lost", "{count} lost", "{count} lost", count=len(lost)),
+            say_counted(
+                "run-sent-twice", "{count} sent twice", "{count} sent twice", count=len(twice)
+            ),
+        )
         return Report(
             self.count,
             len(state.sent),
-            Load.of_calls(state.arrivals, self.quota, self.per, limit_label="quota"),
+            Load.of_calls(state.arrivals, self.quota, self.per, limit_label=QUOTA),
             {"bad": sorted(state.bad), "lost": lost, "twice": twice},
-            (f"{len(state.bad)} undeliverable", f"{len(lost)} lost", f"{len(twice)} sent twice"),
+            remarks,
             Window("sliding", state.quota.calls, self.per, tuple(state.quota.counted)),
         )
 

@@ -8,10 +8,14 @@ from random import Random
 from typing import ClassVar, NamedTuple
 
 from ...control.arguments import Task, not_negative, positive, whole
+from ...words import say
 from ..errors import QuotaExceeded
 from ..runs.recorder import Call
-from ..runs.run import TOLERANCE, Load, period
+from ..runs.run import TOLERANCE, Load
+from ..runs.wording import SUMMARISED, by_period
 from .scenario import MOST_TASKS, Draws, Latency, Report, Scenario, over_the_network, sampler
+
+PERIODS = {1.0: "second", 60.0: "minute", 3600.0: "hour"}  # for the service's own errors
 
 
 class Text(NamedTuple):
@@ -46,7 +50,7 @@ class Summarise(Scenario):
     latency: Latency = (1, 5)
     transit: float = 0.05
 
-    verb = "summarised"
+    verb = SUMMARISED
     handle = "api"
     longest_summary: ClassVar[int] = 1000
     longest_text: ClassVar[int] = 2000
@@ -87,8 +91,22 @@ class Summarise(Scenario):
         state = self._state
         times = [time for time, _ in state.arrivals]
         costs = tuple(cost for _, cost in state.arrivals)
-        requests = Load.of_calls(times, self.requests, self.per, "requests")
-        load = Load.of_calls(times, self.tokens, self.per, "tokens", amounts=costs, also=requests)
+        of_requests = by_period(
+            self.per,
+            say("run-requests-second", "requests\nper second"),
+            say("run-requests-minute", "requests\nper minute"),
+            say("run-requests-hour", "requests\nper hour"),
+            say("run-requests-period", "requests\nper {per:g} s"),
+        )
+        of_tokens = by_period(
+            self.per,
+            say("run-tokens-second", "tokens\nper second"),
+            say("run-tokens-minute", "tokens\nper minute"),
+            say("run-tokens-hour", "tokens\nper hour"),
+            say("run-tokens-period", "tokens\nper {per:g} s"),
+        )
+        requests = Load.of_calls(times, self.requests, self.per, of_requests)
+        load = Load.of_calls(times, self.tokens, self.per, of_tokens, amounts=costs, also=requests)
         return Report(self.count, len(state.done), load, {})
 
     def _arrive(self, number: int, cost: int, call: Call) -> tuple[float, Exception | None]:
@@ -101,7 +119,8 @@ class Summarise(Scenario):
         used = {"requests": len(counted) + 1, "tokens": sum(n for _, n in counted) + cost}
         for name, limit in (("requests", self.requests), ("tokens", self.tokens)):
             if used[name] > limit:
-                text = f"{used[name]:,} {name}, and the limit is {limit:,} per {period(self.per)}."
+                period = PERIODS.get(self.per, f"{self.per:g} s")
+                text = f"{used[name]:,} {name}, and the limit is {limit:,} per {period}."
                 return delay / 10, QuotaExceeded(f"RATE_LIMIT : {text}")
         counted.append((now, cost))
         state.done.add(number)

@@ -1,43 +1,82 @@
 """What has happened to the tasks that are not running: made, asked to cancel, or woken."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ...words import Text, say, say_counted
 from ..internals import closes_a_generator
-from . import words
+from ..runs.wording import filled
+from . import names, phrases
 from .journal import MOST_TASKS, Journal
 from .watched import Watched
 
+# The running task or function by name, or else the class whose callback the event loop has run.
+Actor = str | type | None
+CANCELS_IN_A_CALLBACK: dict[Actor, Text] = {
+    None: say("step-loop-cancels", "The event loop asks to cancel {tasks}."),
+    asyncio.Timeout: say(
+        "step-timeout-cancels", "The time limit has passed, so the timeout asks to cancel {tasks}."
+    ),
+    asyncio.TaskGroup: say(
+        "step-group-cancels", "A task has failed, so the `TaskGroup` asks to cancel {tasks}."
+    ),
+}
+
 
 class Change(NamedTuple):
-    what: str
-    why: str
+    what: Text
+    why: Text
 
 
-def changes(journal: Journal, made: list[Any], by: str) -> list[Change]:
-    """Bring the journal's tasks up to date. `by` names who has been running meanwhile."""
+def changes(journal: Journal, made: list[Any], by: Actor) -> list[Change]:
+    """Bring the journal's tasks up to date. `by` has been running meanwhile."""
     return [*_made(journal, made, by), *_cancelled(journal, by), *_woken(journal)]
 
 
-def _made(journal: Journal, made: list[Any], by: str) -> Iterator[Change]:
-    names = [journal.watch(task).name for task in made[: MOST_TASKS - len(journal.tasks)]]
-    if len(names) < len(made):
-        journal.stop_at(f"{MOST_TASKS} tasks", "Try the same code on a few items.")
-    elif names:
-        tasks, they = ("a task", "it has") if len(names) == 1 else ("tasks", "they have")
-        why = (
+def _made(journal: Journal, made: list[Any], by: Actor) -> Iterator[Change]:
+    new = [journal.watch(task).name for task in made[: MOST_TASKS - len(journal.tasks)]]
+    if len(new) < len(made):
+        journal.stop_at(
+            say_counted(
+                "step-most-tasks",
+                "The code was stopped here, because `step_through` shows at most {count} task.",
+                "The code was stopped here, because `step_through` shows at most {count} tasks.",
+                count=MOST_TASKS,
+            ),
+            say("step-most-tasks-why", "It had not finished. Try the same code on a few items."),
+        )
+    elif new:
+        if isinstance(by, str):
+            what = say_counted(
+                "step-makes",
+                "{task} makes a task for {tasks}, but it has not started.",
+                "{task} makes tasks for {tasks}, but they have not started.",
+                count=len(new),
+                task=by,
+            )
+        else:
+            what = say_counted(
+                "step-loop-makes",
+                "The event loop makes a task for {tasks}, but it has not started.",
+                "The event loop makes tasks for {tasks}, but they have not started.",
+                count=len(new),
+            )
+        why = say(
+            "step-makes-why",
             "A new task must wait for a turn. The event loop can give it one only after the "
-            "running task pauses or ends."
+            "running task pauses or ends.",
         )
         if all(map(closes_a_generator, made)):
-            why = "An async generator was left before its end, so it has to be closed."
-        yield Change(f"{by} makes {tasks} for {words.listed(names)}, but {they} not started.", why)
+            why = say(
+                "step-closes-why",
+                "An async generator was left before its end, so it has to be closed.",
+            )
+        yield Change(filled(what, tasks=names.tasks(new)), why)
     made.clear()
 
 
-def _cancelled(journal: Journal, by: str) -> Iterator[Change]:
+def _cancelled(journal: Journal, by: Actor) -> Iterator[Change]:
     asked = []
     for each in journal.tasks.values():
         if each.task.cancelling() > each.cancels:
@@ -46,29 +85,37 @@ def _cancelled(journal: Journal, by: str) -> Iterator[Change]:
                 each.state = "ready"
         each.cancels = each.task.cancelling()
     if asked:
-        yield Change(
-            f"{by} asks to cancel {words.listed(asked)}.",
+        if isinstance(by, str):
+            what = say("step-cancels", "{task} asks to cancel {tasks}.", task=by)
+        else:
+            what = CANCELS_IN_A_CALLBACK.get(by, CANCELS_IN_A_CALLBACK[None])
+        why = say(
+            "step-cancels-why",
             "This is only a request, so nothing has stopped yet. A task that is asked to cancel "
             "gets `CancelledError` on its next turn.",
         )
+        yield Change(filled(what, tasks=names.tasks(asked)), why)
 
 
 def _woken(journal: Journal) -> Iterator[Change]:
-    woken = defaultdict(list)
+    woken: dict[Text, list[str]] = {}
     for each in journal.tasks.values():
         if each.state == "waiting" and each.can_go_on(journal.loop.now):
             each.state = "ready"
-            woken[_reason(each, journal.loop.now)].append(each.name)
-    for reason, names in woken.items():
+            woken.setdefault(_reason(each, journal.loop.now), []).append(each.name)
+    for reason, ready in woken.items():
         yield Change(
-            f"{words.listed(names)} {'is' if len(names) == 1 else 'are'} ready, because {reason}.",
-            "A ready task does not run at once. It runs when the event loop gives it a turn.",
+            filled(reason, count=len(ready), tasks=names.tasks(ready)),
+            say(
+                "step-woken-why",
+                "A ready task does not run at once. It runs when the event loop gives it a turn.",
+            ),
         )
 
 
-def _reason(watched: Watched, now: int) -> str:
+def _reason(watched: Watched, now: int) -> Text:
     assert watched.wait
     if (error := watched.next_error()) is None:
-        return watched.wait.why_over(now)
+        return watched.wait.woken(now)
     cancelled = isinstance(error, asyncio.CancelledError)
-    return f"what it awaits {'was cancelled' if cancelled else 'has failed'}"
+    return phrases.BY_CANCELLATION if cancelled else phrases.BY_FAILURE

@@ -1,29 +1,20 @@
 """What is said when a task has failed, and when the program is over."""
 
-import re
 from dataclasses import replace
 
-from . import words
-from .forgotten import given_as_one
+from ...words import Text, say, say_counted
+from .. import slips
+from . import names
+from .forgotten import awaited_a_value, given_as_one
 from .journal import Journal
 from .steps import Kind, Step
 from .watched import Watched
 
-MISSING_STAR = (
-    "`gather` takes each coroutine as a separate argument. To give it a list or a generator, "
-    "write `*` before that."
-)
-NOT_AWAITABLE = (
-    "What follows `await` must be async. An ordinary function, such as `time.sleep`, does not "
-    "become async when you write `await` before it."
-)
 
-
-def advice(error: BaseException) -> str:
+def advice(error: BaseException) -> Text | None:
     if given_as_one(error):
-        return MISSING_STAR
-    awaited = re.search("in 'await' expression|can't be awaited", str(error))
-    return NOT_AWAITABLE if awaited and isinstance(error, TypeError) else ""
+        return slips.MISSING_STAR
+    return slips.NOT_AWAITABLE if awaited_a_value(error) else None
 
 
 class Ending:
@@ -33,14 +24,25 @@ class Ending:
         self._dropped: list[str] = []  # tasks that were still at work when the first one ended
         self._first_ended: Step | None = None
 
-    def first_task_ends(self, main: Watched, what: str) -> None:
-        why = "It was the first task, so the program is ending."
+    def first_task_ends(self, main: Watched, outcome: Text) -> None:
+        what = [outcome]
+        why = [say("step-ending-why", "It was the first task, so the program is ending.")]
         if left := [each for each in self.journal.tasks.values() if not each.task.done()]:
-            names = words.listed([each.name for each in left])
-            what += f" {names} {'has' if len(left) == 1 else 'have'} not finished."
-            why += (
-                " As in `asyncio.run`, the tasks that are ready get one more turn, and then all "
-                "that are left are cancelled."
+            what.append(
+                say_counted(
+                    "step-unfinished",
+                    "{tasks} has not finished.",
+                    "{tasks} have not finished.",
+                    count=len(left),
+                    tasks=names.tasks([each.name for each in left]),
+                )
+            )
+            why.append(
+                say(
+                    "step-unfinished-why",
+                    "As in `asyncio.run`, the tasks that are ready get one more turn, and then all "
+                    "that are left are cancelled.",
+                )
             )
         if main.error is None:
             self._dropped = [each.name for each in left if not each.task.cancelling()]
@@ -51,25 +53,59 @@ class Ending:
 
     def program_ends(self, main: Watched) -> None:
         journal, last = self.journal, self.journal.steps[-1]
-        at_once = last is self._first_ended  # then one step tells both
-        what = last.what if at_once else "The program ends."
-        why = "It was the first task, so the program ends here." if at_once else "No task is left."
+        if at_once := last is self._first_ended:  # one step tells of both endings
+            what = list(last.what)
+            why = [say("step-ends-here-why", "It was the first task, so the program ends here.")]
+        else:
+            what = [say("step-ends", "The program ends.")]
+            why = [say("step-ends-why", "No task is left.")]
         blamed = None
         if (error := main.error) is not None:
-            uncaught = f"Nothing caught the `{type(error).__name__}`, so the program ends with it."
-            why, blamed = advice(error) or uncaught, journal.listing.blame(error)
+            uncaught = say(
+                "step-uncaught-why",
+                "Nothing caught the `{error}`, so the program ends with it.",
+                error=type(error).__name__,
+            )
+            why, blamed = [advice(error) or uncaught], journal.listing.blame(error)
         if self._dropped:
-            what += f" Nothing waited for {words.listed(self._dropped)}."
-            why += " Work that must be finished needs an `await` before the first task ends."
+            tasks = names.tasks(self._dropped)
+            what.append(say("step-dropped", "Nothing waited for {tasks}.", tasks=tasks))
+            why.append(
+                say(
+                    "step-dropped-why",
+                    "Work that must be finished needs an `await` before the first task ends.",
+                )
+            )
         others = (each for each in journal.tasks.values() if each is not main)
         if unseen := [each.name for each in others if each.unseen_error]:
-            what += f" Nothing saw the error of {words.listed(unseen)}."
-            why += " A task's error reaches only the code that awaits it, or reads its result."
+            what.append(
+                say_counted(
+                    "step-unseen",
+                    "Nothing saw the error of {tasks}.",
+                    "Nothing saw the errors of {tasks}.",
+                    count=len(unseen),
+                    tasks=names.tasks(unseen),
+                )
+            )
+            why.append(
+                say(
+                    "step-unseen-why",
+                    "A task's error reaches only the code that awaits it, or reads its result.",
+                )
+            )
         if self.forgotten:
-            why += f" {words.listed(self.forgotten)} never ran: see the earlier steps."
+            why.append(
+                say_counted(
+                    "step-never-ran",
+                    "{calls} never ran: see the earlier steps.",
+                    "{calls} never ran: see the earlier steps.",
+                    count=len(self.forgotten),
+                    calls=names.tasks(self.forgotten),
+                )
+            )
         kind: Kind = "problem" if error or self._dropped or unseen or self.forgotten else "event"
         if at_once:
-            journal.steps[-1] = replace(last, what=what, why=why, kind=kind, blamed=blamed)
+            journal.steps[-1] = replace(last, what=(*what,), why=(*why,), kind=kind, blamed=blamed)
             journal.ended = True
         else:
             journal.end(what, why, kind, blamed)

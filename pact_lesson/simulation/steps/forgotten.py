@@ -1,5 +1,6 @@
 """Finding the coroutines that were made and never awaited."""
 
+import dis
 import gc
 import inspect
 import sys
@@ -22,12 +23,12 @@ def instead_of_warning(tell: Callable[[Any], None]) -> Iterator[None]:
             yield
     finally:
         for coroutine in unstarted():
-            coroutine.close()  # or it would warn later, under another cell
+            coroutine.close()  # an open coroutine would warn later, under another cell
         sys.set_coroutine_origin_tracking_depth(depth)
 
 
 def unstarted() -> list[Any]:
-    """Those that a variable or a traceback still holds, so that Python has not yet noticed."""
+    """Coroutines that never ran, and that a variable or a traceback keeps from warning."""
     held: list[Any] = [each for each in gc.get_objects() if type(each) is CoroutineType]
     return [
         coroutine
@@ -37,7 +38,7 @@ def unstarted() -> list[Any]:
 
 
 def given_as_one(error: BaseException) -> bool:
-    """Whether it comes from `gather(calls)`. Those calls lack no `await`, so they are closed."""
+    """Whether the error is from `gather(calls)`. The calls lack no `await`, so they are closed."""
     for frame, _ in traceback.walk_tb(error.__traceback__):
         if given := given_to_gather(frame):
             if len(given) == 1 and isinstance(given[0], list | tuple):
@@ -46,3 +47,13 @@ def given_as_one(error: BaseException) -> bool:
                 return True
             return len(given) == 1 and inspect.isgenerator(given[0])
     return False
+
+
+def awaited_a_value(error: BaseException) -> bool:
+    """Whether the error was raised by an `await` of something that isn't awaitable."""
+    if not isinstance(error, TypeError) or not (place := error.__traceback__):
+        return False
+    while place.tb_next:
+        place = place.tb_next
+    operation, argument = place.tb_frame.f_code.co_code[place.tb_lasti : place.tb_lasti + 2]
+    return dis.opname[operation] == "GET_AWAITABLE" and argument == 0  # 1 and 2 are `async with`

@@ -2,24 +2,27 @@
 
 import io
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
+from ...words import Text, say, say_counted
 from ..clock.loop import VirtualLoop
 from ..errors import Endless
 from ..internals import closes_a_generator, task_of
-from . import words
+from . import names
 from .listing import Listing, is_shown
-from .steps import Kind, Step, Steps
+from .steps import Kind, State, Step, Steps
 from .waits import frames_of
 from .watched import Watched
 
 MOST_STEPS = 300
 MOST_TASKS = 50
 MOST_PRINTED = 10_000  # characters
+Said = Text | Sequence[Text]  # one sentence, or several
 
 
 class Journal(io.TextIOBase):
-    """It stands in for `sys.stdout` too."""
+    """The journal stands in for `sys.stdout` too."""
 
     def __init__(self, loop: VirtualLoop) -> None:
         self.loop = loop
@@ -37,16 +40,22 @@ class Journal(io.TextIOBase):
             self.printed += text[: self._room]
             self._room -= len(text)
             if self._room < 0:
-                self.printed += f"\n(Only the first {MOST_PRINTED:,} characters are shown.)\n"
+                cut = say_counted(
+                    "step-printed-cut",
+                    "(Only the first {count:,} character is shown.)",
+                    "(Only the first {count:,} characters are shown.)",
+                    count=MOST_PRINTED,
+                )
+                self.printed += f"\n{cut}\n"
         return len(text)
 
     def watch(self, task: Any) -> Watched:
         frames = list(frames_of(task.get_coro()))[:1]
         name = task.get_name()
         if name.startswith("Task-"):
-            name = words.call(frames[0]) if frames else "a task"
+            name = names.call(frames[0]) if frames else str(say("step-unnamed", "a task"))
             if name.startswith("_") and not is_shown(frames[0].f_code.co_filename):
-                name = "library task"
+                name = str(say("step-library-task", "library task"))
             if closes_a_generator(task):
                 name += ".aclose()"
         self._names[name] += 1
@@ -55,35 +64,47 @@ class Journal(io.TextIOBase):
         self.tasks[task] = Watched(task, name, self.listing.numbers(frames))
         return self.tasks[task]
 
-    def names(self, *states: str) -> list[str]:
-        return [each.name for each in self.tasks.values() if each.state in states]
+    def in_state(self, state: State) -> list[str]:
+        return [each.name for each in self.tasks.values() if each.state == state]
 
-    def add(self, what: str, why: str, kind: Kind = "event", blamed: int | None = None) -> None:
+    def add(self, what: Said, why: Said, kind: Kind = "event", blamed: int | None = None) -> None:
         if len(self.steps) < MOST_STEPS - 1:
             self._append(what, why, kind, blamed)
         else:
-            self.stop_at(f"{MOST_STEPS} steps", "Look for a loop that never ends, or do less work.")
+            self.stop_at(
+                say_counted(
+                    "step-most-steps",
+                    "The code was stopped here, because `step_through` shows at most {count} step.",
+                    "The code was stopped here, because `step_through` shows at most {count} "
+                    "steps.",
+                    count=MOST_STEPS,
+                ),
+                say(
+                    "step-most-steps-why",
+                    "It had not finished. Look for a loop that never ends, or do less work.",
+                ),
+            )
 
-    def stop_at(self, limit: str, advice: str) -> None:
-        what = f"The code was stopped here, because `step_through` shows at most {limit}."
-        self.end(what, f"It had not finished. {advice}", "problem")
-        self.loop.abort(Endless(what))
+    def stop_at(self, limit: Text, advice: Text) -> None:
+        self.end(limit, advice, "problem")
+        self.loop.abort(Endless(str(limit)))
 
-    def end(self, what: str, why: str, kind: Kind, blamed: int | None = None) -> None:
+    def end(self, what: Said, why: Said, kind: Kind, blamed: int | None = None) -> None:
         self._append(what, why, kind, blamed)
         self.ended = True
 
     def result(self) -> Steps:
-        names = tuple(each.name for each in self.tasks.values())
-        return Steps(tuple(self.listing.lines), names, tuple(self.steps))
+        made = tuple(each.name for each in self.tasks.values())
+        return Steps(tuple(self.listing.lines), made, tuple(self.steps))
 
-    def _append(self, what: str, why: str, kind: Kind, blamed: int | None) -> None:
+    def _append(self, what: Said, why: Said, kind: Kind, blamed: int | None) -> None:
         if self.ended:
             return
         now = self.loop.now
         turns = {task_of(handle): place for place, handle in enumerate(self.loop.ready)}
         queue = sorted(self.tasks.values(), key=lambda each: turns.get(each.task, len(turns)))
         tasks = tuple(each.snapshot(now) for each in queue)
-        ran, clock = tuple(sorted(self.ran)), words.seconds(now)
+        ran, clock = tuple(sorted(self.ran)), names.seconds(now)
+        what, why = ((said,) if isinstance(said, Text) else tuple(said) for said in (what, why))
         self.steps.append(Step(what, why, kind, clock, tasks, ran, self.printed, blamed))
         self.ran, self.printed = set(), ""

@@ -37,7 +37,7 @@ class Listing:
         return tuple(dict.fromkeys(filter(None, found)))
 
     def blame(self, error: BaseException) -> int | None:
-        """The innermost of their lines that the error came through."""
+        """The innermost of the user's lines that the error came through."""
         inner = self.blame(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else None
         places = reversed(list(traceback.walk_tb(error.__traceback__)))
         lines = (self.number(frame.f_code.co_filename, line) for frame, line in places)

@@ -6,12 +6,13 @@ from collections.abc import Callable, Coroutine
 from contextlib import redirect_stdout
 from typing import Any
 
+from ...words import say
 from ..clock.guard import Guard
 from ..clock.loop import VirtualLoop
 from ..clock.session import run_on
 from ..errors import Deadlock, Endless
 from ..internals import callback_of, task_of
-from . import words
+from . import names
 from .forgotten import instead_of_warning
 from .journal import Journal
 from .narrator import Narrator
@@ -56,13 +57,20 @@ class SteppingLoop(VirtualLoop):
         self.narrator.blocked(since)
 
     def call_exception_handler(self, context: dict[str, Any]) -> None:
-        """A task's error has its step already, so only a callback's is news."""
+        """A task's error has its step already, but a callback's error needs one."""
         if "handle" in context and isinstance(error := context.get("exception"), Exception):
-            what = f"A callback failed with `{words.error(error)}`."
-            self.journal.add(what, "The event loop reports such an error and goes on.", "problem")
+            what = say(
+                "step-callback-failed",
+                "A callback failed with `{error}`.",
+                error=names.error(error),
+            )
+            why = say(
+                "step-callback-failed-why", "The event loop reports such an error and goes on."
+            )
+            self.journal.add(what, why, "problem")
 
     def record(self, coroutine: Coroutine[Any, Any, object]) -> None:
-        """It ends as `asyncio.run` does, which notices the first task's end one turn later."""
+        """Ends like `asyncio.run`, which notices the first task's end one turn later."""
         main, noticed = super().create_task(coroutine), asyncio.Event()
         main.add_done_callback(lambda _: noticed.set())
         self.narrator.main = self.journal.watch(main)
@@ -86,7 +94,7 @@ class SteppingLoop(VirtualLoop):
 
 
 def record_steps(coroutine: Coroutine[Any, Any, object]) -> Steps:
-    """Run it on the virtual clock. Its errors and mistakes become steps, and aren't raised."""
+    """Run the coroutine on the virtual clock. Errors and mistakes become steps."""
     _check(coroutine)
     loop = SteppingLoop()
     guard = Guard(PATIENCE, lambda: len(loop.journal.steps))
@@ -110,7 +118,7 @@ def _check(given: object) -> None:
     if not inspect.iscoroutine(given):
         raise TypeError(
             "step_through needs a call of an `async def` function, as in step_through(main()), "
-            f"not {words.value(given)}"
+            f"not {names.value(given)}"
         )
     if inspect.getcoroutinestate(given) != inspect.CORO_CREATED:
         raise ValueError(

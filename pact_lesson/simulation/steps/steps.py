@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from .words import steady
+from ...words import Text, paragraph, say, say_counted, steady
 
 State = Literal["running", "ready", "waiting", "done"]
 # A "detail" is left out of the text form. A "problem" is a mistake, an error or a limit.
@@ -15,16 +15,16 @@ MOST_ROWS = 30
 class TaskState:
     name: str
     state: State
-    note: str
-    lines: tuple[int, ...]  # where it stands, and then the lines that called that one
+    note: Text | None
+    lines: tuple[int, ...]  # the task's own line, and then the lines of the calls that led there
 
 
 @dataclass(frozen=True)
 class Step:
-    """One thing that happened, and how everything stood just after it."""
+    """One thing that happened, and how everything stood just afterwards."""
 
-    what: str
-    why: str
+    what: tuple[Text, ...]  # sentences
+    why: tuple[Text, ...]
     kind: Kind
     clock: str
     tasks: tuple[TaskState, ...]
@@ -35,25 +35,33 @@ class Step:
 
 @dataclass(frozen=True, repr=False)
 class Steps:
-    source: tuple[str, ...]  # the functions that took part. Line numbers count these from 1
+    source: tuple[str, ...]  # the functions that took part. Lines are numbered from 1
     names: tuple[str, ...]  # of the tasks, in the order they were made
     steps: tuple[Step, ...]
 
     def __repr__(self) -> str:
         rows = [row for step in self.steps for row in self._rows(step)]
         if (extra := len(rows) - MOST_ROWS) > 0:
-            rows[MOST_ROWS - 5 : -4] = [("", f"... {extra + 1} more lines ...")]
+            cut = say_counted(
+                "step-cut",
+                "... {count} more line ...",
+                "... {count} more lines ...",
+                count=extra + 1,
+            )
+            rows[MOST_ROWS - 5 : -4] = [("", str(cut))]
         width, before = max(len(clock) for clock, _ in rows), ""
         lines = []
         for clock, text in rows:
             lines.append(f"{'' if clock == before else clock:>{width}}  {text}".rstrip())
             before = clock
-        return steady("\n".join(lines))
+        return "\n".join(lines)
 
     def _rows(self, step: Step) -> list[tuple[str, str]]:
-        texts = [f"| {line}" for line in step.printed.splitlines()]
+        texts = [f"| {steady(line)}" for line in step.printed.splitlines()]
         if step.kind != "detail":
-            texts.append(step.what.replace("`", ""))
+            texts.append(paragraph(step.what).replace("`", ""))
         if step.blamed:
-            texts.append(f"  line {step.blamed}: {self.source[step.blamed - 1].strip()}")
+            code = self.source[step.blamed - 1].strip()
+            blamed = say("step-blamed", "line {line}: {code}", line=step.blamed, code=code)
+            texts.append(f"  {blamed}")
         return [(step.clock, text) for text in texts]

@@ -4,8 +4,9 @@ import asyncio
 from dataclasses import dataclass
 from typing import Any
 
+from ...words import Text, say
 from ..internals import awaited_by, error_is_unseen, error_of, will_be_cancelled
-from . import words
+from . import names
 from .steps import State, TaskState
 from .waits import Wait
 
@@ -17,29 +18,22 @@ class Watched:
     lines: tuple[int, ...]
     state: State = "ready"
     wait: Wait | None = None  # the latest one, so None before the first pause
-    cancels: int = 0  # how many requests have been told
+    cancels: int = 0  # how many requests to cancel have had their step
 
     def __str__(self) -> str:
         return f"`{self.name}`"
 
     def can_go_on(self, now: int) -> bool:
-        """Its timer may be due while `time.sleep` keeps the loop from noticing."""
+        """The task's timer may be due while `time.sleep` keeps the loop from noticing."""
         future, due = awaited_by(self.task), self.wait and self.wait.due
         return future is None or future.done() or (due is not None and due <= now)
 
     def next_error(self) -> BaseException | None:
-        """What its `await` will raise when it has its turn."""
+        """What the task's `await` will raise on the next turn."""
         future = awaited_by(self.task)
         if will_be_cancelled(self.task) or (future is not None and future.cancelled()):
             return asyncio.CancelledError()
         return None if future is None else error_of(future)
-
-    def waiting_for(self) -> str:
-        assert self.wait
-        what, _, due, limit = self.wait
-        if limit is not None and self.wait.is_limited:
-            return f"{what}, with a time limit at {words.seconds(limit)}"
-        return what if due is None else f"{what}, at {words.seconds(due)}"
 
     @property
     def error(self) -> BaseException | None:
@@ -49,29 +43,49 @@ class Watched:
     def unseen_error(self) -> bool:
         return error_is_unseen(self.task)
 
-    def outcome(self) -> str:
+    def outcome(self) -> tuple[Text, Text]:
+        """How the task ended: as a sentence, and as a note beside its name."""
+        task = str(self)
         if self.task.cancelled():
-            return "was cancelled"
+            return (
+                say("step-cancelled", "{task} was cancelled.", task=task),
+                say("step-note-cancelled", "was cancelled"),
+            )
         if self.error is not None:
-            return f"failed with `{words.error(self.error)}`"
-        result = self.task.result()
-        return "finished" if result is None else f"returned `{words.value(result)}`"
+            error = names.error(self.error)
+            return (
+                say("step-failed", "{task} failed with `{error}`.", task=task, error=error),
+                say("step-note-failed", "failed with `{error}`", error=error),
+            )
+        if self.task.result() is None:
+            return (
+                say("step-finished", "{task} finished.", task=task),
+                say("step-note-finished", "finished"),
+            )
+        value = names.value(self.task.result())
+        return (
+            say("step-returned", "{task} returned `{value}`.", task=task, value=value),
+            say("step-note-returned", "returned `{value}`", value=value),
+        )
 
     def snapshot(self, now: int) -> TaskState:
         lines = () if self.state == "done" else self.lines
         return TaskState(self.name, self.state, self._note(now), lines)
 
-    def _note(self, now: int) -> str:
+    def _note(self, now: int) -> Text | None:
         if self.state == "done":
-            return self.outcome()
+            return self.outcome()[1]
         if self.state == "waiting":
-            return f"for {self.waiting_for()}"
+            assert self.wait
+            return self.wait.waiting()
         if self.state == "running":
-            return f"on line {self.lines[0]}" if self.lines else ""
+            return (
+                say("step-note-line", "on line {line}", line=self.lines[0]) if self.lines else None
+            )
         if isinstance(self.next_error(), asyncio.CancelledError):
-            return "will get `CancelledError`"
+            return say("step-note-cancelling", "will get `CancelledError`")
         if self.wait is None:
-            return "has not started"
-        if self.wait.due is not None and self.wait.due < now:
-            return f"late: it was due at {words.seconds(self.wait.due)}"
-        return self.wait.why_over(now)
+            return say("step-note-new", "has not started")
+        if (due := self.wait.due) is not None and due < now:
+            return say("step-note-late", "late: it was due at {time}", time=names.seconds(due))
+        return self.wait.ready(now)

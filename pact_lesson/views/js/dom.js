@@ -19,7 +19,8 @@ export function button(text, title, action) {
   return made;
 }
 
-/** Changing text costs a layout, so leave it if it is the same. @param {Node} node @param {string} text */
+/** Changing text costs a layout, so equal text is left alone.
+ * @param {Node} node @param {string} text */
 export function say(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }

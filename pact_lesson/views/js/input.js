@@ -6,11 +6,6 @@ import { xOf, yOf } from "./shapes.js";
 /** @import { Frame } from "./shapes.js" */
 /** @import { Viewer } from "./viewer.js" */
 
-export const HELP =
-  "Space plays. Left and Right move the cursor, and with Shift they pan. Home and End go to the " +
-  "start and the end. Up and Down go through the calls, and N to the next run. Plus, minus and 0 " +
-  "zoom, as does Ctrl with the wheel. Drag to pan. W switches the rows.";
-
 /** @param {HTMLElement} root @param {Viewer} viewer */
 export function listenToKeys(root, viewer) {
   /** @type {Record<string, (shift: boolean) => void>} */
@@ -75,7 +70,7 @@ export function listenToPointer(canvas, viewer, panel, frameNow) {
   });
   canvas.addEventListener("pointerup", () => (dragged = null));
   canvas.addEventListener("pointerleave", (event) => {
-    if (event.pointerType === "touch") return; // a finger has to lift for its owner to read
+    if (event.pointerType === "touch") return; // the tip must outlast the finger that hides it
     viewer.pointer = viewer.focus = null;
     viewer.changed();
   });
@@ -115,43 +110,44 @@ function callNear(viewer, panel, frame, x, y) {
   return nearest;
 }
 
-/** The row of buttons, and a function that brings it up to date.
- * @param {Viewer} viewer @returns {[HTMLElement, () => void]} */
-export function toolbar(viewer) {
-  const play = button("", "Play or pause", () => viewer.toggle());
-  const stop = button("■ Whole run", "Stop, and show the whole run", () => {
+/** The row of buttons, and a function that updates the buttons.
+ * @param {Viewer} viewer @param {Record<string, string>} words
+ * @returns {[HTMLElement, () => void]} */
+export function toolbar(viewer, words) {
+  const play = button("", words.play_name, () => viewer.toggle());
+  const stop = button(words.stop, words.stop_name, () => {
     viewer.seek(Infinity);
     viewer.show(0, Infinity);
   });
-  const scrubber = element("input", { type: "range", max: "1000", "aria-label": "Replay" });
+  const scrubber = element("input", { type: "range", max: "1000", "aria-label": words.replay });
   scrubber.addEventListener("input", () => {
     viewer.playing = false;
     viewer.seek((scrubber.valueAsNumber / 1000) * viewer.end);
   });
-  const rows = button("", "Switch the rows between tasks and workers", () => viewer.switchRows());
-  const fit = button("Fit", "Zoom all the way out", () => viewer.show(0, Infinity));
-  const full = button("Full screen", "Full screen", () => {
+  const rows = button("", words.rows_name, () => viewer.switchRows());
+  const fit = button(words.fit, words.fit_name, () => viewer.show(0, Infinity));
+  const full = button(words.full_screen, words.full_screen, () => {
     const whole = bar.closest(".pact-console") ?? bar.closest(".pact-live");
     if (document.fullscreenElement) document.exitFullscreen();
     else whole?.requestFullscreen();
   });
-  const help = element("p", { class: "pact-help", hidden: "" }, HELP);
+  const help = element("p", { class: "pact-help", hidden: "" }, words.help);
   const bar = element(
     "div",
     { class: "pact-toolbar" },
     ...[play, stop, scrubber, rows],
-    button("−", "Zoom out", () => viewer.zoom(0.5)),
-    button("+", "Zoom in", () => viewer.zoom(2)),
+    button("−", words.zoom_out, () => viewer.zoom(0.5)),
+    button("+", words.zoom_in, () => viewer.zoom(2)),
     ...[fit, full],
-    button("?", "Keys", () => (help.hidden = !help.hidden)),
+    button("?", words.keys, () => (help.hidden = !help.hidden)),
     help,
   );
   play.classList.add("pact-play");
   return [
     bar,
     () => {
-      say(play, viewer.playing ? "❚❚ Pause" : "▶ Play");
-      say(rows, viewer.by === "task" ? "Rows: tasks" : "Rows: workers");
+      say(play, viewer.playing ? words.pause : words.play);
+      say(rows, viewer.by === "task" ? words.by_task : words.by_worker);
       scrubber.valueAsNumber = Math.min(1, viewer.now / viewer.end || 0) * 1000;
       stop.disabled = viewer.now === Infinity && !viewer.zoomed;
       fit.disabled = !viewer.zoomed;

@@ -1,12 +1,13 @@
 // The live view: it paints the scene that Python sends, and asks the kernel for nothing.
 import { element, nameSliders, say } from "./dom.js";
-import { HELP, listenToKeys, listenToPointer, toolbar } from "./input.js";
-import { WINDOW, boxOf, hasDots, paintPanel } from "./paint.js";
+import { listenToKeys, listenToPointer, toolbar } from "./input.js";
+import { boxOf, hasDots, paintPanel } from "./paint.js";
 import { describe, unpack, wordsAt } from "./scene.js";
-import { colourOf, fillOf, stamp, stroke } from "./shapes.js";
+import { colourOf, fillOf, stamp, stroke, tint } from "./shapes.js";
 import { Viewer } from "./viewer.js";
+import { fill } from "./words.js";
 
-/** @import { Panel, Scene } from "./scene.js" */
+/** @import { Kit, Panel, Scene } from "./scene.js" */
 /** @import { Frame, Pen, Theme } from "./shapes.js" */
 
 /** The canvas's pen, cleared, at the screen's density. @param {HTMLCanvasElement} canvas
@@ -21,38 +22,29 @@ function penOf(canvas, width, height) {
   return pen;
 }
 
-/** @param {HTMLElement} root @param {Scene} scene @returns {Theme} */
-function themeOf(root, scene) {
+/** @param {HTMLElement} root @param {Kit} kit @returns {Theme} */
+function themeOf(root, kit) {
   const { color, fontSize, fontFamily } = getComputedStyle(root);
   const [red, green, blue] = (color.match(/[\d.]+/g) ?? []).map(Number);
   const dark = red + green + blue > 384; // light letters mean a dark page, whoever set the theme
-  const [ink, faint, paper] = dark
-    ? ["#eeeeee", "#b0b0b0", "#111111"]
-    : ["#1a1a1a", "#5c5c5c", "#ffffff"];
-  return {
-    styles: scene.styles,
-    dark,
-    ink,
-    faint,
-    paper,
-    size: parseFloat(fontSize),
-    font: fontFamily,
-  };
+  const page = kit.pages[dark ? "dark" : "light"];
+  return { ...kit, ...page, dark, size: parseFloat(fontSize), font: fontFamily };
 }
 
 /** The legend's sample of a style. @param {Theme} theme @param {string} name @param {boolean} on */
 function key(theme, name, on) {
   const [canvas, { size }] = [element("canvas"), theme];
-  const [pen, { shape, mark }] = [penOf(canvas, 1.6 * size, size), theme.styles[name]];
-  pen.fillStyle = name === WINDOW ? colourOf(theme, name) + "55" : fillOf(pen, theme, name);
-  if (["line", "dashed", "dotted"].includes(shape))
+  const [pen, { shape, mark, label }] = [penOf(canvas, 1.6 * size, size), theme.styles[name]];
+  pen.fillStyle =
+    name === "window" ? tint(theme, theme.rules.key_opacity) : fillOf(pen, theme, name);
+  if (shape in theme.dashes)
     stroke(pen, theme, name, [
       [0, size / 2],
       [2 * size, size / 2],
     ]);
   else if (shape !== "mark") pen.fillRect(0, 0.15 * size, 1.6 * size, 0.7 * size);
   if (mark) stamp(pen, theme, name, [[0.8 * size, size / 2]], 0.28 * size);
-  return element("span", on ? {} : { style: "visibility: hidden" }, canvas, name);
+  return element("span", on ? {} : { style: "visibility: hidden" }, canvas, label);
 }
 
 class PanelView {
@@ -85,13 +77,15 @@ class PanelView {
   /** @param {Panel} panel @param {Theme} theme */
   head(panel, theme) {
     const { now } = this.viewer;
-    const score = `At ${Math.max(now, 0).toFixed(this.viewer.end < 10 ? 2 : 1)} s: ${wordsAt(panel.score, now)}`;
+    const time = `${Math.max(now, 0).toFixed(this.viewer.end < 10 ? 2 : 1)} s`;
+    const score = fill(theme.words.score, { time, score: wordsAt(panel.score, now) });
+    this.plot.dataset.veil = theme.words.veil;
     say(this.name, panel.name);
     say(this.headline, now < panel.end ? score : panel.headline);
-    // Hidden rather than absent until then, so that the charts keep their size in a replay.
+    // A replay hides the refusal's sentence but keeps its room, so the charts keep their size.
     const { refusal } = panel;
     say(this.why, refusal?.why ?? "");
-    this.why.style.color = colourOf(theme, refusal?.style ?? WINDOW);
+    this.why.style.color = colourOf(theme, refusal?.style ?? "window");
     this.why.style.visibility = refusal && refusal.answered <= now ? "" : "hidden";
     const said = [
       ...panel.tallies.map((words) => ({ text: wordsAt(words, now), style: words.style })),
@@ -114,7 +108,8 @@ class PanelView {
     const call = viewer.focus?.panel === this.place ? viewer.focus.call : null;
     // The window follows the call in focus, the cursor or the pointer, or rests at a refusal.
     const free = call === null && viewer.now === Infinity && viewer.pointer === null;
-    const resting = viewer.windowAt ?? panel.refusal?.arrived ?? null;
+    const { band } = panel;
+    const resting = band && viewer.to - viewer.from <= band.rest_span ? band.rest : null;
     const arrived = panel.calls.arrived[call ?? -1];
     const cursor = viewer.now === Infinity ? viewer.pointer : viewer.now < 0 ? null : viewer.now;
     const moment = arrived <= viewer.now ? arrived : free ? resting : cursor;
@@ -128,23 +123,28 @@ class PanelView {
 
     tip.hidden = call === null;
     if (call !== null) {
-      say(tip, describe(panel, call, viewer.now).join("\n"));
-      const [x, y, wide, tall] = boxOf(panel, call, frame, viewer, theme.size);
+      say(tip, describe(theme, panel, call, viewer.now).join("\n"));
+      const [x, y, wide, tall] = boxOf(panel, call, frame, viewer, theme);
       const after = x + wide + 14;
       const left = after + tip.offsetWidth < width ? after : x - 14 - tip.offsetWidth;
       tip.style.left = `${Math.max(0, left)}px`;
       tip.style.top = `${Math.min(y + tall + 8, height - tip.offsetHeight)}px`;
     }
-    return panel.band !== null && moment !== null;
+    return band !== null && moment !== null;
   }
 }
 
-/** @type {import("@anywidget/types").Render<{scene: object, by: "task" | "worker"}>} */
+/** @type {import("@anywidget/types").Render<{kit: Kit, scene: object, by: "task" | "worker"}>} */
 function render({ model, el }) {
+  const kit = model.get("kit");
   const viewer = new Viewer(soon);
-  const [bar, updateToolbar] = toolbar(viewer);
+  const [bar, updateToolbar] = toolbar(viewer, kit.words);
   const text = element("pre", { class: "pact-text" });
-  const stage = element("div", { class: "pact-stage", tabindex: "0", "aria-description": HELP });
+  const stage = element("div", {
+    class: "pact-stage",
+    tabindex: "0",
+    "aria-description": kit.words.help,
+  });
   const legend = element("div", { class: "pact-legend" });
   const voice = element("div", { class: "pact-voice", "aria-live": "polite" });
   el.classList.add("pact-live");
@@ -171,7 +171,7 @@ function render({ model, el }) {
   function paint() {
     const { panels, legend: legends } = viewer.picture;
     if (!scene.picture || !stage.clientWidth) return;
-    const theme = themeOf(stage, scene);
+    const theme = themeOf(stage, kit);
     views.forEach((view, at) => view.head(panels[at], theme));
     const banded = views.map((view, at) => view.paint(panels[at], theme)).includes(true);
     const replaying = viewer.now !== Infinity;
@@ -183,7 +183,7 @@ function render({ model, el }) {
       name,
       on: from <= viewer.now && (dots || name !== "arrives"),
     }));
-    if (panels.some((panel) => panel.band)) shown.push({ name: WINDOW, on: banded });
+    if (panels.some((panel) => panel.band)) shown.push({ name: "window", on: banded });
     shown.push({ name: "open", on: replaying && viewer.now >= 0 });
     if (keyed !== (keyed = JSON.stringify([shown, theme.dark, theme.size, devicePixelRatio]))) {
       legend.replaceChildren(...shown.map(({ name, on }) => key(theme, name, on)));
@@ -195,10 +195,10 @@ function render({ model, el }) {
     say(
       voice,
       focus && !viewer.playing
-        ? describe(panels[focus.panel], focus.call, viewer.now).join(". ")
+        ? describe(kit, panels[focus.panel], focus.call, viewer.now).join(". ")
         : "",
     );
-    const label = viewer.veiled ? "The ending is hidden until it is played." : scene.summary;
+    const label = viewer.veiled ? kit.words.veiled : scene.summary;
     if (stage.getAttribute("aria-label") !== label) stage.setAttribute("aria-label", label);
     stage.setAttribute("role", "img");
   }
@@ -220,12 +220,11 @@ function render({ model, el }) {
     if (before?.veil !== scene.veil) viewer.veiled = Boolean(scene.veil);
     // A zoom lasts while sliders move, but would hide the point of another subject.
     if (before?.subject !== scene.subject) [viewer.zoomed, viewer.by] = [false, model.get("by")];
-    viewer.windowAt = scene.window_at ?? null;
     viewer.open(scene.picture ?? { ...viewer.picture, panels });
     paint();
   }
 
-  // It is first called when the view has reached the page, with its controls beside it.
+  // The observer first fires when the view has reached the page, with its controls beside it.
   const resizing = new ResizeObserver(() => (nameSliders(el.parentElement), soon()));
   resizing.observe(stage);
   const theming = new MutationObserver(soon); // JupyterLab names each new theme on the body

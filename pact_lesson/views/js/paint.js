@@ -1,20 +1,20 @@
 // One panel on its canvas: the charts, their axes, the quota's window and the cursor.
-import { bandStart, countUpTo, number, wordsAt } from "./scene.js";
-import { colourOf, paintBars, paintCurve, paintMarks, stroke, xOf, yOf } from "./shapes.js";
+import { tickLabel, ticks, uprightTicks } from "./rules.js";
+import { bandStart, countUpTo, wordsAt } from "./scene.js";
+import { colourOf, paintBars, paintCurve, paintMarks, stroke, tint, xOf, yOf } from "./shapes.js";
+import { fill, inARow, number } from "./words.js";
 
 /** @import { Band, By, Chart, Panel } from "./scene.js" */
 /** @import { Frame, Pen, Theme } from "./shapes.js" */
 /** What all the panels share. `now` is infinite unless a replay has it.
  * @typedef {{from: number, to: number, zoomed: boolean, now: number, by: By}} View */
 
-export const WINDOW = "the quota's window";
-
-/** Paint it, and return the frame of its calls.
+/** Paint the panel, and return the frame of its calls.
  * @param {Pen} pen @param {Theme} theme @param {Panel} panel @param {View} view
  * @param {{width: number, height: number, moment: number | null, call: number | null}} own */
 export function paintPanel(pen, theme, panel, view, own) {
   const charts = [...panel.above[view.by], ...panel.below];
-  const frames = layOut(charts, view, own, theme.size);
+  const frames = layOut(charts, view, own, theme);
   const now = Math.min(view.now, Number.MAX_VALUE);
   pen.font = `${theme.size}px ${theme.font}`;
   charts.forEach((chart, place) => {
@@ -29,9 +29,9 @@ export function paintPanel(pen, theme, panel, view, own) {
     for (const curve of chart.curves) paintCurve(pen, theme, frame, curve, now, !chart.axis);
     if (panel.band && own.moment !== null && chart.banded) {
       const [from, to] = [bandStart(panel.band, own.moment), own.moment].map((t) => xOf(frame, t));
-      pen.fillStyle = colourOf(theme, WINDOW) + "33";
+      pen.fillStyle = tint(theme, theme.rules.window_opacity);
       pen.fillRect(from, frame.top, to - from, frame.height);
-      stroke(pen, theme, WINDOW, [
+      stroke(pen, theme, "window", [
         [to, frame.top],
         [to, frame.top + frame.height],
       ]);
@@ -57,22 +57,20 @@ export function paintPanel(pen, theme, panel, view, own) {
     pen.fillStyle = theme.ink;
     pen.fillRect(xOf(frame, Math.min(now, 2 * view.to)) - 0.75, frame.top, 1.5, frame.height);
     if (place === 0 && own.call !== null) {
-      const [x, y, width, height] = boxOf(panel, own.call, frame, view, theme.size);
+      const [x, y, width, height] = boxOf(panel, own.call, frame, view, theme);
       pen.strokeStyle = theme.ink;
       pen.lineWidth = 2;
       pen.strokeRect(x - 2, y - 2, width + 4, height + 4);
     }
     pen.restore();
   });
-  paintTopLine(pen, theme, frames[0], captionOf(charts[0], now), panel.band, own.moment);
+  paintTopLine(pen, theme, frames[0], captionOf(theme, charts[0], now), panel.band, own.moment);
   return frames[0];
 }
 
 /** Whether there is room to show arrivals. @param {Chart} chart @param {Frame} frame @param {Theme} theme */
-export function hasDots(chart, frame, theme) {
-  const pitch = frame.height / (frame.last - frame.first);
-  return pitch >= 0.6 * theme.size && xOf(frame, chart.transit) - xOf(frame, 0) >= theme.size / 4;
-}
+export const hasDots = (chart, frame, theme) =>
+  frame.rows <= theme.rules.roomy && frame.to - Math.max(0, frame.from) < chart.arrivals_span;
 
 /** Above the calls: the window's count while the window is in view, and the caption if it fits.
  * @param {Pen} pen @param {Theme} theme @param {Frame} frame @param {string} caption
@@ -83,54 +81,54 @@ function paintTopLine(pen, theme, frame, caption, band, moment) {
   const free = right - (caption ? pen.measureText(caption).width + size : 0);
   let reached = frame.left;
   if (band && moment !== null && moment >= frame.from && bandStart(band, moment) <= frame.to) {
-    const text = wordsAt(band.count, moment).replace("{since}", bandStart(band, moment).toFixed(2));
+    const text = wordsAt(band.count, moment, { since: bandStart(band, moment) });
     const width = Math.min(pen.measureText(text).width + size, frame.width);
     const x = Math.max(frame.left + size / 3, Math.min(xOf(frame, moment), free) - width);
-    pen.fillStyle = colourOf(theme, WINDOW) + "22";
+    pen.fillStyle = tint(theme, 0.13);
     pen.beginPath();
     pen.roundRect(x, y - 0.65 * size, width, 1.25 * size, size / 3);
     pen.fill();
-    write(pen, text, x + size / 2, y, "left", colourOf(theme, WINDOW), width - size);
+    write(pen, text, x + size / 2, y, "left", colourOf(theme, "window"), width - size);
     reached = x + width;
   }
   if (reached <= free + 1) write(pen, caption, right, y, "right", theme.ink);
 }
 
-/** @param {Chart} chart @param {number} now */
-function captionOf(chart, now) {
+/** @param {Theme} theme @param {Chart} chart @param {number} now */
+function captionOf(theme, chart, now) {
+  if (now === Number.MAX_VALUE && !chart.final_caption) return "";
   const parts = chart.caption.map((words) => wordsAt(words, now));
-  return parts.filter(Boolean).join(", ");
+  return inARow(theme.words.pair, parts.filter(Boolean));
 }
 
 /** Where a call's bar is.
- * @param {Panel} panel @param {number} call @param {Frame} frame @param {View} view @param {number} size */
-export function boxOf(panel, call, frame, view, size) {
+ * @param {Panel} panel @param {number} call @param {Frame} frame @param {View} view @param {Theme} theme */
+export function boxOf(panel, call, frame, view, { size, rules, styles }) {
   const { calls } = panel;
   const pitch = frame.height / (frame.last - frame.first);
-  const height = Math.max(2, Math.min(pitch, 2.4 * size) * 0.72);
+  const height = Math.max(2, Math.min(pitch, rules.tallest_row * size) * styles.open.height);
   const x = xOf(frame, calls.start[call]);
   const width = Math.max(2, xOf(frame, Math.min(calls.end[call], view.now)) - x);
   return [x, yOf(frame, calls[view.by][call]) - height / 2, width, height];
 }
 
 /** @param {Chart[]} charts @param {View} view @param {{width: number, height: number}} canvas
- * @param {number} size @returns {Frame[]} */
-function layOut(charts, view, canvas, size) {
+ * @param {Theme} theme @returns {Frame[]} */
+function layOut(charts, view, canvas, { size, rules }) {
   const [left, gap] = [Math.round(5.4 * size), 1.5 * size];
   const weights = charts.reduce((sum, chart) => sum + chart.weight, 0);
   const unit = (canvas.height - gap * charts.length - 1.7 * size) / weights;
   const width = Math.floor(canvas.width - left - 1.2 * size);
-  // A little room before 0, or what happens at once would hide behind the axis.
-  const from = view.from - (view.from ? 0 : view.to / 100);
+  const from = view.from - (view.from ? 0 : view.to * rules.lead);
   let top = 0;
   return charts.map((chart, place) => {
     const height = chart.weight * unit;
     const fitted = place === 0 && view.zoomed && view.by === "task";
-    const rows = fitted ? rowsInView(chart, view) : [0, chart.rows - 1];
-    const spare = 0.5 + (rows[1] - rows[0]) / 60;
-    const [first, last] = chart.rows ? [rows[0] - spare, rows[1] + spare] : [chart.top, 0];
+    const [low, high] = fitted ? rowsInView(chart, view) : [0, chart.rows - 1];
+    const [rows, spare] = [high - low + 1, 0.5 + (high - low) * rules.spare];
+    const [first, last] = chart.rows ? [low - spare, high + spare] : [chart.top, 0];
     top += gap + height;
-    return { left, width, top: top - height, height, from, to: view.to, first, last };
+    return { left, width, top: top - height, height, from, to: view.to, first, last, rows };
   });
 }
 
@@ -150,11 +148,12 @@ function rowsInView(chart, view) {
 /** @param {Pen} pen @param {Theme} theme @param {Chart} chart @param {Frame} frame
  * @param {number} now @param {boolean} lowest */
 function paintAxes(pen, theme, chart, frame, now, lowest) {
-  const { size, ink, faint } = theme;
+  const { size, ink, faint, rules } = theme;
   const [bottom, right] = [frame.top + frame.height, frame.left + frame.width];
   pen.fillStyle = faint + "30";
-  const veiled = now < 0; // the scales were chosen to fit the ending, so they would give it away
-  const times = veiled ? [] : ticks(Math.max(0, frame.from), frame.to, frame.width / (6 * size));
+  const veiled = now < 0; // the scales were chosen to fit the ending, and would reveal it
+  const most = frame.width / size / rules.time_tick;
+  const times = veiled ? [] : ticks(rules, Math.max(0, frame.from), frame.to, most);
   for (const time of times) pen.fillRect(Math.round(xOf(frame, time)), frame.top, 1, frame.height);
   pen.fillStyle = faint;
   pen.fillRect(frame.left, bottom, frame.width, 1);
@@ -165,27 +164,23 @@ function paintAxes(pen, theme, chart, frame, now, lowest) {
   }
 
   const [low, high] = [frame.first, frame.last].sort((a, b) => a - b);
-  const every = chart.rows && frame.height / (high - low) > 0.95 * size;
-  const room = every ? high - low + 1 : Math.min(6, frame.height / (1.5 * size));
+  const [values, every] = uprightTicks(rules, low, high, frame.height / size, chart.rows);
   const named = every && chart.row_names.length > 0;
   const scaled = chart.axis && (chart.rows || !veiled);
-  for (const value of scaled ? ticks(low, high, room, chart.rows ? 1 : 0) : []) {
+  for (const value of scaled ? values : []) {
     if (!chart.rows && yOf(frame, value) < frame.top + size / 4) continue; // the caption is there
-    if (value < 0 || (chart.rows && value >= chart.rows)) continue;
-    const plain = value >= 1000 && high - low > 5000 ? `${number(value / 1000)}k` : number(value);
-    const name = named ? (chart.row_names[value] ?? "") : plain;
+    const name = named ? (chart.row_names[value] ?? "") : tickLabel(rules, value, high - low);
     write(pen, name, frame.left - size / 3, yOf(frame, value), "right", faint);
   }
 
   // Level text reads better from a distance, so the label heads the caption.
-  const caption = captionOf(chart, now);
+  const caption = captionOf(theme, chart, now);
   const y = frame.top - size * 0.75;
-  const label = chart.label.replace("\n", " ");
+  const { label } = chart; // a canvas draws its line break as a space
   if (chart.rows && chart.banded) {
     write(pen, label, frame.left - size / 3, y, "right", ink);
   } else if (chart.axis) {
-    const settled = chart.rows && now === Number.MAX_VALUE; // at the end, every slot is free
-    const text = settled ? label : `${label}: ${caption}`;
+    const text = caption ? fill(theme.words.caption, { label, caption }) : label;
     const fits = pen.measureText(text + chart.note).width < right - 2 * size;
     write(pen, text, size / 2, y, "left", ink, right);
     write(pen, fits && !veiled ? chart.note : "", right, y, "right", faint);
@@ -193,17 +188,6 @@ function paintAxes(pen, theme, chart, frame, now, lowest) {
     write(pen, label, frame.left - size / 3, frame.top + frame.height / 2, "right", ink);
     write(pen, caption, right, y, "right", ink);
   }
-}
-
-/** Round numbers from `low` to `high`, at most about `most` of them.
- * @param {number} low @param {number} high @param {number} most */
-function ticks(low, high, most, least = 0) {
-  const rough = Math.max((high - low) / Math.max(most, 1.5), least);
-  const unit = 10 ** Math.floor(Math.log10(rough));
-  const step = unit * ([1, 2, 5].find((times) => times * unit >= rough) ?? 10);
-  const first = Math.ceil(low / step);
-  const length = Math.floor(high / step + 1e-9) - first + 1;
-  return Array.from({ length }, (_, at) => (first + at) * step + 0);
 }
 
 /** @param {Pen} pen @param {string} text @param {number} x @param {number} y

@@ -1,12 +1,12 @@
 // Bars, marks and curves on a canvas, thinned to its pixels.
+import { markSizes } from "./rules.js";
 import { countUpTo, valueAt } from "./scene.js";
 
-/** @import { Bars, Curve, Marks, Style } from "./scene.js" */
+/** @import { Bars, Curve, Kit, Marks, Page } from "./scene.js" */
 /** Where a chart is on the canvas, and which times and rows (or values) it shows there.
  * @typedef {{left: number, top: number, width: number, height: number, from: number, to: number,
- *    first: number, last: number}} Frame */
-/** @typedef {{styles: Record<string, Style>, dark: boolean, ink: string, faint: string,
- *    paper: string, size: number, font: string}} Theme */
+ *    first: number, last: number, rows: number}} Frame */
+/** @typedef {Kit & Page & {dark: boolean, size: number, font: string}} Theme */
 /** @typedef {CanvasRenderingContext2D} Pen */
 
 /** @param {Frame} frame @param {number} time */
@@ -20,6 +20,13 @@ export const yOf = (frame, row) =>
 /** @param {Theme} theme @param {string} name */
 export const colourOf = (theme, name) => theme.styles[name][theme.dark ? "dark" : "light"];
 
+/** The colour of the quota's window. @param {Theme} theme @param {number} opacity */
+export const tint = (theme, opacity) =>
+  colourOf(theme, "window") +
+  Math.round(255 * opacity)
+    .toString(16)
+    .padStart(2, "0");
+
 /** @param {Pen} pen @param {Theme} theme @param {string} name */
 export function fillOf(pen, theme, name) {
   const colour = colourOf(theme, name);
@@ -31,13 +38,14 @@ export function fillOf(pen, theme, name) {
   return pen.createPattern(tile, "repeat") ?? colour;
 }
 
-/** As far as they had got by `now`. A call's outcome shows only once it has ended.
+/** The bars as far as they had got by `now`. A call's outcome shows only once it has ended.
  * @param {Pen} pen @param {Theme} theme @param {Frame} frame @param {Bars} bars @param {number} now */
 export function paintBars(pen, theme, frame, bars, now) {
   if (now < bars.known) return;
   const { row, start, end, call } = bars;
   const pitch = frame.height / (frame.last - frame.first);
-  const thick = Math.min(pitch, 2.4 * theme.size) * theme.styles[bars.style].height;
+  const thick =
+    Math.min(pitch, theme.rules.tallest_row * theme.size) * theme.styles[bars.style].height;
   const whole = theme.styles[bars.style].height === 1;
   const height = Math.max(whole ? pitch : thick, call ? 1.5 : 1);
   const scale = frame.width / (frame.to - frame.from);
@@ -90,8 +98,8 @@ const CORNERS = {
 /** @param {Pen} pen @param {Theme} theme @param {string} name
  * @param {number[][]} places @param {number} radius */
 export function stamp(pen, theme, name, places, radius) {
-  const { mark } = theme.styles[name];
-  pen.fillStyle = mark === "diamond" ? colourOf(theme, name) : theme.paper;
+  const { mark, solid } = theme.styles[name];
+  pen.fillStyle = solid ? colourOf(theme, name) : theme.paper;
   pen.strokeStyle = theme.ink;
   pen.lineWidth = Math.max(1, radius / 3);
   for (const [x, y] of places) {
@@ -112,12 +120,12 @@ export function stamp(pen, theme, name, places, radius) {
   }
 }
 
-/** One for each cell of a grid, or a crowd of them would hide the bars.
+/** One mark for each cell of a grid, or a crowd of marks would hide the bars.
  * @param {Pen} pen @param {Theme} theme @param {Frame} frame @param {Marks} marks @param {number} now */
 export function paintMarks(pen, theme, frame, marks, now) {
   const pitch = frame.height / (frame.last - frame.first);
-  const radius = theme.size * (pitch > theme.size ? 0.3 : 0.22);
-  const cell = pitch < 2 * radius && marks.style !== "arrives" ? 5 * radius : radius;
+  const sizes = markSizes(theme.rules, pitch / theme.size, marks.style);
+  const [radius, cell] = sizes.map((letters) => letters * theme.size);
   /** @type {Map<number, number[]>} */
   const places = new Map();
   const last = Math.min(now, frame.to);
@@ -133,11 +141,9 @@ export function paintMarks(pen, theme, frame, marks, now) {
 
 /** @param {Pen} pen @param {Theme} theme @param {string} name @param {number[][]} points */
 export function stroke(pen, theme, name, points) {
-  /** @type {Record<string, number[]>} */
-  const dashes = { dashed: [6, 4], dotted: [2, 3] };
-  pen.setLineDash(dashes[theme.styles[name].shape] ?? []);
   pen.strokeStyle = colourOf(theme, name);
   pen.lineWidth = theme.size / 8;
+  pen.setLineDash((theme.dashes[theme.styles[name].shape] ?? []).map((n) => n * pen.lineWidth));
   pen.beginPath();
   for (const [x, y] of points) pen.lineTo(x, y);
   pen.stroke();
@@ -151,7 +157,7 @@ export function paintCurve(pen, theme, frame, curve, now, average) {
   const { time, value } = curve.series;
   const step = (frame.to - frame.from) / frame.width;
   const columns = Math.min(frame.width, Math.floor((now - frame.from) / step));
-  const isLine = ["line", "dashed"].includes(theme.styles[curve.style].shape);
+  const isLine = theme.styles[curve.style].shape in theme.dashes;
   const points = [];
   pen.fillStyle = colourOf(theme, curve.style);
   let next = countUpTo(time, frame.from);

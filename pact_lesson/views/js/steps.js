@@ -1,7 +1,8 @@
 import { button, element, say } from "./dom.js";
+import { fill } from "./words.js";
 
 /**
- * These mirror pact_lesson/simulation/steps/steps.py.
+ * What views/steps.py sends: the records of simulation/steps/steps.py, in words.
  * @typedef {"running" | "ready" | "waiting" | "done"} State
  * @typedef {{name: string, state: State, note: string, lines: number[]}} Task
  * @typedef {object} Step
@@ -13,7 +14,7 @@ import { button, element, say } from "./dom.js";
  * @property {number[]} ran
  * @property {string} printed
  * @property {number | null} blamed
- * @typedef {{source: string[], names: string[], steps: Step[]}} Recording
+ * @typedef {{source: string[], names: string[], steps: Step[], words: Record<string, string>}} Recording
  * @typedef {{node: HTMLElement, show: (at: number) => void}} Part
  */
 
@@ -99,14 +100,14 @@ function sentencePart(recording) {
 
 /** @param {Recording} recording @returns {Part} */
 function sourcePart(recording) {
-  const { source, steps } = recording;
+  const { source, steps, words } = recording;
   const rows = source.map((text, place) => {
     const [markers, flag] = [span("markers"), span("flag")];
     const code = span("text", ...highlighted(text));
     code.style.setProperty("--hang", `${text.search(/\S|$/) + 4}ch`);
     return { markers, flag, row: box("line", markers, span("count", `${place + 1}`), code, flag) };
   });
-  const missing = box("empty", "There is no source to show for this code.");
+  const missing = box("empty", words.no_source);
   const node = box("source", ...(rows.length ? rows.map(({ row }) => row) : [missing]));
 
   /** @param {Step} step @param {number} line */
@@ -135,7 +136,7 @@ function sourcePart(recording) {
       row.classList.toggle("ran", step.ran.includes(line));
       row.classList.toggle("current", line === running);
       row.classList.toggle("blamed", line === step.blamed);
-      say(flag, line === step.blamed ? "  \u2190 here" : "");
+      say(flag, line === step.blamed ? `  ${words.here}` : "");
     });
     const focus = step.blamed ?? running ?? step.ran.at(-1);
     reveal(node, focus ? rows[focus - 1].row : null);
@@ -160,14 +161,18 @@ function tasksPart(recording) {
 
   /** @param {number} at */
   function show(at) {
-    const step = recording.steps[at];
+    const { steps, words } = recording;
+    const step = steps[at];
     const groups = STATES.map((state) => {
       const cards = inState(step, state).map((task) => card(task, step));
-      const list = box("cards", ...(cards.length ? cards : [box("task empty", "none")]));
-      return box(`group ${state}`, box("label", state), list);
+      const list = box("cards", ...(cards.length ? cards : [box("task empty", words.no_tasks)]));
+      return box(`group ${state}`, box("label", words[state]), list);
     });
     node.replaceChildren(...groups);
-    const told = step.what.split("`").find((part) => recording.names.includes(part));
+    const changed = step.tasks.find(
+      ({ name, state }) => state !== steps[at - 1]?.tasks.find((task) => task.name === name)?.state,
+    );
+    const told = (changed ?? inState(step, "running")[0])?.name;
     const name = [...node.querySelectorAll(".name")].find((each) => each.textContent === told);
     reveal(node, name?.closest(".task") ?? null);
   }
@@ -175,7 +180,7 @@ function tasksPart(recording) {
 }
 
 /** @param {Recording} recording @returns {Part} */
-function outputPart({ steps }) {
+function outputPart({ steps, words }) {
   const printed = steps.map((step) =>
     step.printed ? step.printed.replace(/\n$/, "").split("\n") : [],
   );
@@ -189,23 +194,25 @@ function outputPart({ steps }) {
       .flatMap((lines, place) =>
         lines.map((text) => box(place === at ? "new" : "", span("when", steps[place].clock), text)),
       );
-    pane.replaceChildren(...(rows.length ? rows : [box("empty", "nothing")]));
+    pane.replaceChildren(...(rows.length ? rows : [box("empty", words.no_output)]));
     pane.scrollTop = pane.scrollHeight;
   }
-  return { node: box("printed", box("label", "printed"), pane), show };
+  return { node: box("printed", box("label", words.printed), pane), show };
 }
 
 /** @param {Recording} recording @param {(to: (at: number) => number) => void} go @returns {Part} */
-function controlsPart({ steps }, go) {
+function controlsPart({ steps, words }, go) {
   const last = steps.length - 1;
-  const back = button("\u2190 Back", "Previous step", () => go((at) => at - 1));
-  const next = button("Next \u2192", "Next step", () => go((at) => at + 1));
-  const scrubber = element("input", { type: "range", max: `${last}`, "aria-label": "Step" });
+  const back = button(words.back, words.back_name, () => go((at) => at - 1));
+  const next = button(words.next, words.next_name, () => go((at) => at + 1));
+  const scrubber = element("input", { type: "range", max: `${last}`, "aria-label": words.step });
   scrubber.addEventListener("input", () => go(() => scrubber.valueAsNumber));
   const [count, time] = [span("position"), span("time")];
-  count.style.minWidth = `${`Step ${last + 1} of ${last + 1}`.length}ch`;
+  const position = (/** @type {number} */ at) =>
+    fill(words.position, { step: at + 1, steps: last + 1 });
+  count.style.minWidth = `${position(last).length}ch`;
   time.style.minWidth = `${Math.max(...steps.map(({ clock }) => clock.length))}ch`;
-  const clock = box("clock", span("label", "clock"), time);
+  const clock = box("clock", span("label", words.clock), time);
 
   /** @param {number} at */
   function show(at) {
@@ -213,20 +220,21 @@ function controlsPart({ steps }, go) {
     // A button that is really disabled loses the focus, and the arrow keys with it.
     back.ariaDisabled = `${at === 0}`;
     next.ariaDisabled = `${at === last}`;
-    say(count, `Step ${at + 1} of ${last + 1}`);
+    say(count, position(at));
     say(time, steps[at].clock);
     clock.classList.toggle("moved", at > 0 && steps[at].clock !== steps[at - 1].clock);
   }
   return { node: box("controls", back, next, scrubber, count, clock), show };
 }
 
-function legend() {
+/** @param {Recording} recording */
+function legend({ words }) {
   return box(
     "legend",
-    span("", span("badge named", "A"), "a task is at this line"),
-    span("", span("badge caller", "A"), "it is inside the call on this line"),
-    span("", span("swatch"), "this line has just run"),
-    span("keys", "The \u2190 and \u2192 keys also step."),
+    span("", span("badge named", "A"), words.key_task),
+    span("", span("badge caller", "A"), words.key_caller),
+    span("", span("swatch"), words.key_ran),
+    span("keys", words.keys),
   );
 }
 
@@ -251,10 +259,10 @@ function render({ model, el }) {
       class: "pact-steps",
       tabindex: "0",
       role: "group",
-      "aria-label": "Your code, one step at a time",
+      "aria-label": recording.words.title,
       "data-lm-suppress-shortcuts": "true",
     },
-    ...[controls, sentences, box("panes", source, tasks), output, legend(), spoken],
+    ...[controls, sentences, box("panes", source, tasks), output, legend(recording), spoken],
   );
   let current = 0;
 

@@ -15,8 +15,6 @@ export class Viewer {
   zoomed = false;
   now = Infinity;
   playing = false;
-  /** Where the quota's window rests, if not at a refusal. @type {number | null} */
-  windowAt = null;
   veiled = false; // the ending stays hidden until it has been played
   /** @type {{panel: number, call: number} | null} */
   focus = null;

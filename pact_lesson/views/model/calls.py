@@ -7,18 +7,12 @@ from typing import get_args
 
 import numpy as np
 
-from ...simulation.runs.run import Run, Status, period
+from ...simulation.runs.run import Run, Status, Window
+from ...simulation.runs.wording import Label, by_period, filled
+from ...words import Text, say
 from .parts import Floats, floats
 
 STATUSES: tuple[str, ...] = get_args(Status)
-WHY = {
-    "sliding": "the {nth} arrival since {since} s, and the quota is {calls} in any {per}",
-    "fixed": "the {nth} arrival since {since} s, and the quota is {calls} in each whole {per}",
-    "token-bucket": (
-        "no token was left for the {nth} arrival since the bucket was full at {since} s; "
-        "it gains {calls} each {per}"
-    ),
-}
 
 
 @dataclass
@@ -37,7 +31,7 @@ class Calls:
     nth: Floats
     since: Floats
     note: Floats  # a place in `notes`
-    notes: list[str]  # `{nth}` and `{since}` stand for a call's own, where it has them
+    notes: list[Label]  # an error's message, or a Text that lacks the call's `nth` and `since`
 
     def having(self, status: str) -> np.ndarray:
         return np.flatnonzero(self.status == STATUSES.index(status))
@@ -48,11 +42,11 @@ class Calls:
         times = np.fmin(self.arrived[refused], self.end[refused])  # an arrival may be unknown
         return int(refused[np.argmin(times)]) if len(refused) else None
 
-    def explain(self, call: int) -> str:
+    def explain(self, call: int) -> Label:
         note = self.notes[int(self.note[call])]
-        if np.isnan(self.nth[call]):
+        if isinstance(note, str):
             return note
-        return note.format(nth=ordinal(int(self.nth[call])), since=f"{self.since[call]:.2f}")
+        return filled(note, nth=int(self.nth[call]), since=float(self.since[call]))
 
 
 def calls_of(run: Run) -> Calls:
@@ -70,17 +64,14 @@ def calls_of(run: Run) -> Calls:
     ready[listed] = floats(run.taken)[tasks[listed].astype(int)]
     ready[by_task[again]] = np.roll(ends[by_task], 1)[again]
 
-    texts = list(error)
-    if window := run.window:
-        why = WHY[window.kind].replace("{per}", period(window.per))
-        if run.load.everyone:
-            why = why.replace(" arrival ", " arrival, ours or theirs, ")
-        changes_at, later = run.load.change or (np.inf, 0)
-        before, after = (why.replace("{calls}", f"{n:,}") for n in (window.calls, later))
-        for call in (call for call, numbers in enumerate(over) if numbers):
-            texts[call] = before if (arrived[call] or 0) < changes_at else after
-    notes = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+    places = {text: place for place, text in enumerate(dict.fromkeys(error))}
+    notes: list[Label] = list(places)
+    note, arrivals = floats([places[text] for text in error]), floats(arrived)
     nth, since = (floats([pair[part] if pair else np.nan for pair in over]) for part in (0, 1))
+    if window := run.window:
+        changes_at, later = run.load.change or (np.inf, 0)
+        note = np.where(np.isnan(nth), note, len(notes) + (arrivals >= changes_at))
+        notes += [_over_quota(window, n, bool(run.load.everyone)) for n in (window.calls, later)]
     return Calls(
         task=tasks,
         start=starts,
@@ -89,17 +80,17 @@ def calls_of(run: Run) -> Calls:
         attempt=attempt,
         worker=_workers(np.array(caller, dtype=int), starts, ends),
         ready=ready,
-        arrived=floats(arrived),
+        arrived=arrivals,
         done=floats(done),
         nth=nth,
         since=since,
-        note=floats([notes[text] for text in texts]),
-        notes=list(notes),
+        note=note,
+        notes=notes,
     )
 
 
 def _workers(caller: np.ndarray, start: Floats, end: Floats) -> Floats:
-    """A worker is an asyncio.Task. One that has ended leaves its row to the next, as in batches."""
+    """A worker is an asyncio.Task. An ended worker leaves its row to the next, as in batches."""
     _, first, caller = np.unique(caller, return_index=True, return_inverse=True)
     last = np.zeros(len(first))
     np.maximum.at(last, caller, end)
@@ -119,6 +110,50 @@ def lanes(start: Floats, end: Floats) -> Floats:
     return floats(rows)
 
 
-def ordinal(n: int) -> str:
-    endings = {} if n % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
-    return f"{n:,}{endings.get(n % 10, 'th')}"
+def _over_quota(window: Window, calls: float, shared: bool) -> Text:
+    """Why the service refused a call."""
+    if window.kind == "token-bucket":
+        quota = by_period(
+            window.per,
+            say("view-gains-second", "{calls:,} each second"),
+            say("view-gains-minute", "{calls:,} each minute"),
+            say("view-gains-hour", "{calls:,} each hour"),
+            say("view-gains-period", "{calls:,} each {per:g} s"),
+        )
+        ours = say(
+            "view-no-token",
+            "No token was left for arrival number {nth:,} since the bucket was full at "
+            "{since:.2f} s. The bucket gains {quota}.",
+        )
+        anyones = say(
+            "view-no-shared-token",
+            "No token was left for arrival number {nth:,}, counting other clients, since "
+            "the bucket was full at {since:.2f} s. The bucket gains {quota}.",
+        )
+    else:
+        if window.kind == "fixed":
+            quota = by_period(
+                window.per,
+                say("view-fixed-second", "{calls:,} in each whole second"),
+                say("view-fixed-minute", "{calls:,} in each whole minute"),
+                say("view-fixed-hour", "{calls:,} in each whole hour"),
+                say("view-fixed-period", "{calls:,} in each whole {per:g} s"),
+            )
+        else:
+            quota = by_period(
+                window.per,
+                say("view-sliding-second", "{calls:,} in any second"),
+                say("view-sliding-minute", "{calls:,} in any minute"),
+                say("view-sliding-hour", "{calls:,} in any hour"),
+                say("view-sliding-period", "{calls:,} in any {per:g} s"),
+            )
+        ours = say(
+            "view-over-quota",
+            "It was arrival number {nth:,} since {since:.2f} s, and the quota is {quota}.",
+        )
+        anyones = say(
+            "view-over-shared-quota",
+            "It was arrival number {nth:,} since {since:.2f} s, counting other clients, "
+            "and the quota is {quota}.",
+        )
+    return filled(anyones if shared else ours, quota=filled(quota, calls=calls))

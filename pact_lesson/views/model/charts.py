@@ -5,22 +5,27 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...simulation.runs.run import TOLERANCE, Buffer, Load, Run, Slots, Window, period
+from ...simulation.runs.run import QUOTA, TOLERANCE, Buffer, Load, Run, Slots, Window
+from ...simulation.runs.wording import by_period, filled
+from ...words import Text, say, say_counted
 from .calls import STATUSES, Calls, lanes
 from .parts import Band, Bars, Chart, Curve, Marks, Refusal, Series, Words, floats, shorten
-from .style import STYLES, WINDOW
+from .rules import RULES
+from .style import STYLES
 
-SHORTEST_WAIT = 2e-3
 LETTERS = 10  # of a row's name
-COUNTS = {
-    "sliding": "{n} of {calls} accepted in the last {per}",
-    "fixed": "{n} of {calls} accepted since {since} s",
-    "token-bucket": "{n} of {calls} tokens used up, last full at {since} s",
-}
+TASK = say("view-task", "Task {task}")
+NAMED_TASK = say("view-named-task", "Task {task} ({label})")
+IN_USE = say_counted("view-slots-in-use", "{count:,} in use", "{count:,} in use", count=0)
+COMING_BACK = say_counted(
+    "view-slots-coming-back", "{count:,} coming back", "{count:,} coming back", count=0
+)
+FREE = say_counted("view-slots-free", "{count:,} free", "{count:,} free", count=0)
 
 
 def by_task(run: Run, calls: Calls, rows: int) -> Chart:
-    chart = _calls(Chart("task", 5, rows, row_names=_short(run.labels)), calls, calls.task)
+    label = say("view-axis-task", "task")
+    chart = _calls(Chart(label, 5, rows, row_names=_short(run.labels)), calls, calls.task)
     never = floats(np.setdiff1d(np.arange(run.total), calls.task))
     whole_row = np.zeros(len(never)), np.full(len(never), np.inf)
     chart.bars.insert(0, Bars("never started", never, *whole_row, known=run.end))
@@ -28,14 +33,15 @@ def by_task(run: Run, calls: Calls, rows: int) -> Chart:
 
 
 def _short(labels: Sequence[str]) -> list[str]:
-    """Their beginnings, or their ends if those tell more of them apart, as with URLs."""
+    """The labels' beginnings, or their ends if the ends differ more often, as with URLs."""
     heads = [_line(text, LETTERS) for text in labels]
     tails = [text if len(text) <= LETTERS else "…" + text[1 - LETTERS :] for text in labels]
     return max(heads, tails, key=lambda names: len(set(names)))
 
 
 def by_worker(run: Run, calls: Calls, rows: int) -> Chart:
-    chart = _calls(Chart("worker", 5.6, rows, caption=_idle(run)), calls, calls.worker)
+    label = say("view-axis-worker", "worker")
+    chart = _calls(Chart(label, 5.6, rows, caption=_idle(run), lanes=True), calls, calls.worker)
     count = workers_in(run, calls)
     first, last = (np.full(count, time) for time in run.working)
     chart.bars.insert(0, Bars("idle workers", floats(range(count)), first, last))
@@ -47,13 +53,13 @@ def workers_in(run: Run, calls: Calls) -> int:
 
 
 def _calls(chart: Chart, calls: Calls, row: np.ndarray) -> Chart:
-    waited = np.flatnonzero(calls.start - calls.ready > SHORTEST_WAIT)
+    waited = np.flatnonzero(calls.start - calls.ready > RULES.shortest_wait)
     waited = waited[np.argsort(calls.ready[waited], kind="stable")]
     chart.bars.append(Bars("waiting", row[waited], calls.ready[waited], calls.start[waited]))
     transit = calls.arrived - calls.start
     travelled = transit > TOLERANCE
     chart.marks.append(Marks("arrives", row[travelled], calls.arrived[travelled]))
-    chart.transit = float(transit[travelled].max(initial=0))
+    chart.arrivals_span = 200 * float(transit[travelled].max(initial=0))
     # The rarer an outcome, the later it is drawn, so that it stays in sight.
     for status in sorted(STATUSES, key=lambda status: -len(calls.having(status))):
         these = calls.having(status)
@@ -74,11 +80,13 @@ def busy_share(run: Run, calls: Calls) -> Chart:
         Curve("idle workers", Series(floats([first, last]), floats([workers, 0]))),
         Curve("busy", Series.counting(calls.start, calls.end)),
     ]
-    return Chart("workers", 0.45, top=workers, curves=curves, caption=_idle(run), axis=False)
+    label = say("view-axis-workers", "workers")
+    return Chart(label, 0.45, top=workers, curves=curves, caption=_idle(run), axis=False)
 
 
 def _idle(run: Run) -> list[Words]:
-    return [] if run.idle is None else [Words.after(run.end, f"workers idle {run.idle:.0%}")]
+    text = say("view-idle", "workers idle {share:.0%}", share=run.idle)
+    return [] if run.idle is None else [Words.after(run.end, text)]
 
 
 def slots(rate: Slots) -> Chart:
@@ -92,12 +100,13 @@ def slots(rate: Slots) -> Chart:
     free = Series(np.append(-1, out.time), rate.calls - np.append(0, out.value))
     known = np.isfinite(counted)
     caption = [
-        Words("{n} in use", Series.counting(taken, counted[known]), always=True),
-        Words("{n} coming back", Series.counting(counted[known], back[known]), always=True),
-        Words("{n} free", free, always=True),
+        Words(IN_USE, Series.counting(taken, counted[known]), always=True),
+        Words(COMING_BACK, Series.counting(counted[known], back[known]), always=True),
+        Words(FREE, free, always=True),
     ]
     rows = min(rate.calls, len(taken))
-    return Chart("slot", 2.2, rows, bars=bars, caption=caption, note=rate.name)
+    label = say("view-axis-slot", "slot")
+    return Chart(label, 2.2, rows, bars=bars, caption=caption, note=rate.name, final_caption=False)
 
 
 def memory(buffer: Buffer, top: float) -> Chart:
@@ -105,12 +114,21 @@ def memory(buffer: Buffer, top: float) -> Chart:
     time = np.union1d(read.time, done.time)
     held = Series(time, np.round(read.at(time) - done.at(time), 1))
     caption = [
-        Words("{n} read", Series(read.time, read.value.round(1)), always=True),
-        Words("{n} freed", Series(done.time, done.value.round(1)), always=True),
-        Words("at most {n} in memory", held.highest_so_far(), always=True),
+        Words(
+            say("view-read", "{count:,} read"), Series(read.time, read.value.round(1)), always=True
+        ),
+        Words(
+            say("view-freed", "{count:,} freed"),
+            Series(done.time, done.value.round(1)),
+            always=True,
+        ),
+        Words(
+            say("view-most-held", "at most {count:,} in memory"), held.highest_so_far(), always=True
+        ),
     ]
     curves = [Curve("busy", done), Curve("in memory", read, over=done)]
-    return Chart("KB of\nthe file", 2, top=top, curves=curves, caption=caption)
+    label = say("view-axis-file", "KB of\nthe file")
+    return Chart(label, 2, top=top, curves=curves, caption=caption)
 
 
 def as_counted(run: Run) -> Load:
@@ -122,14 +140,21 @@ def as_counted(run: Run) -> Load:
         everyone = load.everyone and _until_the_period_ends(load.everyone, window.per)
         return replace(_until_the_period_ends(load, window.per), everyone=everyone)
     taken, back, _ = floats(window.counted).reshape(-1, 3).T
-    label, times = "tokens\nused up", (tuple(taken), tuple(back - TOLERANCE))
-    return Load(label, load.limit, *times, limit_label="bucket of", change=load.change)
+    times = tuple(taken), tuple(back - TOLERANCE)
+    label, size = say("view-tokens-used", "tokens\nused up"), say("view-bucket", "bucket size")
+    return Load(label, load.limit, *times, limit_label=size, change=load.change)
 
 
 def _until_the_period_ends(load: Load, per: float) -> Load:
     falls = (np.floor((floats(load.rises) + TOLERANCE) / per) + 1) * per - TOLERANCE
-    label = f"calls in this\nwhole {period(per)}"
-    return replace(load, label=label, falls=tuple(falls), limit_label="quota")
+    label = by_period(
+        per,
+        say("view-calls-whole-second", "calls in this\nwhole second"),
+        say("view-calls-whole-minute", "calls in this\nwhole minute"),
+        say("view-calls-whole-hour", "calls in this\nwhole hour"),
+        say("view-calls-whole-period", "calls in this\nwhole {per:g} s"),
+    )
+    return replace(load, label=label, falls=tuple(falls), limit_label=QUOTA)
 
 
 def level(load: Load) -> Series:
@@ -141,28 +166,43 @@ def load(measured: Load, top: float, estimate: Series | None = None) -> Chart:
     ours = level(measured)
     chart = Chart(measured.label, 1.7, top=top, limit=limit, banded=True)
     chart.curves = [Curve("busy", ours)]
-    chart.caption = [Words("peak {n}", ours.highest_so_far(), always=True)]
+    chart.caption = [Words(say("view-peak", "peak {count:,}"), ours.highest_so_far(), always=True)]
     if measured.limit is not None:
         limits = [(-1, measured.limit), *filter(None, [measured.change])]
         line = Series(*np.array(limits, dtype=float).T)
         chart.curves.append(Curve("over", ours, over=line))
-        chart.note = f"dashed: {measured.limit_label}"
         if measured.change:
             chart.curves.append(Curve("limit", line))
+            note = say("view-changing-limit", "dashed: {name}")
         else:
-            chart.note += f" {measured.limit:,g}"
+            note = say("view-limit", "dashed: {name} {limit:,g}", limit=measured.limit)
+        chart.note = filled(note, name=measured.limit_label)
     if estimate:
-        chart.curves.append(Curve("the rate's estimate", estimate))
-        chart.caption.append(Words("estimate {n}", Series(estimate.time, estimate.value.round(1))))
+        chart.curves.append(Curve("estimate", estimate))
+        chart.caption.append(
+            Words(
+                say("view-estimate", "estimate {count:,}"),
+                Series(estimate.time, estimate.value.round(1)),
+            )
+        )
     if measured.change or estimate:
-        chart.weight = 4  # it is the story
+        chart.weight = 4  # a moving limit is what the run is about
     if everyone := measured.everyone:
-        chart.curves.append(Curve("everyone's calls", shared := level(everyone)))
-        chart.caption.append(Words("everyone's {n}", shared.highest_so_far(), always=True))
+        chart.curves.append(Curve("everyone", shared := level(everyone)))
+        chart.caption.append(
+            Words(
+                say("view-everyones-peak", "everyone's {count:,}"),
+                shared.highest_so_far(),
+                always=True,
+            )
+        )
     return chart
 
 
-def band(window: Window, until: float, changes: bool) -> Band:
+def band(
+    window: Window, until: float, changes: bool, asked: float | None, refused: Refusal | None
+) -> Band:
+    """The window rests at the time that was `asked` for, or else at the first refusal."""
     arrived, forgotten, since = floats(window.counted).reshape(-1, 3).T
     count = Series.counting(arrived, forgotten - TOLERANCE)
     if window.kind == "fixed":
@@ -171,21 +211,112 @@ def band(window: Window, until: float, changes: bool) -> Band:
     else:  # a full bucket has no window
         began = Series(arrived, since).at(count.time)
         starts = Series(count.time, np.where(count.value > 0, began, np.inf))
-    text = COUNTS[window.kind].replace(" of {calls}", "" if changes else f" of {window.calls:,}")
-    words = Words(text.replace("{per}", period(window.per)), count, always=True)
-    return Band(window.per if window.kind == "sliding" else None, starts, words)
+    width = window.per if window.kind == "sliding" else None
+    rest, span = asked, until
+    if asked is None and refused and refused.arrived is not None and refused.arrived <= until:
+        rest, span = refused.arrived, 40 * (width or 1)
+    return Band(width, starts, Words(_counted(window, changes), count, always=True), rest, span)
+
+
+def _counted(window: Window, changes: bool) -> Text:
+    """The window's count. A quota that changes is left out, since no one number holds."""
+    if window.kind == "fixed":
+        alone = say_counted(
+            "view-in-fixed",
+            "{count:,} accepted since {since:.2f} s",
+            "{count:,} accepted since {since:.2f} s",
+            count=0,
+        )
+        of_quota = say_counted(
+            "view-of-fixed",
+            "{count:,} of {calls:,} accepted since {since:.2f} s",
+            "{count:,} of {calls:,} accepted since {since:.2f} s",
+            count=0,
+        )
+    elif window.kind == "token-bucket":
+        alone = say_counted(
+            "view-in-bucket",
+            "{count:,} token used up, last full at {since:.2f} s",
+            "{count:,} tokens used up, last full at {since:.2f} s",
+            count=0,
+        )
+        of_quota = say_counted(
+            "view-of-bucket",
+            "{count:,} of {calls:,} tokens used up, last full at {since:.2f} s",
+            "{count:,} of {calls:,} tokens used up, last full at {since:.2f} s",
+            count=0,
+        )
+    else:
+        alone = by_period(
+            window.per,
+            say_counted(
+                "view-in-second",
+                "{count:,} accepted in the last second",
+                "{count:,} accepted in the last second",
+                count=0,
+            ),
+            say_counted(
+                "view-in-minute",
+                "{count:,} accepted in the last minute",
+                "{count:,} accepted in the last minute",
+                count=0,
+            ),
+            say_counted(
+                "view-in-hour",
+                "{count:,} accepted in the last hour",
+                "{count:,} accepted in the last hour",
+                count=0,
+            ),
+            say_counted(
+                "view-in-period",
+                "{count:,} accepted in the last {per:g} s",
+                "{count:,} accepted in the last {per:g} s",
+                count=0,
+            ),
+        )
+        of_quota = by_period(
+            window.per,
+            say_counted(
+                "view-of-second",
+                "{count:,} of {calls:,} accepted in the last second",
+                "{count:,} of {calls:,} accepted in the last second",
+                count=0,
+            ),
+            say_counted(
+                "view-of-minute",
+                "{count:,} of {calls:,} accepted in the last minute",
+                "{count:,} of {calls:,} accepted in the last minute",
+                count=0,
+            ),
+            say_counted(
+                "view-of-hour",
+                "{count:,} of {calls:,} accepted in the last hour",
+                "{count:,} of {calls:,} accepted in the last hour",
+                count=0,
+            ),
+            say_counted(
+                "view-of-period",
+                "{count:,} of {calls:,} accepted in the last {per:g} s",
+                "{count:,} of {calls:,} accepted in the last {per:g} s",
+                count=0,
+            ),
+        )
+    return alone if changes else filled(of_quota, calls=window.calls)
 
 
 def refusal(calls: Calls, labels: Sequence[str]) -> Refusal | None:
     if (call := calls.first_refusal()) is None:
         return None
-    task, answered = int(calls.task[call]), float(calls.end[call])
-    label = f" ({_line(labels[task], 40)})" if labels else ""
-    opening, why = f"Task {task}{label} was refused: ", calls.explain(call)
-    if not np.isnan(calls.nth[call]):
-        return Refusal(f"{opening}{why}.", WINDOW, float(calls.arrived[call]), answered)
-    message = _line(why.partition(": ")[2], 90)  # only its error can say why
-    return Refusal(opening + message, "refused", None, answered) if message else None
+    number, answered = int(calls.task[call]), float(calls.end[call])
+    task = filled(TASK, task=number)
+    if labels:
+        task = filled(NAMED_TASK, task=number, label=_line(labels[number], 40))
+    if isinstance(why := calls.explain(call), Text):
+        text = say("view-refused-by-quota", "{task} was refused. {why}", task=task, why=why)
+        return Refusal(text, "window", float(calls.arrived[call]), answered)
+    message = _line(why.partition(": ")[2], 90)  # the error's own message, without its class
+    text = say("view-refused", "{task} was refused: {message}", task=task, message=message)
+    return Refusal(text, "refused", None, answered) if message else None
 
 
 def _line(text: str, letters: int) -> str:

@@ -6,6 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ...simulation.runs.wording import Label, filled, in_a_row
+from ...words import Text
+from .rules import RULES
+
 Floats = NDArray[np.float64]
 
 
@@ -44,24 +48,24 @@ class Series:
 
 @dataclass
 class Words:
-    """Text whose `{n}` follows a series. It isn't shown while that is 0, unless `always`."""
+    """A text whose `count` follows a series. A count of 0 is shown only if `always`."""
 
-    text: str
+    text: Text
     n: Series
     always: bool = False
     style: str = ""
 
     @classmethod
-    def after(cls, time: float, text: str) -> "Words":
-        return cls(text, Series.counting([time]))
+    def after(cls, time: float, text: Text, count: int = 1) -> "Words":
+        return cls(text, Series(floats([time]), floats([count])))
 
-    def at(self, time: float) -> str:
+    def at(self, time: float) -> Text:
         n = float(self.n.at(time))
-        return self.text.replace("{n}", f"{n:,.10g}") if n or self.always else ""
+        return filled(self.text, count=int(n) if n.is_integer() else n)
 
 
-def phrase(words: Sequence[Words], time: float, between: str = ", ") -> str:
-    return between.join(filter(None, (each.at(time) for each in words)))
+def shown_at(words: Sequence[Words], time: float) -> list[Text]:
+    return [each.at(time) for each in words if each.always or each.n.at(time)]
 
 
 def shorten(text: str, letters: int) -> str:
@@ -98,10 +102,10 @@ class Curve:
 class Chart:
     """One band of a panel: rows of bars if it has `rows`, or else curves up to `top`.
 
-    Without a label it is a gap, which keeps the other charts level with the next panel's.
+    A chart without a label is a gap, which keeps the other charts level with the next panel's.
     """
 
-    label: str
+    label: Label
     weight: float  # its share of the height
     rows: int = 0
     top: float = 1
@@ -109,28 +113,44 @@ class Chart:
     bars: list[Bars] = field(default_factory=list)
     marks: list[Marks] = field(default_factory=list)
     curves: list[Curve] = field(default_factory=list)
-    transit: float = 0  # the longest. Arrivals are drawn only at a scale that shows it
+    arrivals_span: float = 0  # on a longer time axis, arrivals would sit on their calls' starts
     limit: float | None = None
     caption: list[Words] = field(default_factory=list)
-    note: str = ""  # at the caption's other end
+    note: Label = ""  # at the caption's other end
     axis: bool = True
-    banded: bool = False  # whether the quota's window is drawn over it
+    banded: bool = False  # whether the quota's window is drawn over the chart
+    lanes: bool = False  # whether many calls follow each other in a row
+    final_caption: bool = True  # False if the caption says nothing once the run is over
+
+    def shows_arrivals(self, span: float) -> bool:
+        return self.rows <= RULES.roomy and span < self.arrivals_span
+
+    def last_caption(self) -> Label:
+        return in_a_row(shown_at(self.caption, np.inf) if self.final_caption else ())
 
 
 @dataclass
 class Band:
-    """The quota's window at any moment: from `width` before it or, without one, from `since`."""
+    """The quota's window at any moment: the last `width` seconds, or else the time from `since`."""
 
     width: float | None
     since: Series
     count: Words  # `{since}` is the band's start
+    rest: float | None  # the moment that is shown until the reader picks another
+    rest_span: float  # on a longer time axis, the resting window would be too thin to see
+
+    def start(self, time: float) -> float:
+        return max(0, time - self.width if self.width else min(float(self.since.at(time)), time))
+
+    def resting(self, span: float) -> float | None:
+        return self.rest if span <= self.rest_span else None
 
 
 @dataclass
 class Refusal:
-    """A run's first, which the picture explains. The quota's window rests at its arrival."""
+    """A run's first refusal, which the picture explains."""
 
-    why: str
+    why: Text
     style: str
     arrived: float | None
     answered: float

@@ -7,11 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...control.arguments import positive
-from ...simulation.runs.run import TOLERANCE, Load, Run
+from ...simulation.runs.run import FINISHED, NAMED, TOLERANCE, Load, Run, seconds
+from ...simulation.runs.wording import Label, filled
+from ...words import Text, say
 from . import charts
 from .calls import STATUSES, Calls, calls_of
 from .parts import Band, Chart, Refusal, Series, Words, floats
-from .style import STYLES, UNLISTED
+from .style import STYLES
 from .tallies import tallies
 
 ROWS = ("task", "worker")
@@ -22,17 +24,17 @@ Places = list[Chart | None]
 class Panel:
     name: str
     labels: tuple[str, ...]  # the tasks' whole names
-    headline: str  # for the whole run
-    score: Words  # in its place, in a replay
+    headline: Text  # for the whole run
+    score: Words  # replaces the headline during a replay
     tallies: list[Words]
-    remarks: tuple[str, ...]  # on the whole run. A still picture leaves them to the summary
+    remarks: tuple[Label, ...]  # on the whole run. A still picture leaves them to the summary
     end: float
     stopped: float | None  # when the strategy ended, if that was before its work did
     above: dict[str, list[Chart]]  # for each kind of rows
     below: list[Chart]
     calls: Calls
-    statuses: list[str]  # in words, for the places in `calls.status`
-    anyway: str  # what became of a call that was cancelled too late
+    statuses: list[str]  # the styles of the places in `calls.status`
+    anyway: Text  # the status of a call that was cancelled too late
     band: Band | None
     refusal: Refusal | None
 
@@ -45,10 +47,12 @@ class Picture:
     panels: list[Panel]
     until: float
     legend: dict[str, dict[str, float]]  # for each kind of rows, when each style first shows
-    alt: str
+    alt: Text
 
 
-def picture(runs: Sequence[Run], until: float | None = None) -> Picture:
+def picture(
+    runs: Sequence[Run], until: float | None = None, window_at: float | None = None
+) -> Picture:
     check_runs(runs)
     until = time_axis(runs) if until is None else positive("until", until)
     calls = [calls_of(run) for run in runs]
@@ -68,7 +72,7 @@ def picture(runs: Sequence[Run], until: float | None = None) -> Picture:
         alike = [  # tokens and calls can't share a scale
             height
             for other, its, height in zip(runs, loads, heights, strict=True)
-            if other.verb == run.verb or its.label == load.label
+            if other.wording == run.wording or its.label == load.label
         ]
         return [
             *[*rates, None, None][:2],
@@ -80,12 +84,12 @@ def picture(runs: Sequence[Run], until: float | None = None) -> Picture:
     def panel(run: Run, calls: Calls, strip: list[Chart], below: list[Chart]) -> Panel:
         done = np.full(max(run.total, int(calls.task.max(initial=0)) + 1), np.inf)
         np.fmin.at(done, calls.task.astype(int), calls.done)
-        score = f"{{n}} of {run.total:,} {run.verb}"
+        refusal, changes = charts.refusal(calls, run.labels), bool(run.load.change)
         return Panel(
             name=run.name,
             labels=run.labels,
-            headline=run.headline[0].upper() + run.headline[1:],
-            score=Words(score, Series.counting(done[np.isfinite(done)]), always=True),
+            headline=_heading(run),
+            score=Words(run.score, Series.counting(done[np.isfinite(done)]), always=True),
             tallies=tallies(run, calls),
             remarks=run.remarks,
             end=_last_moment(run),
@@ -97,9 +101,11 @@ def picture(runs: Sequence[Run], until: float | None = None) -> Picture:
             below=below,
             calls=calls,
             statuses=list(STATUSES),
-            anyway=f"and {run.verb} anyway",
-            band=charts.band(run.window, until, bool(run.load.change)) if run.window else None,
-            refusal=charts.refusal(calls, run.labels),
+            anyway=run.wording.one_too_late,
+            band=charts.band(run.window, until, changes, window_at, refusal)
+            if run.window
+            else None,
+            refusal=refusal,
         )
 
     strips, below = (
@@ -107,8 +113,25 @@ def picture(runs: Sequence[Run], until: float | None = None) -> Picture:
         _levelled([*map(held, runs, calls, loads)]),
     )
     panels = list(map(panel, runs, calls, strips, below))
-    alt = "Timeline of " + "; and of ".join(f"{run.name}: {run.headline}" for run in runs)
-    return Picture(panels, until, {rows: _legend(panels, rows) for rows in ROWS}, alt)
+    return Picture(panels, until, {rows: _legend(panels, rows) for rows in ROWS}, _alt(runs))
+
+
+def _heading(run: Run) -> Text:
+    if run.error is not None:
+        text = say("view-gave-up", "Gave up after {time}, {score}")
+    elif run.outlived:
+        text = say("view-returned-early", "Returned early, after {time}, {score}")
+    else:
+        text = FINISHED
+    return filled(text, score=run.score, time=seconds(run.duration))
+
+
+def _alt(runs: Sequence[Run]) -> Text:
+    first, *others = (filled(NAMED, name=run.name, findings=run.headline) for run in runs)
+    alt = say("view-alt", "Timeline of {run}", run=first)
+    for other in others:
+        alt = say("view-alt-more", "{timelines}; and of {run}", timelines=str(alt), run=other)
+    return alt
 
 
 def check_runs(runs: Sequence[object]) -> None:
@@ -147,7 +170,7 @@ def _levelled(panels: list[Places]) -> list[list[Chart]]:
 
 
 def _height(load: Load) -> tuple[float, float | None]:
-    """Its peak, and its highest limit."""
+    """The load's peak, and its highest limit."""
     peak, limit = charts.level(load.everyone or load).value.max(initial=0), load.limit
     return peak, max(limit, load.change[1]) if limit and load.change else limit
 
@@ -180,5 +203,5 @@ def _legend(panels: list[Panel], rows: str) -> dict[str, float]:
     return {
         name: float(min(times))
         for name in STYLES
-        if name not in UNLISTED and (times := [time for style, time in shown if style == name])
+        if STYLES[name].label and (times := [time for style, time in shown if style == name])
     }

@@ -2,41 +2,58 @@
 
 from typing import NamedTuple
 
+from ...words import Text, say
+
 BLUE, VERMILION, PURPLE, ORANGE, GREEN = "#0072B2", "#D55E00", "#CC79A7", "#E69F00", "#009E73"
 INK, GREY, PALE = "#1a1a1a", "#4d4d4d", "#c8c8c8"
-WINDOW = "the quota's window"
+PAGES = {
+    "light": {"ink": INK, "faint": GREY, "paper": "#ffffff"},
+    "dark": {"ink": "#eeeeee", "faint": "#b0b0b0", "paper": "#111111"},
+}
+# The shapes that are lines, each with its dash and gap in widths of the line.
+DASHES = {"line": (), "dashed": (3.5, 2), "dotted": (1, 1.7)}
 
 
 class Style(NamedTuple):
+    label: Text | None  # in the legend. A style without one is explained where it stands
     light: str  # the colour on a light page
     dark: str
     shape: str = "bar"  # or "hatch", "area", "line", "dashed", "dotted" or "mark"
     height: float = 0.72  # of a row
     mark: str = ""  # "cross", "diamond", "square", "triangle" or "dot"
+    solid: bool = False  # whether the mark is filled with the colour
 
 
-# By the name that the legend gives it, and in the legend's order.
+# In the legend's order.
 STYLES = {
-    "succeeded": Style(BLUE, "#56B4E9"),
-    "refused": Style(VERMILION, "#FF7F3F", mark="cross"),
-    "failed": Style(PURPLE, "#E58FBF", mark="diamond"),
-    "cancelled": Style(ORANGE, "#F0C040", mark="square"),
-    "open": Style("#7d8b96", "#a3b0ba"),
-    "never started": Style("#cfcfcf", "#505050", "hatch", 1),
-    "waiting": Style("#bdbdbd", "#6b6b6b", height=0.28),
-    "retry": Style(INK, "#eeeeee", "mark", mark="triangle"),
-    "arrives": Style(INK, "#eeeeee", "mark", mark="dot"),
-    "idle workers": Style("#fbe9b0", "#544a26"),
-    "slot in use": Style(GREEN, "#2FC79B"),
-    "slot coming back": Style("#a8dfcd", "#1f5f4d", height=0.45),
-    "in memory": Style(ORANGE, "#F0C040", "area"),
-    "strategy ended": Style(INK, "#eeeeee", "dotted"),
-    "everyone's calls": Style(GREEN, "#2FC79B", "line"),
-    "the rate's estimate": Style("#a3197a", "#ff8ad8", "line"),
-    WINDOW: Style("#6a45cf", "#b39dff", "area"),
-    # These are explained where they stand.
-    "busy": Style("#8fc1e0", "#3d7aa3", "area"),
-    "over": Style(VERMILION, "#FF7F3F", "area"),
-    "limit": Style(INK, "#eeeeee", "dashed"),
+    "succeeded": Style(say("view-style-succeeded", "succeeded"), BLUE, "#56B4E9"),
+    "refused": Style(say("view-style-refused", "refused"), VERMILION, "#FF7F3F", mark="cross"),
+    "failed": Style(
+        say("view-style-failed", "failed"), PURPLE, "#E58FBF", mark="diamond", solid=True
+    ),
+    "cancelled": Style(say("view-style-cancelled", "cancelled"), ORANGE, "#F0C040", mark="square"),
+    "open": Style(say("view-style-open", "open"), "#7d8b96", "#a3b0ba"),
+    "never started": Style(
+        say("view-style-never-started", "never started"), "#bdbdbd", "#505050", "hatch", 1
+    ),
+    "waiting": Style(say("view-style-waiting", "waiting"), "#bdbdbd", "#6b6b6b", height=0.28),
+    "retry": Style(say("view-style-retry", "retry"), INK, "#eeeeee", "mark", mark="triangle"),
+    "arrives": Style(say("view-style-arrives", "arrives"), INK, "#eeeeee", "mark", mark="dot"),
+    "idle workers": Style(say("view-style-idle-workers", "idle workers"), "#fbe9b0", "#544a26"),
+    "slot in use": Style(say("view-style-slot-in-use", "slot in use"), GREEN, "#2FC79B"),
+    "slot coming back": Style(
+        say("view-style-slot-coming-back", "slot coming back"), "#a8dfcd", "#1f5f4d", height=0.45
+    ),
+    "in memory": Style(say("view-style-in-memory", "in memory"), ORANGE, "#F0C040", "area"),
+    "strategy ended": Style(
+        say("view-style-strategy-ended", "strategy ended"), INK, "#eeeeee", "dotted"
+    ),
+    "everyone": Style(say("view-style-everyone", "everyone's calls"), GREEN, "#2FC79B", "line"),
+    "estimate": Style(
+        say("view-style-estimate", "the rate's estimate"), "#a3197a", "#ff8ad8", "line"
+    ),
+    "window": Style(say("view-style-window", "the quota's window"), "#6a45cf", "#b39dff", "area"),
+    "busy": Style(None, "#8fc1e0", "#3d7aa3", "area"),
+    "over": Style(None, VERMILION, "#FF7F3F", "area"),
+    "limit": Style(None, INK, "#eeeeee", "dashed"),
 }
-UNLISTED = ("busy", "over", "limit")

@@ -2,11 +2,11 @@
 
 import inspect
 import json
-import re
 import reprlib
 from collections.abc import Sequence
 from types import FrameType
 
+from ...words import listed, say_counted, steady
 from ..clock.time_module import SECOND
 
 
@@ -40,7 +40,7 @@ def value(given: object) -> str:
         items = ("[...]" if type(item) is list else value(item) for item in given[:6])
         return _short(f"[{', '.join([*items, *more])}]", 60)
     whole = reprlib.Repr()
-    whole.maxother = 1000  # or it would cut an address in two
+    whole.maxother = 1000  # a shorter limit could cut an address before `steady` sees it
     try:
         return _short(whole.repr(given), 60)
     except ValueError:  # an int with thousands of digits
@@ -53,13 +53,6 @@ def error(raised: BaseException) -> str:
     return _short(f"{type(raised).__name__}: {raised}".removesuffix(": "), 120)
 
 
-def steady(text: str) -> str:
-    """Without the addresses, paths and task numbers that Python puts in a `repr`."""
-    return re.sub(
-        r" at 0x[0-9a-fA-F]+| name='Task-\d+'|,? (running|defined) at [^>]+:\d+", "", text
-    )
-
-
 def _short(text: str, most: int) -> str:
     text = steady(text).replace("\n", " ").replace("`", "'")
     return text if len(text) <= most else text[: most - 3] + "..."
@@ -69,8 +62,11 @@ def seconds(nanoseconds: float) -> str:
     return f"{round(nanoseconds / SECOND, 3):.10g} s"
 
 
-def listed(names: Sequence[str]) -> str:
-    parts = [f"`{name}`" for name in names]
-    if len(parts) > 3:
-        parts[2:] = [f"{len(parts) - 2} other tasks"]
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+def tasks(names: Sequence[str]) -> object:
+    """A list of at most three items."""
+    parts: list[object] = [f"`{name}`" for name in names]
+    if (others := len(parts) - 2) > 1:
+        parts[2:] = [
+            say_counted("step-others", "{count} other task", "{count} other tasks", count=others)
+        ]
+    return listed(parts)
