@@ -44,11 +44,11 @@ class Span(NamedTuple):
 class Details(NamedTuple):
     """What else is known of each call, in the order of the spans."""
 
-    caller: tuple[int, ...] = ()  # the asyncio.Task that made it, numbered from 0
-    arrived: tuple[float | None, ...] = ()  # at the service, if it says
+    caller: tuple[int, ...] = ()  # the asyncio.Task that made the call, numbered from 0
+    arrived: tuple[float | None, ...] = ()  # at the service, if the scenario records arrivals
     done: tuple[float | None, ...] = ()  # when the service did the work, cancelled or not
     error: tuple[str, ...] = ()
-    over_quota: tuple[tuple[int, float] | None, ...] = ()  # the nth arrival since that time
+    over_quota: tuple[tuple[int, float] | None, ...] = ()  # (n, time): the nth arrival since then
 
 
 class Window(NamedTuple):

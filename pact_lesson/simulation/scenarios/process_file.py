@@ -68,7 +68,7 @@ class ProcessFile(Scenario):
         for start in range(0, len(data), self.chunk_size):
             chunk = data[start : start + self.chunk_size]
             await asyncio.sleep(len(chunk) / self.bandwidth)
-            if start >= state.furthest:  # downloading it again is no progress
+            if start >= state.furthest:  # downloading a chunk again is no progress
                 state.furthest = start + len(chunk)
                 count_progress(asyncio.get_running_loop())
             state.read.append((self.recorder.now(), state.read[-1][1] + len(chunk)))
@@ -95,7 +95,7 @@ class ProcessFile(Scenario):
                 for call in range(self.calls_per_line):
                     await self._request(row * self.calls_per_line + call)
         finally:
-            if line not in state.freed:  # once, however often it is retried
+            if line not in state.freed:  # once, however often the line is retried
                 state.freed.add(line)
                 state.done.append((now(), state.done[-1][1] + len(line) + 1))
         return int(line.split(",")[1])

@@ -80,8 +80,8 @@ class Bars:
     row: Floats
     start: Floats
     end: Floats
-    call: Floats | None = None  # each bar's place among the calls, if it is one
-    known: float = 0  # a replay shows them from this time
+    call: Floats | None = None  # if the bars are calls, each one's place among the calls
+    known: float = 0  # a replay shows the bars from this time
 
 
 @dataclass

@@ -27,9 +27,9 @@ class Panel:
     headline: Text  # for the whole run
     score: Words  # replaces the headline during a replay
     tallies: list[Words]
-    remarks: tuple[Label, ...]  # on the whole run. A still picture leaves them to the summary
+    remarks: tuple[Label, ...]  # on the whole run, and shown only in the live view
     end: float
-    stopped: float | None  # when the strategy ended, if that was before its work did
+    stopped: float | None  # when the strategy ended, if it raised or left calls open
     above: dict[str, list[Chart]]  # for each kind of rows
     below: list[Chart]
     calls: Calls
