@@ -6,7 +6,17 @@ import platform
 import sys
 from pathlib import Path
 
-PARTS = ("quota", "learning", "overhead", "scale", "resuming", "sliders", "real", "site")
+PARTS = (
+    "quota",
+    "learning",
+    "overhead",
+    "scale",
+    "resuming",
+    "checking",
+    "sliders",
+    "real",
+    "site",
+)
 MODULES = {"site": "website"}  # Python has a module named site
 
 if __name__ == "__main__":

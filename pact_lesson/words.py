@@ -6,7 +6,7 @@ compares, searches or edits the words. It looks at a Text's `id` and `values`.
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from gettext import NullTranslations
 from typing import Any
 
@@ -44,6 +44,11 @@ def say_counted(id: str, one: str, many: str, /, *, count: int, **values: Any) -
     return Text(id, one, many, {"count": count, **values})
 
 
+def filled(text: Text, **values: Any) -> Text:
+    """The same template, with the values that weren't known when `text` was made."""
+    return replace(text, values={**text.values, **values})
+
+
 def speak(language: NullTranslations) -> None:
     """Use this catalogue from now on. An empty one gives English."""
     global _language
@@ -71,4 +76,6 @@ def paragraph(sentences: Iterable[Text | None]) -> str:
 
 def steady(code: str) -> str:
     """A `repr` without the addresses, paths and task numbers that change from run to run."""
-    return re.sub(r" at 0x[0-9a-fA-F]+| name='Task-\d+'|,? (?:\w+ )?at [^\s>]+:\d+", "", code)
+    return re.sub(
+        r" at 0x[0-9a-fA-F]+| name='Task-\d+'|,? (?:running|defined|created) at [^>]+:\d+", "", code
+    )

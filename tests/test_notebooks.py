@@ -225,3 +225,16 @@ report = await resumable(call, range(10_000), path, 3)
 assert "interrupted" in report.stopped and sorted(dict(saved(path))) == called
 """
     assert execute(client, source, manager.interrupt_kernel)["status"] == "ok"
+
+
+@pytest.mark.parametrize("after", ["", "print('next')", "1 + 1"])
+def test_a_failing_verdict_shows_once_wherever_check_stands(kernel, after):
+    _, client = kernel
+    source = "from pact_lesson.exercises import check\nasync def f(brew):\n    return 1\n"
+    printed = []
+    client.execute_interactive(
+        f"{source}check('make_tea', f)\n{after}",
+        timeout=60,
+        output_hook=lambda message: printed.append(message["content"].get("text", "")),
+    )
+    assert "".join(printed).count("f: not yet") == 1

@@ -1,6 +1,7 @@
 """Checks an attendee's function by what it does, and says what is wrong with it."""
 
-from .check import Verdict, check
-from .own import exercise
+from .check import check
+from .exercise import exercise
+from .verdict import Verdict
 
 __all__ = ["Verdict", "check", "exercise"]

@@ -1,41 +1,48 @@
-"""What an exercise is made of."""
+"""What an exercise is made of, and what judging an answer gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..simulation.runs.run import Run
 from ..simulation.runs.strategy import Strategy
 from ..simulation.scenarios.scenario import Scenario
+from ..words import Text
 from .source import Place
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    about: str  # completes "With ..."
+    about: tuple[Text | str, ...]  # short descriptions, such as "7 tasks". A str is code
     scenario: Scenario
     options: dict[str, Any] = field(default_factory=dict)  # in the order of the parameters
     twists: int = 0  # how many unusual things it has, such as a failure or an empty list
     cancel_at: float | None = None  # when the whole job is cancelled
-
-    @property
-    def story(self) -> str:
-        return self.about + "".join(f", {name}={value!r}" for name, value in self.options.items())
+    surprise: int | None = None  # which call, counted from 0, raises an error that nobody expects
 
 
 class Finding(NamedTuple):
-    cause: str  # the kind of mistake, in a few fixed words
-    text: str  # continues "With ...: "
+    """Something that was seen, or proved, about an answer."""
+
+    cause: str  # the kind of mistake. It is an id, and is translated only to be shown
+    texts: tuple[Text, ...]
     places: tuple[Place, ...] = ()
-    about: str = ""  # a method's name: the place is where their code mentions it
-    stack: tuple[Place, ...] = ()  # their lines that were running, if the run was stopped there
-    moment: float | None = None  # from when their function waited, and should not have
+    moment: float | None = None  # from when the function waited, and should not have
+    in_picture: bool = True  # whether the two timelines show it
+
+    @property
+    def id(self) -> str:
+        return self.texts[0].id if self.texts else self.cause
 
     def at(self, *places: Place | None) -> "Finding":
         return self._replace(places=tuple(dict.fromkeys(filter(None, places))))
 
-    def adding(self, sentence: str, *places: Place | None) -> "Finding":
-        return self._replace(text=f"{self.text} {sentence}").at(*self.places, *places)
+
+def found(
+    cause: str, *texts: Text | None, moment: float | None = None, in_picture: bool = True
+) -> Finding:
+    """Give the cause as a literal, so that xgettext finds it."""
+    return Finding(cause, tuple(filter(None, texts)), (), moment, in_picture)
 
 
 class Wait(NamedTuple):
@@ -43,20 +50,26 @@ class Wait(NamedTuple):
 
     places: list[Place]  # the attendee's lines, from the outermost
     inside: str  # the innermost function, such as "Semaphore.acquire"
-    on: str = ""  # the function that the last of those lines awaits
+    in_call: bool = False  # of the service
+
+
+Names = Callable[[Sequence[int]], object]  # for rows of the timeline, such as "tasks 3 and 4"
 
 
 @dataclass(frozen=True)
 class Trial:
     """One case, as the attendee's function ran it and as a right answer does."""
 
-    function: Strategy
     case: Case
     run: Run
     expected: Run
-    noun: str
+    names: Names
     stuck: list[Wait]  # the tasks that were still waiting when nothing more could happen
-    strays: list[Place]  # where the asyncio tasks were made that outlived the function
+    rates: list[str]  # each Rate from which the function took a slot, as code
+    expected_rates: list[str]
+
+    def name(self, row: int) -> object:
+        return self.names([row])
 
 
 Rule = Callable[[Trial], Finding | None]
@@ -64,13 +77,11 @@ Rule = Callable[[Trial], Finding | None]
 
 @dataclass(frozen=True, eq=False)
 class Exercise:
-    reference: Strategy
-    cases: list[Case]
-    rules: tuple[Rule, ...]  # causes before their effects: the first finding is reported
-    first_argument: Callable[[Any], object] = lambda service: service.tasks()
-    noun: str = "task"  # what a message calls one row of the timeline
-    labels: tuple[str, ...] = ()  # the rows' names, if they have any
-    score: Callable[[list[Run]], str] | None = None  # what to say of the runs, after a pass
-
-    def simplest_first(self) -> list[Case]:
-        return sorted(self.cases, key=lambda case: (case.twists, case.scenario.size))
+    solution: Strategy
+    cases: list[Case]  # the simplest first
+    rules: Sequence[Rule]  # causes before their effects: the first finding is reported
+    cleanup: Sequence[Rule]  # these hold even after a cancellation or an unexpected error
+    first_argument: Callable[[Any], object]  # made from the scenario
+    names: Names
+    labels: tuple[str, ...]  # of the rows in the timeline, if they have any
+    score: Callable[[list[Run]], Text] | None  # what to say of the runs, after a pass

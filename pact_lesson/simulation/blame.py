@@ -4,6 +4,7 @@ import traceback
 from pathlib import Path
 
 from ..control.errors import described
+from ..words import Text, say
 
 _NOT_THEIRS = (str(Path(__file__).parents[1]), "<frozen")
 _PYTHON = str(Path(traceback.__file__).parent)
@@ -19,10 +20,14 @@ def is_theirs(filename: str) -> bool:
     return not (in_python or filename.startswith(_NOT_THEIRS))
 
 
-def their_lines(error: BaseException) -> list[str]:
+def quoted(name: str, line: int | None, code: str | None) -> Text:
+    return say("quote", "in {name}, line {line}: {code}", name=name, line=line, code=code)
+
+
+def their_lines(error: BaseException) -> list[Text]:
     """The user's part of the traceback, without paths. Installed libraries aren't theirs either."""
     return [
-        f"in {frame.name}, line {frame.lineno}: {frame.line}"
+        quoted(frame.name, frame.lineno, frame.line)
         for frame in traceback.extract_tb(error.__traceback__)
         if is_theirs(frame.filename) and not is_installed(frame.filename)
     ]

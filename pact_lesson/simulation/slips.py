@@ -24,7 +24,7 @@ BLOCKING_SLEEP = say(
 )
 DEADLOCK = say(
     "slip-deadlock",
-    "This is a deadlock: every task is waiting, and nothing is left to wake one.",
+    "This is a deadlock: every task is waiting, and nothing can end any of the waits.",
 )
 REAL_WAIT = say(
     "slip-real-wait",

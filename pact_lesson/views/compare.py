@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from ..control.arguments import T
 from ..simulation.runs.run import NAMED, TOLERANCE, Run, seconds
-from ..simulation.runs.wording import DONE, Label, filled, in_a_row
-from ..words import say, say_counted
+from ..simulation.runs.wording import DONE, Label, in_a_row
+from ..words import filled, say, say_counted
 from .model.picture import check_rows, check_runs
 from .timeline import draw, show
 

@@ -44,7 +44,7 @@ class Screen(widgets.VBox):  # type: ignore[misc]
                 runs = simulate()
                 self.view.show(runs, max(least, time_axis(runs)), None, **more)
         except (Exception, KeyboardInterrupt) as error:  # the last picture is not of these settings
-            lines = [line + "\n" for line in their_lines(error)[-4:]]
+            lines = [f"{line}\n" for line in their_lines(error)[-4:]]
             self.view.show_error("".join(lines + traceback.format_exception_only(error)).rstrip())
             if not isinstance(error, Exception):
                 raise

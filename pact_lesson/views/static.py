@@ -12,8 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 
-from ..simulation.runs.wording import filled
-from ..words import say
+from ..words import filled, say
 from .figure import CellFigure
 from .model.parts import Bars, Chart, Curve, shorten, shown_at
 from .model.picture import Panel, Picture

@@ -9,13 +9,12 @@ from dataclasses import fields
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from ..simulation.runs.wording import filled
 from ..simulation.scenarios.delete_users import DeleteUsers
 from ..simulation.scenarios.insert_rows import InsertRows
 from ..simulation.scenarios.process_file import ProcessFile
 from ..simulation.scenarios.scenario import Scenario
 from ..simulation.simulate import check_scenario
-from ..words import Text, say
+from ..words import Text, filled, say
 from .controls import adjust
 
 SIDES = {"left": say("view-left", "left"), "right": say("view-right", "right")}

@@ -5,8 +5,8 @@ from functools import lru_cache
 from gettext import NullTranslations
 from typing import Any
 
-from ..simulation.runs.wording import PAIR, filled
-from ..words import Text, language, say
+from ..simulation.runs.wording import PAIR
+from ..words import Text, filled, language, say
 from .model.charts import NAMED_TASK, TASK
 
 LIVE = {

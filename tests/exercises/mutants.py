@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import difflib
 
 COMPARISONS = {
     ast.Gt: (ast.GtE, ast.Lt),
@@ -132,3 +133,38 @@ def _describe(original, text):
     """The first line that differs, as it now reads."""
     pairs = zip(original.splitlines(), [*text.splitlines(), "(the end)"], strict=False)
     return next((new.strip() for old, new in pairs if old != new), "(a longer end)")
+
+
+def renamed(source):
+    """The same code, with a meaningless name for each variable, parameter and inner function."""
+    tree, names = ast.parse(source), []
+    for function in tree.body:
+        for node in ast.walk(function):
+            match node:
+                case (
+                    ast.arg(name) | ast.Name(name, ast.Store()) | ast.ExceptHandler(name=str(name))
+                ):
+                    names.append(name)
+                case ast.AsyncFunctionDef(name) | ast.FunctionDef(name) if node is not function:
+                    names.append(name)
+    new = {name: f"v{number}" for number, name in enumerate(dict.fromkeys(names))}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Nonlocal):
+            node.names = [new.get(name, name) for name in node.names]
+        elif not isinstance(node, ast.keyword) and node not in tree.body:
+            for field in ("id", "arg", "name"):
+                if getattr(node, field, None) in new:
+                    setattr(node, field, new[getattr(node, field)])
+    return ast.unparse(tree)
+
+
+def changed_lines(source, mutant):
+    """The numbers of the mutant's lines that differ. Of a deleted line, those of its neighbours."""
+    original = ast.unparse(ast.parse(source)).splitlines()
+    changes = difflib.SequenceMatcher(None, original, mutant.splitlines()).get_opcodes()
+    return {
+        line
+        for kind, _, _, start, end in changes
+        for line in (range(start + 1, end + 1) or (start, start + 1))
+        if kind != "equal"
+    }

@@ -200,6 +200,13 @@ def behaviour(exercise, function, parameters, seed):
     return sorted(world.log)
 
 
+def is_known(solution):
+    try:
+        return [World("", 0).argument(name) for name in inspect.signature(solution).parameters]
+    except KeyError:
+        return False
+
+
 def differs_from(exercise, solution):
     """A function that tells whether another function ever behaves unlike `solution`."""
     parameters = list(inspect.signature(solution).parameters)

@@ -203,14 +203,6 @@ async def on_the_beat__wall_clock(tasks, concurrency, period):
     return results
 
 
-async def all_or_nothing__letting_them_finish(tasks):
-    results = await asyncio.gather(*(task() for task in tasks), return_exceptions=True)
-    for result in results:
-        if isinstance(result, Exception):
-            raise result
-    return results
-
-
 async def all_or_nothing__polling(tasks, pause=0.1):
     running = [asyncio.create_task(task()) for task in tasks]
     try:
@@ -224,9 +216,15 @@ async def all_or_nothing__polling(tasks, pause=0.1):
 
 async def all_or_nothing__busy_polling(tasks):
     running = [asyncio.create_task(task()) for task in tasks]
+    failed = []
     while not all(each.done() for each in running):
         await asyncio.sleep(0)
-    return [each.result() for each in running]
+        if not failed and (
+            failed := [each for each in running if each.done() and each.exception()]
+        ):
+            for each in running:
+                each.cancel()
+    return [each.result() for each in failed or running]
 
 
 async def pact__gather(tasks, concurrency=1, interval=0, fail_fast=True):
@@ -271,8 +269,9 @@ async def first_answer__raising(tasks):
         async with asyncio.TaskGroup() as group:
             for task in tasks:
                 group.create_task(run(task))
-    except ExceptionGroup as found:
-        return found.exceptions[0].args[0]
+    except* Found as found:
+        answer = found.exceptions[0].args[0]
+    return answer
 
 
 async def give_up_after__counting_down(tasks, concurrency, left):
@@ -339,8 +338,10 @@ async def load_table__raising_later(db, concurrency):
         await pool__deque([partial(db.insert, n) for n in range(db.rows)], concurrency)
 
     await db.connect()
-    error = await caught(fill)
-    await db.disconnect()
+    try:
+        error = await caught(fill)
+    finally:
+        await db.disconnect()
     if error:
         raise error
 

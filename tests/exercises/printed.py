@@ -4,8 +4,11 @@ import itertools
 import json
 import linecache
 import re
+import sys
+from contextlib import contextmanager
 from functools import cache
 from typing import NamedTuple
+from unittest import mock
 
 from helpers import NOTEBOOKS, ROOT
 
@@ -85,3 +88,27 @@ def answer(exercise, source):
     """The verdict on a cell that defines `f`, in the notebook of that exercise."""
     cell = SOLUTIONS[exercise]
     return cell._replace(function_name="f").verdict(source.lstrip("\n"))
+
+
+def lines_shown(verdict):
+    findings = (verdict.finding, verdict.hint, verdict.clue)
+    return {place.line for finding in findings if finding for place in finding.places}
+
+
+@contextmanager
+def proofs():
+    """A list that gets each edited function that a hint stands on."""
+    module, repaired = sys.modules[check.__module__], []
+
+    def prove(*arguments, usual=module.prove):
+        if (proof := usual(*arguments)) and proof.repaired:
+            repaired.append(proof.repaired)
+        return proof
+
+    with mock.patch.object(module, "prove", prove):
+        yield repaired
+
+
+def without_hints():
+    """The search for a hint takes most of a verdict's time."""
+    return mock.patch.object(sys.modules[check.__module__], "prove", lambda *_: None)

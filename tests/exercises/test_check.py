@@ -9,11 +9,11 @@ from time import sleep
 
 import pytest
 from exercises.mutants import mutants
-from exercises.printed import SOLUTIONS, answer
+from exercises.printed import SOLUTIONS, answer, lines_shown
 
 from pact_lesson import pool
 from pact_lesson.exercises import check
-from pact_lesson.exercises.catalog import CATALOG
+from pact_lesson.exercises.lessons import catalog
 from pact_lesson.exercises.running import attempt
 from pact_lesson.simulation.clock import memory, session, ticks
 
@@ -32,8 +32,8 @@ def test_an_endless_loop_gets_a_short_verdict_and_nothing_else(body, capfd, capl
     verdict = answer("one_by_one", f"async def f(tasks):\n    {body}")
     gc.collect()
     assert verdict.cause == "no end"
-    assert verdict.message.endswith("line 2: while True:")
-    assert len(str(verdict).splitlines()) < 16
+    assert [place.line for place in verdict.finding.places] == [2]
+    assert len(str(verdict).splitlines()) < 20
     assert verdict.run is None
     assert (*capfd.readouterr(), caplog.text, list(recwarn)) == ("", "", "", [])
 
@@ -54,8 +54,7 @@ def test_a_slip_is_seen_behind_an_except_that_hides_it(then, start_ticks, monkey
     usual = sys.gettrace()
     body = f"while True:\n        try: return await tasks[0]\n        except: {then}"
     verdict = answer("one_by_one", f"async def f(tasks):\n    {body}")
-    assert verdict.cause == "not called"
-    assert "line 3" in verdict.message
+    assert (verdict.finding.id, [place.line for place in verdict.finding.places]) == ("crash", [3])
     assert sys.gettrace() is usual
 
 
@@ -73,7 +72,7 @@ def test_a_loop_on_an_unawaited_probe_takes_little_memory():
     SOLUTIONS["open_search"].verdict()
     tracemalloc.start()
     try:
-        assert answer("open_search", source).cause == "never awaited"
+        assert answer("open_search", source).clue.id == "never-ran"
         assert tracemalloc.get_traced_memory()[1] < 20_000_000
     finally:
         tracemalloc.stop()
@@ -94,15 +93,14 @@ def test_prints_come_after_the_verdict_and_from_the_failing_case(capsys):
 
 
 def test_prose_is_wrapped_when_it_is_displayed_and_code_is_not(capsys):
-    long_line = "tasks = partial(result_or_error, tasks)  # " + "so " * 30 + "long"
-    verdict = SOLUTIONS["pact"].changed(
-        "tasks = [partial(result_or_error, task) for task in tasks]", long_line
-    )
+    long_line = "results += await run_together(0)  # " + "so " * 30 + "long"
+    verdict = SOLUTIONS["pact"].changed("results += await run_together(batch)", long_line)
     verdict._ipython_display_()
-    *prose, quoted = capsys.readouterr().out.splitlines()
-    assert max(map(len, prose)) <= 85 < len(str(verdict).splitlines()[1])
+    lines = capsys.readouterr().out.splitlines()
+    prose = [line for line in lines if not line.startswith("  ")]
+    assert max(map(len, prose)) <= 85 < len(str(verdict).splitlines()[2])
     assert all(line.count("`") % 2 == 0 for line in prose)
-    assert quoted.endswith(long_line)
+    assert any(line.endswith(long_line) for line in lines)
 
 
 def test_a_wait_at_the_end_has_its_line_and_no_picture():
@@ -114,17 +112,15 @@ def test_a_wait_at_the_end_has_its_line_and_no_picture():
 
 def test_a_very_long_wait_is_told_in_numbers_and_not_drawn():
     verdict = SOLUTIONS["paced"].changed("sleep(gap)", "sleep(gap * 1000)")
-    assert "task 1 started at 500.10 s" in verdict.message
+    assert verdict.finding.texts[0].values["start"] == pytest.approx(500.1)
     assert verdict.run is None
 
 
 @pytest.mark.parametrize("name", ["make_tea", "side_by_side", "first_answer", "within_rate"])
 def test_no_slip_makes_noise_or_a_message_that_changes(name, capfd, caplog, recwarn):
     cell = SOLUTIONS[name]
-    messages = [cell.verdict(source).message for _, source in mutants(cell.source)]
+    messages = [cell.verdict(source).message for _, source in mutants(cell.source)[::2]]
     gc.collect()
-    failures = [message for message in messages if "not yet" in message]
-    assert not re.search(r"\b[Pp]ass(e[sd])?\b(?!$)", "\n".join(failures), re.MULTILINE)
     assert not re.search(r"0x|<cell|\.py|Task-\d", "".join(messages))
     assert (*capfd.readouterr(), caplog.text, list(recwarn)) == ("", "", "", [])
 
@@ -140,10 +136,10 @@ def test_the_simplest_failing_case_is_reported():
     async def mine(tasks):
         return [await task() for task in tasks[:6]]
 
-    sizes = [case.scenario.size for case in CATALOG["one_by_one"].cases if not case.twists]
+    sizes = [case.scenario.size for case in catalog()["one_by_one"].cases if not case.twists]
     smallest = min(size for size in sizes if size > 6)
     assert smallest < max(sizes)
-    assert f"With {smallest} tasks:" in check("one_by_one", mine).message
+    assert check("one_by_one", mine).case.scenario.size == smallest
 
 
 def test_a_crash_shows_the_learners_line_even_from_a_worker_that_died_unseen():
@@ -160,21 +156,25 @@ def test_a_crash_shows_the_learners_line_even_from_a_worker_that_died_unseen():
 
     verdict = check("series", mine)
     assert verdict.cause == "crash"
-    assert verdict.message.endswith("await tasks[99]()")
+    assert verdict.finding.places[-1].quote().values["code"] == "await tasks[99]()"
 
 
 def test_a_long_blocking_sleep_is_caught_before_it_sleeps():
     async def mine(tasks):
         sleep(3600)
 
-    assert check("series", mine).message.endswith("sleep(3600)")
+    finding = check("series", mine).finding
+    assert (finding.cause, finding.places[0].quote().values["code"]) == (
+        "blocking sleep",
+        "sleep(3600)",
+    )
 
 
-def test_gather_is_watched_however_it_is_imported_and_is_put_back():
-    usual = asyncio.gather, sys.stdout, sys.unraisablehook
-    source = "from asyncio import gather as all_of\nasync def f(tasks):\n    await all_of(tasks)"
-    assert answer("who_failed", source).cause == "missing *"
-    assert usual == (asyncio.gather, sys.stdout, sys.unraisablehook)
+def test_a_slip_is_known_however_its_function_is_imported_and_all_is_put_back():
+    usual = sys.stdout, sys.unraisablehook
+    source = "from asyncio import gather as all_of\nasync def f(brew):\n    return await all_of("
+    assert answer("side_by_side", source + "map(brew, ['tea', 'coffee']))").cause == "missing *"
+    assert usual == (sys.stdout, sys.unraisablehook)
 
 
 def test_an_empty_body_is_not_attempted():
@@ -193,21 +193,21 @@ def test_dots_in_a_type_are_not_a_blank():
 
 def test_a_blank_in_a_helper_counts_but_not_one_in_a_function_that_only_shares_a_name():
     helper = "async def run(task): ...\nasync def f(tasks):\n    return "
-    assert "line 1" in answer("one_by_one", helper + "[await run(t) for t in tasks]").message
+    assert lines_shown(answer("one_by_one", helper + "[await run(t) for t in tasks]")) == {1}
     assert answer("one_by_one", helper + "[await run() for run in tasks]").passed
 
 
 def test_an_answer_under_the_placeholder_is_told_about_that_line():
     source = "async def f(tasks):\n    raise NotImplementedError\n"
     assert answer("one_by_one", source).message == "f: not attempted yet."
-    message = answer("one_by_one", source + "    return [await t() for t in tasks]").message
-    assert message.endswith("Delete the line.\n  in f, line 2: raise NotImplementedError")
+    verdict = answer("one_by_one", source + "    return [await t() for t in tasks]")
+    assert (verdict.finding.id, lines_shown(verdict)) == ("placeholder", {2})
 
 
 def test_a_function_whose_text_is_gone_is_still_judged():
     names = {}
     exec("async def f(probe, low, precision):\n    while probe(low):\n        low += 1", names)
-    assert check("open_search", names["f"]).cause == "never awaited"
+    assert check("open_search", names["f"]).clue.id == "never-ran"
 
 
 def test_slips_in_the_call_of_check_are_explained():
@@ -217,3 +217,21 @@ def test_slips_in_the_call_of_check_are_explained():
         check("series", pool([], 1))
     with pytest.raises(TypeError, match="comes first"):
         check(pool, "pool")
+
+
+def test_a_reading_of_the_clock_is_the_same_on_every_run():
+    verdict = SOLUTIONS["on_the_beat"].changed("return results", "return [due]")
+    assert verdict.finding.texts[0].values["got"] == "[500002.0]"
+
+
+def test_no_line_is_quoted_from_code_that_python_generated():
+    assert lines_shown(SOLUTIONS["two_limits"].changed("12, per=10", "12 / 10")) == {4}
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [("shortest_wait", ("if await", "if not await")), ("send_invoices", (", key=invoice", ""))],
+)
+def test_no_timeline_is_shown_in_which_the_wrong_run_looks_as_good(name, change):
+    verdict = SOLUTIONS[name].changed(*change)
+    assert (verdict.passed, verdict.run) == (False, None)

@@ -1,354 +1,281 @@
-"""Likely mistakes, and what each is told."""
+"""What a mistake is told, and that every hint is true."""
+
+import ast
+from contextlib import nullcontext
+from random import Random
 
 import pytest
-from exercises.printed import SOLUTIONS, answer
+from exercises.mistakes import ANSWERS, CHANGES
+from exercises.mutants import changed_lines, mutants, renamed
+from exercises.printed import SOLUTIONS, answer, lines_shown, proofs, without_hints
+from pseudo import english_in, pseudo_language
 
-AFTER_A_FULL_BATCH = """
-async def f(tasks, concurrency, {wait}, fail_fast=True):
-    results = []
-    for batch in split_into_batches(tasks, concurrency):
-        rest = asyncio.create_task(asyncio.sleep({beside} if len(batch) == concurrency else 0))
-        results += await asyncio.gather(*(task() for task in batch))
-        await rest
-        if len(batch) == concurrency:
-            await asyncio.sleep({after})
+from pact_lesson.exercises import check
+from pact_lesson.exercises.repair.code import Code
+from pact_lesson.exercises.repair.lines import lines_moved_far, lines_wrong
+
+
+def texts(verdict):
+    findings = (verdict.finding, verdict.hint, verdict.clue)
+    return {text.id: text for finding in findings if finding for text in finding.texts}
+
+
+@pytest.mark.parametrize("row", ANSWERS + CHANGES, ids=lambda row: f"{row[0]}-{row[2]}")
+def test_a_mistake_is_told_its_cause_in_any_language_and_a_hint_is_true(row):
+    name, written, *expected = row
+    with proofs() as repaired, nullcontext() if expected[-1] else without_hints():
+        is_whole = isinstance(written, str)
+        verdict = answer(name, written) if is_whole else SOLUTIONS[name].changed(*written)
+    assert [verdict.cause, verdict.finding.id, verdict.hint and verdict.hint.id] == expected
+    assert all(check(name, function).passed for function in repaired)
+    with pseudo_language():
+        _, case, *rest = verdict.message.splitlines()
+        prose = " ".join(line for line in rest if not line.startswith("  "))
+        assert english_in(prose) == set()
+        assert english_in(case) <= english_in(f"{verdict.case.options} api requests tokens")
+        assert english_in(verdict.message.partition("\n")[0].partition(":")[2]) == set()
+
+
+@pytest.mark.parametrize("name", SOLUTIONS)
+def test_a_dropped_await_is_shown_its_line_whatever_the_variables_are_called(name):
+    cell = SOLUTIONS[name]
+    whole = ast.unparse(ast.parse(cell.source))
+    sources = [s for _, s in mutants(cell.source) if len(s) == len(whole) - len("await ")]
+    sources = [s for s in sources if s.count("await ") < whole.count("await ")]
+    if not sources:
+        pytest.skip("its solution has no plain `await`")
+    source = Random(name).choice(sources)
+    for verdict in (cell.verdict(source), cell.verdict(renamed(source))):
+        assert verdict.hint.id == "hint-await"
+        assert {place.line for place in verdict.hint.places} == changed_lines(cell.source, source)
+
+
+@pytest.mark.parametrize("name", ["largest_amount", "pool", "on_time"])
+def test_an_edit_that_is_told_as_a_move_keeps_every_line(name):
+    code = Code(SOLUTIONS[name].function(), None)
+    moves = [e for e in (*lines_wrong(code), *lines_moved_far(code)) if e.hint.id == "hint-move"]
+    assert len(moves) > 10
+    for edit in moves:
+        edited, original = (ast.unparse(code.edited(each)) for each in (edit.replacements, {}))
+        assert set(edited.split()) | {"pass"} == set(original.split()) | {"pass"}
+
+
+def test_two_mistakes_get_both_lines():
+    verdict = SOLUTIONS["with_pauses"].changed("number > 0", "number > 1", "(interval)", "(1)")
+    assert (verdict.hint.texts[-1].id, lines_shown(verdict)) == ("hint-proved-two", {5, 6})
+
+
+def test_a_hint_does_not_give_the_answer():
+    verdict = SOLUTIONS["ramp_up"].changed("2 * size", "size ** 2")
+    assert verdict.message.endswith("size = min(size ** 2, concurrency)")
+    assert "2 * size" not in verdict.message
+    assert "size * 2" not in verdict.message
+
+
+def test_coroutines_that_gather_has_run_are_not_called_never_awaited():
+    verdict = answer(
+        "side_by_side",
+        """
+async def f(brew):
+    tea, coffee = brew("tea"), brew("coffee")
+    await asyncio.gather(tea, coffee)
+    return [tea, coffee]
+""",
+    )
+    assert (verdict.cause, verdict.hint.id, lines_shown(verdict)) == (
+        "not a result", "hint-return", {3},
+    )  # fmt: skip
+
+
+def test_a_harmless_line_is_not_blamed():
+    body = "for task in tasks[1:]:\n        if callable(task):\n            got += [await task()]"
+    verdict = answer("one_by_one", f"async def f(tasks):\n    got = []\n    {body}\n    return got")
+    assert lines_shown(verdict) == {3}
+
+
+def test_a_timeout_around_the_wait_for_a_slot_is_found():
+    source = """
+async def f(api):
+    rate = Rate(40, per=10)
+
+    async def send(invoice):
+        for _ in range(12):
+            try:
+                async with asyncio.timeout(3), rate.slot():
+                    await api.send(invoice, key=invoice)
+                    return None
+            except (Unavailable, TimeoutError):
+                pass
+            except BadAddress:
+                return invoice
+
+    return [n for n in await asyncio.gather(*map(send, api.invoices)) if n is not None]
+"""
+    verdict = answer("send_invoices", source)
+    assert (verdict.hint.id, lines_shown(verdict)) == ("hint-order", {7})
+
+
+IN_SERIES = "[await call(task) for task in tasks]"
+RATES = "    rates = Rates(requests=Rate(api.requests, per=60), tokens=Rate(api.tokens, per=60))\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "measured"),
+    [
+        ("send_invoices", ("Rate(40, per=10)", "Rate(1)"), {"limit-unused", "rates-used"}),
+        ("send_invoices", ("tasks, 40", "tasks, 1"), {"few-open"}),
+        ("send_invoices", ("timeout=3", "timeout=60"), {"long-call"}),
+        (
+            "within_rate",
+            (
+                "await asyncio.gather(*[call(task) for task in tasks], return_exceptions=True)",
+                IN_SERIES,
+            ),
+            {"few-open"},
+        ),
+        ("within_budget", ("api.requests", "500", "api.tokens", "90_000"), {"rates-used"}),
+        (
+            "within_budget",
+            (RATES, "", "        most =", f"    {RATES}        most ="),
+            {"many-rates"},
+        ),
+        (
+            "two_limits",
+            (
+                "Rate(5)",
+                "asyncio.Semaphore(5)",
+                "Rate(12, per=10)",
+                "asyncio.Semaphore(12)",
+                ".slot()",
+                "",
+            ),
+            {"no-rate"},
+        ),
+        ("paced", ("await asyncio.sleep", "time.sleep"), {"not-imported"}),
+        ("grouped", ("len(tasks), size)", "math.ceil(len(tasks)), size)"), {"not-imported"}),
+    ],
+)
+def test_without_a_hint_it_says_what_was_measured(name, change, measured):
+    with without_hints():
+        assert measured <= set(texts(SOLUTIONS[name].changed(*change)))
+
+
+def test_a_variable_is_told_once():
+    source = "async def f(api, users):\n    return [task() for task in [await api.delete_user(4)]]"
+    assert answer("delete_these", source).message.count("task = 4") == 1
+
+
+def test_without_a_hint_it_shows_where_the_run_parts_and_opens_that_case_in_steps():
+    verdict = SOLUTIONS["keep_trying"].changed(" * 2**failures", "")
+    assert (verdict.hint, verdict.clue.id) == (None, "parts-waiting")
+    assert verdict.clue.texts[0].values["moment"] == pytest.approx(0.9)
+    assert [place.line for place in verdict.clue.places] == [7]
+    assert verdict.step_through().steps.steps[-1].clock == f"{verdict.run.duration:g} s"
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "cause"),
+    [
+        (
+            "on_time",
+            ("except TimeoutError", "except (TimeoutError, asyncio.CancelledError)"),
+            "cancellation ignored",
+        ),
+        (
+            "one_by_one",
+            (
+                "results.append(await task())",
+                "try: results.append(await task())\n        except: pass",
+            ),
+            "cancellation ignored",
+        ),
+        (
+            "one_by_one",
+            (
+                "results.append(await task())",
+                "try: results.append(await task())\n        except Exception: pass",
+            ),
+            "swallowed error",
+        ),
+        (
+            "load_table",
+            (
+                "finally:",
+                "except Exception:\n        await db.disconnect()\n        raise\n    else:",
+            ),
+            "connection left open",
+        ),
+        (
+            "who_failed",
+            (
+                "async def",
+                "from pact_lesson import ServiceError\nasync def",
+                "result, Exception",
+                "result, ServiceError",
+            ),
+            "wrong result",
+        ),
+        (
+            "process_file",
+            ("(file), concurrency)", "(file), concurrency, fail_fast=False)"),
+            "swallowed error",
+        ),
+    ],
+)
+def test_a_wrong_habit_fails_and_its_case_can_be_stepped_through(name, change, cause):
+    with without_hints():
+        verdict = SOLUTIONS[name].changed(*change)
+    assert verdict.cause == cause
+    assert verdict.step_through().steps.steps
+
+
+def test_all_or_nothing_must_cancel():
+    source = """
+async def f(tasks):
+    results = await asyncio.gather(*[task() for task in tasks], return_exceptions=True)
+    for result in results:
+        if isinstance(result, Exception):
+            raise result
     return results
 """
-FILE_IN_BATCHES = """
-async def f(file, concurrency):
-    batch, total = [], 0
-    async for line in lines(file.chunks()):
-        batch.append(line)
-        if len(batch) == concurrency:
-            total += sum(await asyncio.gather(*map(file.process, batch)))
-            batch = []
-    {last}
-    return total
-"""
-SHARED_TOTAL = """
-async def f(file, concurrency):
-    total = 0
+    with without_hints():
+        assert answer("all_or_nothing", source).cause == "not cancelled"
 
-    async def add(line):
-        nonlocal total
-        {update}
 
-    await pool((partial(add, line) async for line in lines(file.chunks())), concurrency)
-    return total
-"""
-TRY_AROUND_THE_LOOP = """
-async def f(tasks, concurrency):
-    jobs, results = enumerate(tasks), {}
-
-    async def worker():
-        try:
-            for index, task in jobs:
-                results[index] = await task()
-        except Exception as error:
-            results[index] = error
-
-    await asyncio.gather(*[worker() for _ in range(concurrency)])
-    return [results[index] for index in range(len(results))]
-"""
-SEMAPHORE_POOL = """
-async def f(tasks, concurrency):
-    places = asyncio.Semaphore(concurrency)
-
-    async def run(task):
-        async with places:
-            return await task()
-
-    try:
-        async with asyncio.TaskGroup() as group:
-            running = [group.create_task(run(task)) for task in tasks]
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0]
-    return [each.result() for each in running]
-"""
-PAUSED = AFTER_A_FULL_BATCH.format(wait="interval", beside=0, after="interval")
-RELEASE = "loop.call_later(1, slots.release)"
-NO_FINALLY = (
-    "return await task()\n        finally:",
-    f"result = await task()\n            {RELEASE}\n            return result\n        finally:",
-    f"finally:\n            {RELEASE}",
-    "finally:\n            pass",
+@pytest.mark.parametrize(
+    "way_out",
+    [
+        "open(path, 'a').close()",
+        "__import__('os').stat(path)",
+        "from pathlib import Path as P; P(path).touch()",
+        "Path(path).touch()",
+        "log.write('')",
+        "helper()",
+    ],
 )
-GATHER = "await asyncio.gather(*calls, return_exceptions=True)"
-
-# (exercise, a whole answer, cause, words of the message)
-ANSWERS = [
-    ("with_pauses", PAUSED, "wait at the end", "nothing left to start"),
-    ("pact", PAUSED, "wait at the end", "nothing left to start"),
-    (
-        "on_the_beat",
-        AFTER_A_FULL_BATCH.format(wait="period", beside="period", after=0),
-        "wait at the end",
-        "nothing left to start",
-    ),
-    ("process_file", FILE_IN_BATCHES.format(last=""), "lost task", "no call for line 6"),
-    ("total_amount", FILE_IN_BATCHES.format(last=""), "lost task", "no call for line 6"),
-    (
-        "total_amount",
-        FILE_IN_BATCHES.format(
-            last="total += sum(await asyncio.gather(*map(file.process, batch)))"
-        ),
-        "too slow",
-        "can be done in",
-    ),
-    (
-        "total_amount",
-        SHARED_TOTAL.format(update="total += await file.process(line)"),
-        "lost update",
-        "line 6: total += await",
-    ),
-    (
-        "largest_amount",
-        SHARED_TOTAL.format(update="total = max(total, await file.process(line))"),
-        "lost update",
-        "line 6: total = max",
-    ),
-    (
-        "total_amount",
-        SHARED_TOTAL.format(update="total = await file.process(line) + total - 1"),
-        "wrong result",
-        "instead of",
-    ),
-    ("tolerant_pool", TRY_AROUND_THE_LOOP, "worker ended", "its worker never took another"),
-    ("pool", SEMAPHORE_POOL, "should not have started", "must not give its slot"),
-    (
-        "open_search",
-        "async def f(probe, high, precision):\n    while probe(high):\n        high *= 2",
-        "never awaited",
-        "Write `await probe(high)`.\n  in f, line 2",
-    ),
-    ("one_by_one", "def f(tasks):\n    return []", "missing async", "line 1: def f"),
-    ("paced", "async def f(tasks):\n    return []", "wrong parameters", "`gap`"),
-    ("make_tea", "async def f(brew):\n    return 'tea'", "missing drink", "never brewed"),
-    ("make_tea", "async def f(brew):\n    yield await brew('tea')", "not awaitable", "`yield`"),
-]
-
-# (exercise, pairs of a text in its solution and what is written instead, cause, words)
-CHANGES = [
-    ("make_tea", ('"tea"', '"Tea"'), "wrong argument", "needs 'tea'"),
-    ("make_tea", ('brew("tea")', "brew"), "not called", "drink = await brew"),
-    (
-        "make_tea",
-        ("await brew", "asyncio.run(brew", '"tea")', '"tea"))'),
-        "second event loop",
-        "Use",
-    ),
-    (
-        "in_order",
-        ('await brew("tea")', 'asyncio.create_task(brew("tea"))'),
-        "never awaited",
-        "Task",
-    ),
-    (
-        "side_by_side",
-        ("await asyncio.gather(", "(", 'brew("', 'await brew("'),
-        "one after the other",
-        "the coffee started at 3.00 s",
-    ),
-    ("side_by_side", ('brew("', 'await brew("'), "not awaitable", "was given 'tea'"),
-    ("side_by_side", ("asyncio.gather", ""), "not awaitable", "asyncio.gather(*coroutines)"),
-    (
-        "delete_these",
-        ("partial(api.delete_user, user)", "api.delete_user(user)"),
-        "called too early",
-        "line 3: tasks = [api.delete_user(user)",
-    ),
-    ("delete_these", ("user, user)", "user, users)"), "wrong argument", "[4, 1, 6]. It needs"),
-    ("delete_these", ("in users", "in sorted(users)"), "order of results", "[1, 4, 6]"),
-    (
-        "who_failed",
-        ("isinstance(result, Exception)", "not result"),
-        "wrong result",
-        "instead of [2]",
-    ),
-    (
-        "one_by_one",
-        ("results.append(await", "await results.append(await"),
-        "not awaitable",
-        "Remove",
-    ),
-    (
-        "one_by_one",
-        ("await task()", "await asyncio.create_task(task)"),
-        "not called",
-        "create_task",
-    ),
-    ("one_by_one", ("await task()", "await asyncio.to_thread(task)"), "real wait", "to_thread"),
-    ("one_by_one", ("for task", "async for task"), "needless async", "plain `for`"),
-    ("until_found", ("==", "is"), "should not have started", "wanted=['fig']"),
-    ("paced", ("position > 0", "any(results)"), "wait too short", "0 or None"),
-    ("paced", ("await asyncio.sleep", "__import__('time').sleep"), "blocking sleep", "line 6"),
-    ("in_batches", ("*calls,", "(task() for task in batch),"), "missing *", "line 6"),
-    (
-        "in_batches",
-        (GATHER, "await asyncio.gather(task() for task in batch)"),
-        "missing *",
-        "line 6",
-    ),
-    (
-        "in_batches",
-        ("[task() for task in batch]", "(await t() for t in batch)"),
-        "await in a generator",
-        "line 5",
-    ),
-    ("in_batches", (GATHER, f"[{GATHER}]"), "shape of results", "one flat list"),
-    ("in_batches", (GATHER, "await asyncio.wait(calls)"), "not a Task", "create_task"),
-    ("in_batches", (GATHER, "calls"), "never awaited", "asyncio.gather(*...)"),
-    ("grouped", ("groups.append(", "groups.extend("), "shape of results", "inner lists"),
-    ("grouped", ("append(await ", "append("), "never awaited", "line 7"),
-    (
-        "ramp_up",
-        ("size = 1", "size = 2"),
-        "size of a batch",
-        "the first batch started with 2 tasks",
-    ),
-    ("on_the_beat", ("monotonic", "perf_counter"), "wrong clock", "`time.perf_counter`"),
-    (
-        "on_the_beat",
-        ("due = time.monotonic() + period", "due += period"),
-        "wait too short",
-        "period",
-    ),
-    (
-        "on_the_beat",
-        ("+ period", "+ 2 * period", "    return", "    time.perf_counter()\n    return"),
-        "wait too long",
-        "the second batch (tasks 3 and 4)",
-    ),
-    ("all_or_nothing", ("errors.exceptions[0]", "errors"), "wrong error", "ExceptionGroup"),
-    (
-        "all_or_nothing",
-        ("errors.exceptions[0]", "RuntimeError('no')"),
-        "wrong error",
-        "RuntimeError",
-    ),
-    (
-        "all_or_nothing",
-        ("ExceptionGroup as", "ExceptionGroup('', [OSError()]) as"),
-        "wrong except",
-        "brackets",
-    ),
-    (
-        "pact",
-        ("partial(result_or_error, task)", "lambda: result_or_error(task)"),
-        "repeated task",
-        "task 6 was called 7 times",
-    ),
-    (
-        "first_answer",
-        ("await asyncio.gather(*others, return_exceptions=True)", "await asyncio.sleep(0.4)"),
-        "wait at the end",
-        "0.40 s",
-    ),
-    (
-        "pool",
-        ("jobs = enumerate(tasks)", "jobs = list(enumerate(tasks))"),
-        "repeated task",
-        "3 times",
-    ),
-    (
-        "pool",
-        ("[results[index] for index in range(len(results))]", "[*results.values()]"),
-        "order of results",
-        "order",
-    ),
-    (
-        "tolerant_pool",
-        ("except Exception", "except BaseException"),
-        "cancellation ignored",
-        "BaseException",
-    ),
-    (
-        "tolerant_pool",
-        ("except Exception", "except __import__('pact_lesson').ServiceError"),
-        "wrong except",
-        "OtherError",
-    ),
-    (
-        "tolerant_pool",
-        ("await task()", "await taks()"),
-        "crash",
-        "line 9: results[index] = await taks()",
-    ),
-    ("within_rate", NO_FINALLY, "slot not returned", "`finally`"),
-    (
-        "within_rate",
-        (*NO_FINALLY, ", return_exceptions=True", ""),
-        "slot not returned",
-        "`finally`",
-    ),
-    ("within_rate", ("slots.release", "slots.release()"), "called too early", "slots.release())"),
-    (
-        "within_rate",
-        ("await slots.acquire()", "async with slots:\n            await slots.acquire()"),
-        "deadlock",
-        "semaphore",
-    ),
-    (
-        "within_rate",
-        (RELEASE, "await asyncio.sleep(1)\n            slots.release()"),
-        "wait at the end",
-        "call_later",
-    ),
-    (
-        "within_rate",
-        (RELEASE, "pass", "await slots.acquire()", f"await slots.acquire()\n        {RELEASE}"),
-        "refused",
-        "longer than others to arrive",
-    ),
-    (
-        "shared_rate",
-        ("rate.slot()", "Rate(calls).slot()"),
-        "over the rate",
-        "separate Rate objects",
-    ),
-    ("shared_rate", ("rate.slot()", "rate"), "not a slot", "rate.slot()"),
-    ("keep_trying", ("backoff *", "backoff / 2 *"), "wait too short", "attempt 2 was 0.25 s"),
-    ("keep_trying", (" * 2**failures", ""), "wait too short", "attempt 3 was 0.50 s"),
-    ("keep_trying", ("2**failures", "(failures + 1)"), "wait too short", "attempt 4"),
-    ("on_time", ("except TimeoutError", "except asyncio.CancelledError"), "wrong except", "line 7"),
-    ("obey", ("or 1", "or 2"), "wait too long", "2.00 s, instead of 1.00 s"),
-    ("obey", (" or 1", ""), "wrong argument", "`asyncio.sleep` was given None"),
-    ("obey", ("except QuotaExceeded", "except Exception"), "wrong except", "only QuotaExceeded"),
-    ("process_file", ("lines(file.chunks())", "file.chunks()"), "not a line", "bytes"),
-    ("process_file", ("file.chunks()", "file.chunks"), "not called", "line 3"),
-    (
-        "process_file",
-        ("partial(file.process, line)", "file.process(line)"),
-        "called too early",
-        "line 4",
-    ),
-    ("largest_amount", ("        nonlocal largest\n", ""), "missing nonlocal", "nonlocal largest"),
-    ("largest_amount", ("release()", "release"), "not called", "`slots.release()`"),
-    ("total_amount", ("async with", "with"), "missing async", "`async with`"),
-    ("total_amount", ("async for", "for"), "missing async", "`async for`"),
-    ("bisect", ("(low + high) / 2", "low + high / 2"), "wrong midpoint", "only `high` is halved"),
-    ("bisect", ("(low + high) / 2", "(high - low) / 2"), "wrong midpoint", "half of the distance"),
-    ("bisect", ("/ 2", "// 2"), "wrong midpoint", "`//` rounds down"),
-    ("bisect", ("return low", "await probe(low)\n    return high"), "unsafe answer", "fails"),
-    ("open_search", ("low *= 2", "low += 1"), "too many probes", "are enough"),
-]
+def test_no_edit_is_run_of_a_function_that_can_reach_files(way_out, tmp_path):
+    source = f"""
+from pathlib import Path
+import sys
+path, log = {str(tmp_path / "notes")!r}, sys.__stdout__
+open(path, "w").close()
+def helper():
+    Path(path).touch()
+async def f(tasks):
+    {way_out}
+    return [task() for task in tasks]
+"""
+    assert answer("one_by_one", source).hint is None
+    assert answer("one_by_one", source.replace(f"    {way_out}\n    return", "    return")).hint
 
 
-def label(row):
-    return f"{row[0]}-{row[2]}"
-
-
-@pytest.mark.parametrize("row", ANSWERS, ids=label)
-def test_a_wrong_answer_is_told_its_cause(row):
-    exercise, source, cause, words = row
-    verdict = answer(exercise, source)
-    assert verdict.cause == cause, verdict.message
-    assert words in verdict.message
-
-
-@pytest.mark.parametrize("row", CHANGES, ids=label)
-def test_a_slip_in_the_solution_is_told_its_cause(row):
-    exercise, pairs, cause, words = row
-    verdict = SOLUTIONS[exercise].changed(*pairs)
-    assert verdict.cause == cause, verdict.message
-    assert words in verdict.message
+def test_edits_print_nothing_and_leave_the_attendees_variables_alone(capsys):
+    source = """
+seen = []
+async def f(tasks):
+    seen.append(print("hello"))
+    return [await task() for task in tasks[1:]]
+"""
+    function = SOLUTIONS["one_by_one"]._replace(function_name="f").function(source)
+    assert check("one_by_one", function).hint
+    assert (len(function.__globals__["seen"]), capsys.readouterr().out) == (2, "")

@@ -2,8 +2,8 @@
 
 import pytest
 from exercises.mutants import mutants
-from exercises.oracle import differs_from, hushed
-from exercises.printed import SOLUTIONS
+from exercises.oracle import differs_from, hushed, is_known
+from exercises.printed import SOLUTIONS, without_hints
 
 from pact_lesson.exercises.running import attempt
 
@@ -29,6 +29,8 @@ def test_check_and_the_oracle_agree_on_every_mutant(name, monkeypatch):
     monkeypatch.setattr(attempt, "PATIENCE", 0.1)  # many mutants never end
     monkeypatch.setattr("pact_lesson.simulation.simulate.PATIENCE", 0.1)
     cell = SOLUTIONS[name]
+    if not is_known(cell.function()):
+        pytest.skip("oracle.py has no random values for one of its parameters")
 
     def judged():
         differs = differs_from(name, cell.function())
@@ -37,7 +39,8 @@ def test_check_and_the_oracle_agree_on_every_mutant(name, monkeypatch):
             for change, source in mutants(cell.source)
         ]
 
-    outcomes = hushed(judged)
+    with without_hints():
+        outcomes = hushed(judged)
     assert {change for change, differs, passed in outcomes if differs and passed} == {
         change for exercise, change in ALLOWED if exercise == name
     }

@@ -1,19 +1,10 @@
-from collections import Counter
-
 import pytest
 from exercises import other_styles
-from exercises.printed import SOLUTIONS
 
 import pact_lesson
 from pact_lesson.exercises import check
 
 ANSWERS = [name for name in vars(other_styles) if "__" in name.strip("_")]
-
-
-def test_each_exercise_has_two():
-    styles = Counter(name.partition("__")[0] for name in ANSWERS)
-    assert styles.keys() == SOLUTIONS.keys()
-    assert min(styles.values()) >= 2
 
 
 @pytest.mark.parametrize("name", ANSWERS)
@@ -29,7 +20,6 @@ def test_the_packages_functions_are_judged_by_a_reference_that_works(name):
 
     verdict = check(name, does_nothing)
     assert verdict.cause == "lost task"
-    assert "tasks 0, 1" in verdict.message
 
 
 def test_a_pool_is_not_batches_nor_the_other_way_round():

@@ -47,7 +47,7 @@ async def skips_the_last(tasks):
     [
         (with_a_semaphore, None),
         (all_at_once, "refused"),
-        (forgets_to_await, "never awaited"),
+        (forgets_to_await, "lost task"),
         (skips_the_last, "lost task"),
     ],
 )
@@ -55,12 +55,21 @@ def test_it_is_judged_with_the_built_in_diagnoses(guide, answer, cause):
     assert check(guide["print_all"], answer).cause == cause
 
 
+def test_it_gets_proved_hints_and_the_two_habits_for_nothing(guide):
+    async def hides_errors(tasks):
+        results = await pool(tasks, 4, fail_fast=False)
+        return [result for result in results if not isinstance(result, Exception)]
+
+    assert check(guide["print_all"], skips_the_last).hint.id == "hint-extra"
+    assert check(guide["print_all"], hides_errors).cause == "swallowed error"
+
+
 def test_the_console_gives_it_its_dials_and_strategies(guide):
     widget = console(guide["Printers"]())
     assert [widget.controls[name].disabled for name in ("quota", "transit")] == [False, True]
     widget.controls["quota"].value = 2
     assert (widget.runs[1].load.limit, widget.runs[1].refused > 0) == (2, True)
-    for strategy in widget.controls["left"].options:
+    for _, strategy in widget.controls["left"].options:
         widget.controls["left"].value = strategy
         assert widget.runs[0].total == 40
     widget.presets["Batches"].click()

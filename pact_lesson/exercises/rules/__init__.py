@@ -1,1 +1,42 @@
-"""What a statement asks for. Each rule reads a Trial, and says what it saw or nothing."""
+"""Rules that several lessons share. A rule says what it saw, and never guesses at the code."""
+
+from ..parts import Rule
+from . import calls, limits, outcome, timing
+
+
+def of_a_job(*schedule: Rule) -> tuple[Rule, ...]:
+    """The rules for a list of tasks, with the rules on when tasks start put in their place."""
+    return (
+        calls.repeated,
+        outcome.escaped,
+        calls.left_running,
+        calls.lost,
+        outcome.lost_results,
+        *schedule,
+        calls.not_wanted,
+        outcome.swallowed,
+        calls.cancellations,
+        timing.wait_at_end,
+        outcome.nobodys_error,
+        outcome.results,
+    )
+
+
+def _unless_the_solution_has(what: str, rule: Rule) -> Rule:
+    return lambda trial: None if getattr(trial.expected, what) else rule(trial)
+
+
+AT_ONCE = of_a_job(timing.at_once)
+IN_BATCHES = of_a_job(timing.start_order, timing.in_batches)
+ALL_DONE = (calls.repeated, outcome.escaped, calls.left_running, calls.lost, calls.all_finished)
+AS_WELL_AS_THE_SOLUTION = (
+    _unless_the_solution_has("refused", limits.never_refused),
+    _unless_the_solution_has("retries", calls.repeated),
+    outcome.escaped,
+    calls.left_running,
+    _unless_the_solution_has("error", calls.lost),
+    outcome.swallowed,
+    outcome.nobodys_error,
+    outcome.results,
+    limits.too_slow,
+)

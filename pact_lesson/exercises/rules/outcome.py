@@ -1,125 +1,148 @@
 """What the function returned or raised."""
 
+import inspect
+from functools import partial
 from typing import Any
 
-from ..explaining.awaits import flattened
-from ..explaining.suspects import missed_by_except
-from ..parts import Finding, Trial
-from ..source import in_traceback, leading_to
-from ..words import brief
+from ...control.errors import described
+from ...simulation.runs.run import Run
+from ...words import Text, say
+from ..parts import Finding, Trial, found
+from ..source import in_traceback
+from ..values import brief, flattened
 
 
 def escaped(trial: Trial) -> Finding | None:
     error = trial.run.error
     if error is None or trial.expected.error is not None:
         return None
-    first = error
-    while isinstance(first, BaseExceptionGroup):
-        first = first.exceptions[0]
-    if finding := missed_by_except(first):
-        return finding
-    text = f"{brief(first)} came out of your function at {trial.run.duration:.2f} s."
-    if getattr(trial.case.scenario, "broken", ()):
-        text += " The call `task()` itself raised it, so that call must be inside the `try`."
-    elif trial.expected.failed:
-        text += " In this exercise, a task's error must not stop your function."
-    return Finding("error escaped", text).at(*leading_to(in_traceback(first), trial.function))
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    text = say(
+        "escaped",
+        "`{error}` came out of your function at {end:.2f} s. A right answer raises no error "
+        "in this case.",
+        error=brief(error),
+        end=trial.run.duration,
+    )
+    return found("error escaped", text).at(*in_traceback(error)[-1:])
 
 
 def swallowed(trial: Trial) -> Finding | None:
     run, error = trial.run, trial.expected.error
     if error is None or run.error is not None:
         return None
-    text = f"your function returned {brief(run.results)}, but it should raise {_named(error)}."
-    if run.results is type(error) or isinstance(run.results, type(error)):
-        text += " `return` gives an error back as an ordinary value. Write `raise` in its place."
-    return Finding("swallowed error", text)
+    text = say(
+        "swallowed",
+        "Your function returned `{got}`, but it should raise `{error}`.",
+        got=brief(run.results),
+        error=_named(error),
+    )
+    return found("swallowed error", text, in_picture=False)
 
 
 def wrong_error(trial: Trial) -> Finding | None:
     error, wanted = trial.run.error, trial.expected.error
-    if error is None or wanted is None or repr(error) == repr(wanted):
+    if error is None or wanted is None or _named(error) == _named(wanted):
         return None
-    if isinstance(error, TimeoutError) and isinstance(wanted, TimeoutError):
-        return None
-    if isinstance(error, BaseExceptionGroup):
-        return Finding(
-            "wrong error",
-            f"your function raised an ExceptionGroup, but it should raise {_named(wanted)}. "
-            "A TaskGroup puts the errors in such a group. Catch it with "
-            "`except ExceptionGroup as errors`, and raise `errors.exceptions[0]`.",
-        )
-    text = f"your function raised {brief(error)}, but it should raise {_named(wanted)}."
-    return Finding("wrong error", text)
+    text = say(
+        "wrong-error",
+        "Your function raised `{got}`, but it should raise `{error}`.",
+        got=brief(error),
+        error=_named(wanted),
+    )
+    group = say("error-group", "A group keeps the errors themselves in its list `.exceptions`.")
+    is_group = isinstance(error, BaseExceptionGroup)
+    return found("wrong error", text, group if is_group else None, in_picture=False)
 
 
 def nobodys_error(trial: Trial) -> Finding | None:
     """When several tasks have failed, the error of any of them will do."""
     error = trial.run.error
-    is_a_tasks = f"{type(error).__name__}: {error}" in trial.run.details.error
-    return None if is_a_tasks else wrong_error(trial)
+    return (
+        None if error is None or described(error) in trial.run.details.error else wrong_error(trial)
+    )
 
 
-def only_the_last(trial: Trial) -> Finding | None:
+def lost_results(trial: Trial) -> Finding | None:
     """Before the timing, which a function may work out from the results that it has lost."""
     got, wanted = _as_lists(trial.run.results), trial.expected.results
     if not (isinstance(got, list) and isinstance(wanted, list) and 0 < len(got) < len(wanted)):
         return None
-    if len(wanted) != len(trial.run.spans) or not _same(got, wanted[-len(got) :]):
+    if len(wanted) != len(trial.run.spans) or not all(any(same(g, w) for w in wanted) for g in got):
         return None
-    text = f"your function returned only the last {len(got)} of the {len(wanted)} results"
-    return Finding("lost results", f"{text}: {brief(got)}.")
+    lost = say("lost-results", "Every task ran, but some results were overwritten or not kept.")
+    return found("lost results", _instead(got, wanted), lost, in_picture=False)
 
 
 def results(trial: Trial) -> Finding | None:
     got, wanted = _as_lists(trial.run.results), trial.expected.results
-    if trial.expected.error or _same(got, wanted):
+    if trial.expected.error or same(got, wanted):
         return None
-    both = f"your function returned {brief(got)}, instead of {brief(wanted)}."
-    if got is None:
-        return Finding("no result", f"{both} A function gives None if it reaches no `return`.")
-    if isinstance(got, list) and isinstance(wanted, list):
-        if got and all(item is None for item in got):
-            text = f"your function returned {brief(got)}. Every item is None, which is what a"
-            return Finding("no result", f"{text} function gives if it reaches no `return`.")
-        if sorted(map(brief, got)) == sorted(map(brief, wanted)):
-            return Finding("order of results", f"{both} The values are right, but not their order.")
-        if _same([item for item in got if item != []], wanted):
-            return Finding("shape of results", f"{both} There is an extra empty list, `[]`.")
-        if _same(list(flattened(got)), list(flattened(wanted))):
-            return Finding("shape of results", f"{both} {_shape(wanted)}")
-        if _errors(got) < _errors(wanted):
-            text = "Each exception should be in the list, at the position of its task."
-            return Finding("swallowed error", f"{both} {text}")
-    return Finding("wrong result", both)
+    finding = _difference(got, wanted, trial.run)
+    return finding._replace(texts=(_instead(got, wanted), *finding.texts), in_picture=False)
 
 
-def _named(error: BaseException) -> str:
-    return "TimeoutError" if isinstance(error, TimeoutError) else brief(error)
-
-
-def _same(got: Any, wanted: Any) -> bool:
-    if isinstance(got, list) and isinstance(wanted, list):
-        return len(got) == len(wanted) and all(map(_same, got, wanted))
+def same(got: Any, wanted: Any) -> bool:
+    if type(got) in (list, tuple) and type(wanted) in (list, tuple):
+        return len(got) == len(wanted) and all(map(same, got, wanted))
     if isinstance(wanted, Exception):
         return repr(got) == repr(wanted)
     # To Python, False equals 0. As the position of a task, it doesn't.
     return isinstance(got, bool) == isinstance(wanted, bool) and (got == wanted) is True
 
 
+def _difference(got: Any, wanted: Any, run: Run) -> Finding:
+    items = list(flattened(got))
+    if items and all(item is None for item in items):
+        none = say("gives-none", "A function gives `None` if it reaches no `return`.")
+        return found("no result", none)
+    if any(
+        inspect.isawaitable(each) or isinstance(each, partial) or inspect.isroutine(each)
+        for each in items
+    ):
+        work = say(
+            "not-a-result",
+            "It gave back a function, a coroutine or an asyncio task, in place of the result.",
+        )
+        return found("not a result", work)
+    if isinstance(got, list) and isinstance(wanted, list):
+        if sorted(map(brief, got)) == sorted(map(brief, wanted)):
+            order = say("results-order", "The values are right, but their order is not.")
+            ended = [span.task for span in sorted(run.spans, key=lambda span: span.end)]
+            if sorted(ended) == list(range(len(wanted))) and same(got, [wanted[n] for n in ended]):
+                order = say(
+                    "results-as-ended",
+                    "The results are in the order in which the tasks ended. Each result must be "
+                    "stored at the position of its task.",
+                )
+            return found("order of results", order)
+        if same(items, list(flattened(wanted))):
+            shape = say("results-shape", "The values are right, but the square brackets differ.")
+            return found("shape of results", shape)
+        if _errors(got) < _errors(wanted):
+            errors = say("results-errors", "Each error should be at the position of its task.")
+            return found("swallowed error", errors)
+    return found("wrong result")
+
+
+def _instead(got: object, wanted: object) -> Text:
+    return say(
+        "returned",
+        "Your function returned `{got}`, instead of `{wanted}`.",
+        got=brief(got),
+        wanted=brief(wanted),
+    )
+
+
+def _named(error: BaseException) -> str:
+    return "TimeoutError" if isinstance(error, TimeoutError) else brief(error)
+
+
 def _as_lists(value: Any, depth: int = 2) -> Any:
     if type(value) in (list, tuple) and depth:
         return [_as_lists(item, depth - 1) for item in value]
     return value
-
-
-def _shape(wanted: list[Any]) -> str:
-    if wanted and all(isinstance(item, list) for item in wanted):
-        return "The values are right, but they are not in the right inner lists."
-    return (
-        "It should be one flat list. `gather` already gives a list. Square brackets around it, or "
-        "`append`, put that list inside another. `+=` adds its items."
-    )
 
 
 def _errors(items: list[Any]) -> int:

@@ -1,28 +1,29 @@
-"""One function on one case, watched for what a Run alone doesn't show."""
+"""One function on one case."""
 
 import asyncio
 import copy
+import gc
 import inspect
-import math
-from contextlib import nullcontext
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ...simulation.internals import running_loop
+from ...simulation.runs.recorder import Call
 from ...simulation.runs.run import Run
 from ...simulation.runs.strategy import Strategy
+from ...simulation.scenarios.scenario import Scenario
 from ...simulation.simulate import observe
+from ...words import listed, say, say_counted
 from .. import source
-from ..explaining import arguments, awaits
-from ..explaining.awaits import Unawaited
-from ..parts import Case, Exercise, Wait
+from ..parts import Case, Exercise, found
+from ..script import OtherError
 from .leftovers import force_to_end
-from .loop import Stopped, WatchfulLoop, stop, stop_here
+from .loop import Stopped, WatchfulLoop, stop
 from .quiet import quietly
-from .swallowed import catches_everything, noting_slips
-from .swap import swapped
 
-PATIENCE = 0.5  # seconds of work without progress; a right answer needs a hundredth of that
+PATIENCE = 0.3  # seconds of work without progress; a right answer needs a hundredth of that
+CANCELLED = object()  # the result of a run whose function let its cancellation out
 
 
 @dataclass
@@ -30,87 +31,117 @@ class Attempt:
     run: Run
     loop: WatchfulLoop
     printed: str
-    gathers: list[source.Place]  # those that were still at work when the function ended
-    strays: list[source.Place]  # where the asyncio tasks were made that were, too
-    seen: list[Wait]  # where everything stood at `look_at`
-
-
-@dataclass
-class Forgotten:
-    """Hears of each coroutine that is thrown away without having run."""
-
-    seen: dict[Unawaited, None] = field(default_factory=dict)
-
-    def __call__(self, coroutine: Any) -> None:
-        if (made := Unawaited.of(coroutine)) and made not in self.seen:
-            self.seen[made] = None
-            loop = running_loop()
-            if isinstance(loop, WatchfulLoop) and made.is_dropped():
-                loop.abort(Stopped(awaits.missing(made)))
+    rates: list[str]
 
 
 def attempt(
     function: Strategy,
     exercise: Exercise,
     case: Case,
-    horizon: float = math.inf,
-    look_at: float | None = None,
+    loop: WatchfulLoop,
+    before_each_call: Callable[[], None] | None = None,
 ) -> Attempt:
-    """`horizon` is the virtual time after which a run that keeps going is endless."""
-    loop, options = WatchfulLoop(case.scenario.seed, horizon), copy.deepcopy(case.options)
-    real_gather, may_hide_slips = asyncio.gather, catches_everything(function)
-    gathers: dict[asyncio.Future[Any], list[source.Place]] = {}
-    unfinished: list[source.Place] = []
-    strays: list[source.Place] = []
-    seen: list[Wait] = []
+    services = []
 
-    def gather(*given: Any, **settings: Any) -> Any:
-        if running_loop() is not loop:
-            return real_gather(*given, **settings)
-        # Each version of Python has other words for these slips, and some say nothing.
-        for each in given:
-            if not inspect.isawaitable(each):
-                stop_here(arguments.not_for_gather(each, loop.tasks[1:]))
-        future = real_gather(*given, **settings)
-        if given:
-            gathers[future] = source.running()[-1:]
-        return future
-
-    async def strategy(service: Any) -> Any:
-        given, named = _arguments(function, exercise.first_argument(service), options)
-        if look_at is not None:
-            loop.call_at(look_at, lambda: seen.extend(loop.waits()))
-        try:
-            async with asyncio.timeout(case.cancel_at):
-                with noting_slips(loop) if may_hide_slips else nullcontext():
-                    work = function(*given, **named)
-                    if not inspect.isawaitable(work):
-                        stop(arguments.not_async(function))
-                    return await work
-        finally:
-            unfinished.extend(p for each in gathers if not each.done() for p in gathers[each])
-            strays.extend(
-                p for each in loop.tasks[1:] if not each.done() for p in loop.made_at[each]
-            )
+    async def strategy(service: Scenario) -> Any:
+        services.append(service)
+        return await the_case(function, exercise, case, service, before_each_call)
 
     strategy.__wrapped__ = function  # type: ignore[attr-defined]  # for its `from time import`
-    with quietly() as printed, swapped(asyncio, "gather", gather, function):
-        run = observe(strategy, case.scenario, {}, True, PATIENCE, loop)
+    with quietly() as printed, _no_garbage_collection():
+        patience = PATIENCE / 10 if loop.is_for_an_edit else PATIENCE
+        run = observe(strategy, case.scenario, {}, True, patience, loop)
         for task in loop.tasks:
             if not task.done():
                 force_to_end(task.get_coro())
-    return Attempt(run, loop, printed.excerpt(), unfinished, strays, seen)
+    rates = [name for service in services for name in service.recorder.rates()]
+    return Attempt(run, loop, printed.excerpt(), rates)
 
 
-def _arguments(
-    function: Strategy, first: object, options: dict[str, Any]
-) -> tuple[list[Any], dict[str, Any]]:
-    """By name where the names match. Otherwise the attendee has chosen their own."""
-    signature = inspect.signature(function)
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Or the coroutines that an earlier run left would seem to be forgotten by this one."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def on_a_fresh_service(function: Strategy, exercise: Exercise, case: Case) -> Any:
+    """The attendee's own coroutine where that is enough, so that the steps begin in their code."""
+    service = replace(case.scenario)
+    if case.cancel_at is None and case.surprise is None and inspect.iscoroutinefunction(function):
+        with suppress(Stopped):
+            return _call(function, exercise.first_argument(service), case.options)
+    return the_case(function, exercise, case, service)
+
+
+async def the_case(
+    function: Strategy,
+    exercise: Exercise,
+    case: Case,
+    service: Scenario,
+    before_each_call: Callable[[], None] | None = None,
+) -> Any:
+    if case.surprise is not None or before_each_call:
+        _intercept_calls(service, case.surprise, before_each_call)
+    task = asyncio.current_task()
+    assert task is not None
+    if case.cancel_at is not None:
+        task.get_loop().call_at(case.cancel_at, task.cancel)
+    work = _call(function, exercise.first_argument(service), case.options)
+    if not inspect.isawaitable(work):
+        text = say(
+            "not-async",
+            "Your function cannot be awaited. It must be defined with `async def`, and must not "
+            "contain `yield`.",
+        )
+        stop(found("missing async", text).at(source.heading(function)))
+    try:
+        return await work
+    except asyncio.CancelledError:
+        if case.cancel_at is None or not task.cancelling():
+            raise
+        return CANCELLED
+
+
+def _intercept_calls(
+    service: Scenario, surprise: int | None, before_each_call: Callable[[], None] | None
+) -> None:
+    """Every scenario begins a call by asking its recorder for one."""
+    recorder, usual = service.recorder, service.recorder.call
+
+    def call(task: int) -> Call:
+        if before_each_call:
+            before_each_call()
+        if len(recorder.calls) == surprise:
+            with usual(task):
+                raise OtherError("unexpected")
+        return usual(task)
+
+    recorder.call = call  # type: ignore[method-assign]
+
+
+def _call(function: Strategy, first: object, options: dict[str, Any]) -> Any:
+    """By name where the names match. Otherwise the attendee has chosen other names."""
+    signature, options = inspect.signature(function), copy.deepcopy(options)
     for given, named in (([first], options), ([first, *options.values()], {})):
         try:
             signature.bind(*given, **named)
         except TypeError:
             continue
-        return given, named
-    stop(arguments.wrong_parameters(function, list(options)))
+        return function(*given, **named)
+    refusal = say_counted(
+        "wrong-parameters",
+        "The check calls your function with {count} argument, and it does not accept that.",
+        "The check calls your function with {count} arguments, and it does not accept that.",
+        count=len(options) + 1,
+    )
+    names = listed(f"`{name}`" for name in options) if options else None
+    others = say("other-parameters", "After the first one, the check gives {names}.", names=names)
+    stop(
+        found("wrong parameters", refusal, others if options else None).at(source.heading(function))
+    )

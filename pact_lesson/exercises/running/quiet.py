@@ -28,7 +28,7 @@ class Printed(io.TextIOBase):
 @contextmanager
 def quietly() -> Iterator[Printed]:
     printed, usual = Printed(), sys.unraisablehook
-    with redirect_stdout(printed), redirect_stderr(printed), warnings.catch_warnings():
+    with redirect_stdout(printed), redirect_stderr(Printed()), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         sys.unraisablehook = lambda _: None  # from the coroutines of a run that was cut short
         try:

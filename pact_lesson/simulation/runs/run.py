@@ -7,10 +7,10 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
-from ...words import Text, say, say_counted
+from ...words import Text, filled, say, say_counted
 from ..blame import explain
 from ..errors import from_service
-from .wording import Label, Verb, by_period, filled, in_a_row
+from .wording import Label, Verb, by_period, in_a_row
 
 Status = Literal["succeeded", "refused", "failed", "cancelled"]
 TOLERANCE = 1e-6  # seconds; without it, float error alone gets calls refused

@@ -1,19 +1,13 @@
 """The words of a Run that depend on its scenario: the job's verb, and the quota's period."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
-from typing import Any
 
-from ...words import Text, say, say_counted
+from ...words import Text, filled, say, say_counted
 
 Label = Text | str  # a plain str is an instructor's own wording, and is shown as it is
 PAIR = say("run-labels", "{first}, {second}")
-
-
-def filled(text: Text, **values: Any) -> Text:
-    """The same template, with the values that weren't known when `text` was made."""
-    return replace(text, values={**text.values, **values})
 
 
 def in_a_row(labels: Iterable[Label]) -> Label:

@@ -4,9 +4,8 @@ import asyncio
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ...words import Text, say, say_counted
+from ...words import Text, filled, say, say_counted
 from ..internals import closes_a_generator
-from ..runs.wording import filled
 from . import names, phrases
 from .journal import MOST_TASKS, Journal
 from .watched import Watched

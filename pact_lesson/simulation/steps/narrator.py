@@ -8,11 +8,10 @@ from itertools import takewhile
 from types import FrameType
 from typing import Any
 
-from ...words import say, say_counted
+from ...words import filled, say, say_counted
 from .. import slips
 from ..errors import Deadlock
 from ..internals import STEP, frame_at
-from ..runs.wording import filled
 from . import names, phrases
 from .changes import Actor, Change, changes
 from .ending import Ending, advice

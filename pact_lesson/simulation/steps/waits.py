@@ -8,10 +8,9 @@ from itertools import takewhile
 from types import FrameType
 from typing import Any, NamedTuple
 
-from ...words import Text, say
+from ...words import Text, filled, say
 from .. import internals
 from ..clock.loop import VirtualLoop
-from ..runs.wording import filled
 from . import phrases
 from .listing import is_shown
 from .names import seconds

@@ -8,8 +8,8 @@ from typing import get_args
 import numpy as np
 
 from ...simulation.runs.run import Run, Status, Window
-from ...simulation.runs.wording import Label, by_period, filled
-from ...words import Text, say
+from ...simulation.runs.wording import Label, by_period
+from ...words import Text, filled, say
 from .parts import Floats, floats
 
 STATUSES: tuple[str, ...] = get_args(Status)

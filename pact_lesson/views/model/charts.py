@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...simulation.runs.run import QUOTA, TOLERANCE, Buffer, Load, Run, Slots, Window
-from ...simulation.runs.wording import by_period, filled
-from ...words import Text, say, say_counted
+from ...simulation.runs.wording import by_period
+from ...words import Text, filled, say, say_counted
 from .calls import STATUSES, Calls, lanes
 from .parts import Band, Bars, Chart, Curve, Marks, Refusal, Series, Words, floats, shorten
 from .rules import RULES

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...simulation.runs.wording import Label, filled, in_a_row
-from ...words import Text
+from ...simulation.runs.wording import Label, in_a_row
+from ...words import Text, filled
 from .rules import RULES
 
 Floats = NDArray[np.float64]

@@ -8,8 +8,8 @@ import numpy as np
 
 from ...control.arguments import positive
 from ...simulation.runs.run import FINISHED, NAMED, TOLERANCE, Load, Run, seconds
-from ...simulation.runs.wording import Label, filled
-from ...words import Text, say
+from ...simulation.runs.wording import Label
+from ...words import Text, filled, say
 from . import charts
 from .calls import STATUSES, Calls, calls_of
 from .parts import Band, Chart, Refusal, Series, Words, floats

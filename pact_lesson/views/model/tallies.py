@@ -14,8 +14,7 @@ from ...simulation.runs.run import (
     TOLERANCE,
     Run,
 )
-from ...simulation.runs.wording import filled
-from ...words import Text, say_counted
+from ...words import Text, filled, say_counted
 from .calls import Calls
 from .parts import Series, Words
 

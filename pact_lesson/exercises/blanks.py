@@ -1,0 +1,53 @@
+"""An exercise that has not been done yet."""
+
+import ast
+from collections.abc import Iterator
+
+from ..words import say
+from . import source
+from .parts import Finding, found
+from .source import Place
+
+NOT_ATTEMPTED = found("not attempted")
+CAUSE = NOT_ATTEMPTED.cause
+
+
+def unfilled(function: object) -> Finding | None:
+    for each in source.with_helpers(function):
+        if (tree := source.definition(each)) and (lines := sorted(_blanks(tree))):
+            text = say("blank", "Replace the `...` on this line with your own code.")
+            return found(CAUSE, text).at(Place(source.filename_of(each), lines[0]))
+    if (tree := source.definition(function)) is None:
+        # Without the text, a blank shows only if it is used as a value.
+        code = getattr(function, "__code__", None)
+        return NOT_ATTEMPTED if code and ... in code.co_consts else None
+    return NOT_ATTEMPTED if all(map(_does_nothing, tree.body)) else None
+
+
+def placeholder(error: NotImplementedError) -> Finding:
+    """The first notebooks had `raise NotImplementedError` where later ones have `...`."""
+    places = source.in_traceback(error)[-1:]
+    around = [n for p in places for n in p.statements() if isinstance(n, source.Function)]
+    if not around or sum(not _does_nothing(line) for line in around[-1].body) == 1:
+        return NOT_ATTEMPTED
+    text = say(
+        "placeholder",
+        "This line stops your function, so the code after it never runs. Delete the line.",
+    )
+    return found(CAUSE, text).at(*places)
+
+
+def _blanks(node: ast.AST) -> Iterator[int]:
+    """The lines with a `...`, except in a type such as `tuple[int, ...]`."""
+    if isinstance(node, ast.Constant) and node.value is ...:
+        yield node.lineno
+    types = getattr(node, "annotation", None), getattr(node, "returns", None)
+    for child in ast.iter_child_nodes(node):
+        if child not in types:
+            yield from _blanks(child)
+
+
+def _does_nothing(line: ast.stmt) -> bool:
+    return isinstance(line, ast.Pass) or (
+        isinstance(line, ast.Expr) and isinstance(line.value, ast.Constant)
+    )

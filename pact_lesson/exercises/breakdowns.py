@@ -1,0 +1,164 @@
+"""A function that doesn't get to its end: it crashes, waits for ever, or goes round for ever."""
+
+import ast
+import asyncio
+import sys
+import traceback
+from collections.abc import Iterator
+
+from ..control.errors import described
+from ..simulation import slips
+from ..simulation.errors import Deadlock, Endless, from_service
+from ..simulation.steps.forgotten import awaited_a_value, given_as_one
+from ..words import Text, listed, say
+from . import blanks, source
+from .parts import Finding, Trial, Wait, found
+from .running.loop import Stopped, WatchfulLoop
+from .script import OtherError
+from .values import brief, flattened, shortened
+
+# By the method in which a task is stuck.
+WAITS_FOR = {
+    "Semaphore.acquire": say("stuck-semaphore", "This line waits for a free slot of a semaphore."),
+    "Lock.acquire": say("stuck-lock", "This line waits for a lock."),
+    "Queue.join": say("stuck-join", "This line waits for one `task_done()` for each item."),
+    "Queue.put": say("stuck-put", "This line waits for room in a full queue."),
+    "Queue.get": say("stuck-get", "This line waits for an item from an empty queue."),
+    "Event.wait": say("stuck-event", "This line waits for an event to be set."),
+}
+
+
+def breakdown(trial: Trial, loop: WatchfulLoop) -> Finding | None:
+    error = trial.run.error
+    if isinstance(error, Stopped):
+        return error.finding and error.finding._replace(in_picture=False)
+    if isinstance(error, Deadlock) and loop.cut_short:
+        text = say("real-wait", "This exercise needs no thread and no real connection.")
+        places = loop.cut_short[0].places[-1:]
+        return found("real wait", slips.REAL_WAIT, text, in_picture=False).at(*places)
+    if isinstance(error, Deadlock):
+        return _deadlock(trial)
+    if isinstance(error, Endless):
+        return _endless(trial, loop.cut_short)
+    for each in _leaves(error):
+        if isinstance(each.__cause__, asyncio.CancelledError) and not from_service(each):
+            return crash(each.__cause__)
+        if isinstance(each, NotImplementedError):
+            return blanks.placeholder(each)
+        # Where an error is expected, the rules say whether the attendee has raised the right one.
+        if _is_bug(each) and not (trial.expected.error and _is_raised_on_purpose(each)):
+            return crash(each)
+    return None
+
+
+def hidden_bug(trial: Trial, loop: WatchfulLoop) -> BaseException | None:
+    """One that ended a child task or a callback, or was collected as a result."""
+    died = [task.exception() for task in loop.tasks if task.done() and not task.cancelled()]
+    for each in (*died, *loop.errors, *flattened(trial.run.results)):
+        for error in _leaves(each):
+            was_raised = isinstance(error, Exception) and error.__traceback__
+            if was_raised and _is_bug(error) and not _is_raised_on_purpose(error):
+                return error
+    return None
+
+
+def crash(error: BaseException) -> Finding:
+    """Python's own words, the lines that the error came through, and the values there."""
+    places = source.in_traceback(error)
+    if isinstance(error, asyncio.CancelledError):
+        text = say(
+            "cancellation-escaped",
+            "A `CancelledError` came out of your function, although nobody had cancelled it. A "
+            "cancelled task raises that error when you await it or ask for its result.",
+        )
+        return found("cancellation escaped", text, in_picture=False).at(*places)
+    text = say(
+        "crash",
+        "Python raised this error: `{error}`.",
+        error=shortened(described(error)).replace("`", "'").rstrip("."),
+    )
+    why = slips.NOT_AWAITABLE if awaited_a_value(error) else None
+    why = slips.MISSING_STAR if given_as_one(error) else why
+    return found("crash", text, why, _evidence(error), in_picture=False).at(*places)
+
+
+def _evidence(error: BaseException) -> Text | None:
+    if isinstance(error, NameError):
+        if error.name not in sys.stdlib_module_names:
+            return None
+        return say(
+            "not-imported",
+            "`{name}` is one of Python's modules. To use it, write `import {name}` first.",
+            name=error.name,
+        )
+    frames = [each for each in traceback.walk_tb(error.__traceback__) if source.in_frames([each])]
+    for frame, line in frames[-1:]:
+        names = _names_read_at(source.Place(frame.f_code.co_filename, line))
+        held = [f"`{n} = {brief(frame.f_locals[n], 1)}`" for n in names if n in frame.f_locals]
+        if held := [code for code in held if len(code) < 80][:4]:
+            return say(
+                "crash-values", "The variables on this line were {values}.", values=listed(held)
+            )
+    return None
+
+
+def _names_read_at(place: source.Place) -> list[str]:
+    nodes = (node for line in place.statements()[-1:] for node in ast.walk(line))
+    names = [node for node in nodes if isinstance(node, ast.Name) and node.lineno == place.line]
+    return list(dict.fromkeys(name.id for name in names if isinstance(name.ctx, ast.Load)))
+
+
+def _deadlock(trial: Trial) -> Finding:
+    waits = [wait for wait in trial.stuck if wait.places]
+    known = [wait for method in WAITS_FOR for wait in waits if wait.inside == method]
+    text = say(
+        "deadlock",
+        "Your function stopped at {end:.2f} s, and could never go on.",
+        end=trial.run.duration,
+    )
+    if not known:
+        return found("deadlock", text, slips.DEADLOCK).at(*(w.places[-1] for w in waits[-1:]))
+    return found("deadlock", text, slips.DEADLOCK, WAITS_FOR[known[0].inside]).at(
+        known[0].places[-1]
+    )
+
+
+def _endless(trial: Trial, waits: list[Wait]) -> Finding:
+    text = say("endless", "Your function did not end, so the check stopped it.")
+    # The outermost loop, because chance decides which inner line was running.
+    for place in (place for wait in waits for place in wait.places):
+        for node in place.statements():
+            if isinstance(node, ast.While | ast.For | ast.AsyncFor):
+                inside = say("endless-loop", "It was still inside this loop.")
+                finding = found("no end", text, inside, in_picture=False)
+                return finding.at(place._replace(line=node.lineno))
+    cancelled = say(
+        "endless-cancelled",
+        "Of its {calls} calls, {cancelled} were cancelled before their reply came.",
+        calls=len(trial.run.spans),
+        cancelled=trial.run.cancelled,
+    )
+    return found(
+        "no end", text, cancelled if 2 * trial.run.cancelled > len(trial.run.spans) else None
+    )
+
+
+def _leaves(error: object) -> Iterator[BaseException]:
+    if isinstance(error, BaseExceptionGroup):
+        for inner in error.exceptions:
+            yield from _leaves(inner)
+    elif isinstance(error, BaseException):
+        yield error
+
+
+def _is_bug(error: BaseException) -> bool:
+    ours = OtherError | Stopped | Deadlock | Endless
+    return not from_service(error) and not isinstance(error, ours)
+
+
+def _is_raised_on_purpose(error: BaseException) -> bool:
+    """Whether the attendee has written `raise ThatError(...)`."""
+    match [line for place in source.in_traceback(error)[-1:] for line in place.statements()][-1:]:
+        case [ast.Raise(exc=ast.Call(func=made) | made)] if made:
+            return ast.unparse(made).rpartition(".")[2] == type(error).__name__
+    return False

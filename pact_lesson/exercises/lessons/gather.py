@@ -1,0 +1,62 @@
+"""Everything at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from random import Random
+from typing import Any
+
+from ...simulation.scenarios.delete_users import DeleteUsers
+from ...words import Text, say, say_counted
+from .. import cases
+from ..exercise import exercise
+from ..parts import Case, found
+from ..rules import AT_ONCE
+from ..running.loop import stop
+from ..script import Tasks, together
+from ..values import brief, some
+
+
+@dataclass(frozen=True, repr=False)
+class Accounts(DeleteUsers):
+    """It stops the run at a wrong argument, where the real service would give an ordinary error."""
+
+    async def delete_user(self, user: int) -> int:
+        if not isinstance(user, int) or user not in range(self.users):
+            text = say(
+                "wrong-user",
+                "`delete_user` was given `{given}`. It needs the number of one user.",
+                given=brief(user),
+            )
+            stop(found("wrong argument", text))
+        return await super().delete_user(user)
+
+
+def _names(rows: Sequence[int]) -> Text:
+    return say_counted(
+        "user-names", "user {rows}", "users {rows}", count=len(rows), rows=some(rows)
+    )
+
+
+def _lists_of_users() -> list[Case]:
+    def make(dice: Random) -> list[int]:
+        return list(dict.fromkeys(cases.pick(dice, range(12)) for _ in range(10)))
+
+    lists = [[4, 1, 6], [7, 0, 2, 5], *(make(Random(seed)) for seed in range(4)), [3], []]
+    return [
+        Case((), Accounts(12, seed=seed), {"users": users}, twists=len(users) < 3)
+        for seed, users in enumerate(lists)
+    ]
+
+
+async def _delete_these(api: DeleteUsers, users: list[int]) -> list[Any]:
+    return await together([partial(api.delete_user, user) for user in users])
+
+
+async def _who_failed(tasks: Tasks) -> list[int]:
+    results = await together(tasks, fail_fast=False)
+    return [index for index, result in enumerate(results) if isinstance(result, Exception)]
+
+
+delete_these = exercise(_delete_these, _lists_of_users(), rules=AT_ONCE, row_names=_names)
+who_failed = exercise(_who_failed, cases.succeeding() + cases.failing(), rules=AT_ONCE)

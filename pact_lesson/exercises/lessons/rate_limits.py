@@ -1,0 +1,210 @@
+"""At most so many calls in a stretch of time."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+from random import Random
+from typing import Any
+
+from ...control import Rate, pool, series, with_limits
+from ...simulation.runs.run import TOLERANCE, Run
+from ...simulation.scenarios.delete_users import DeleteUsers
+from ...words import Text, say
+from .. import cases
+from ..cases import FALSY, SEVEN, pick, scripted
+from ..exercise import exercise
+from ..parts import Case, Finding, Rule, Trial, found
+from ..rules import ALL_DONE, calls, limits, outcome, timing
+from ..script import Script, Tasks, together
+
+Limits = tuple[tuple[int, float], ...]  # each has a number of calls, and the seconds for them
+TWO_LIMITS: Limits = ((5, 1), (12, 10))
+
+
+def _crowd(run: Run, limits: Limits) -> Text | None:
+    starts = sorted(span.start for span in run.spans)
+    for most, per in limits:
+        for first, last in zip(starts, starts[most:], strict=False):
+            if last - first < per - TOLERANCE:
+                return say(
+                    "over-the-rate",
+                    "By {last:.2f} s, {started} calls had started within {per} s. The limit is "
+                    "{most}, and a call still counts when it has ended.",
+                    started=most + 1,
+                    last=last,
+                    most=most,
+                    per=per,
+                )
+    return None
+
+
+def _refused(trial: Trial) -> Finding | None:
+    if (finding := limits.never_refused(trial)) is None:
+        return None
+    in_transit = say(
+        "refused-in-transit",
+        "You sent the calls far enough apart, but some took longer than others to arrive.",
+    )
+    sent_well = _crowd(trial.run, ((trial.case.options["calls"], 1),)) is None
+    return found("refused", *finding.texts[:2], in_transit if sent_well else None)
+
+
+def _slots_returned(trial: Trial) -> Finding | None:
+    """The function has raised, and has left the other calls waiting for ever."""
+    waits = [wait.places[-1] for wait in trial.stuck if wait.places]
+    if not (waits and trial.run.failed and trial.run.never_started):
+        return None
+    text = say(
+        "slot-kept",
+        "After calls had failed, the other calls waited for ever on this line. A call that fails "
+        "must give its slot back too.",
+    )
+    return found("slot not returned", text).at(waits[0])
+
+
+def _unless_a_call_failed(rule: Rule) -> Rule:
+    return lambda trial: None if trial.run.failed else rule(trial)
+
+
+def _quotas() -> list[Case]:
+    def case(api: DeleteUsers, *twists: Text) -> Case:
+        about = (cases.so_many_tasks(api.users), *twists)
+        return Case(about, api, {"calls": api.quota}, len(twists) + (api.users < 3))
+
+    def make(dice: Random) -> Case:
+        size, quota, seed = (pick(dice, range(*ends)) for ends in ((8, 25), (1, 8), (99,)))
+        api = DeleteUsers(size, quota=quota, transit=pick(dice, (0.05, 0.3, 1.5)), seed=seed)
+        return case(api, say("case-transit", "a call takes up to {s} s to arrive", s=api.transit))
+
+    def long_tail(dice: Random) -> float:
+        return 2.5 if dice.random() < 0.2 else 0.1
+
+    return [
+        *(case(DeleteUsers(n, quota=q)) for n, q in ((7, 3), (12, 4), (35, 10), (1, 3), (0, 3))),
+        case(DeleteUsers(20, quota=5, latency=0.02), say("case-quick", "replies are very quick")),
+        case(
+            DeleteUsers(30, quota=5, latency=long_tail), say("case-slow", "some replies are slow")
+        ),
+        *(
+            case(DeleteUsers(size, quota=quota, failing=bad), cases.these_fail(bad))
+            for size, quota, bad in ((9, 3, (0, 1, 2)), (10, 2, (2, 5)))
+        ),
+        *cases.drawn(make, 6),
+    ]
+
+
+async def _within_rate(tasks: Tasks, calls: int) -> list[Any]:
+    return await pool(tasks, calls, rate=Rate(calls), fail_fast=False)
+
+
+within_rate = exercise(
+    _within_rate,
+    _quotas(),
+    rules=(
+        _refused,
+        calls.repeated,
+        _slots_returned,
+        *map(_unless_a_call_failed, (*ALL_DONE, outcome.results, timing.wait_at_end)),
+        calls.lost_without_error,
+        limits.too_slow,
+    ),
+)
+
+
+def _keeping_to(limits_of: Callable[[Trial], Limits]) -> tuple[Rule, ...]:
+    def within(trial: Trial) -> Finding | None:
+        if (text := _crowd(trial.run, limits_of(trial))) is None:
+            return None
+        taken, made = sum(len(rate.times) for rate in trial.run.slots), len(trial.run.spans)
+        few = say("few-slots", "Slots taken: {taken}. Calls made: {made}.", taken=taken, made=made)
+        return found(
+            "over the rate", text, limits.rates_used(trial), few if 0 < taken < made else None
+        )
+
+    def no_needless_wait(trial: Trial) -> Finding | None:
+        return _needless_wait(trial, limits_of(trial))
+
+    return within, *ALL_DONE, _jobs_in_series, no_needless_wait, timing.wait_at_end, outcome.results
+
+
+def _needless_wait(trial: Trial, all_limits: Limits) -> Finding | None:
+    """A task may wait for a slot, which a careful limiter gives back a period after the reply."""
+    spans = trial.run.spans
+    ends = {span.task: span.end for span in spans}
+    ready = {later: ends[task] for task, later in _neighbours_in_a_job(trial)}
+    margin = max(0.25, *(0.06 * per for _, per in all_limits))
+
+    def has_room(moment: float) -> bool:
+        return all(
+            sum(s.start <= moment < s.end + per - TOLERANCE for s in spans) < most
+            for most, per in all_limits
+        )
+
+    slots_come_back = {end + per for end in ends.values() for _, per in all_limits}
+    for moment in sorted({0, *ready.values(), *slots_come_back}):
+        late = [s for s in spans if ready.get(s.task, 0) <= moment < s.start - margin]
+        meanwhile = [s.start for s in spans if moment < s.start <= moment + margin]
+        if late and all(map(has_room, [moment, *meanwhile])):
+            text = say(
+                "needless-wait",
+                "At {moment:.2f} s there was room for another call, but task {task} waited until "
+                "{start:.2f} s.",
+                moment=moment,
+                task=late[0].task,
+                start=late[0].start,
+            )
+            return found("needless wait", text, limits.rates_used(trial), moment=moment)
+    return None
+
+
+def _jobs_in_series(trial: Trial) -> Finding | None:
+    spans = {span.task: span for span in trial.run.spans}
+    for task, later in _neighbours_in_a_job(trial):
+        if spans[later].start < spans[task].end - timing.SLACK:
+            text = say(
+                "job-not-in-series",
+                "Task {later} started before task {task} had ended. They are in the same job, so "
+                "they must run one after the other.",
+                later=later,
+                task=task,
+            )
+            return found("job not in series", text)
+    return None
+
+
+def _neighbours_in_a_job(trial: Trial) -> list[tuple[int, int]]:
+    script = trial.case.scenario
+    assert isinstance(script, Script)
+    return [pair for job in script.ranges() for pair in pairwise(job)]
+
+
+def _limited(tasks: Tasks, rate: Rate) -> Tasks:
+    return [partial(with_limits, task, rate=rate) for task in tasks]
+
+
+async def _shared_rate(jobs: list[Tasks], calls: int) -> list[Any]:
+    rate = Rate(calls)
+    return await together([partial(series, _limited(job, rate)) for job in jobs])
+
+
+async def _two_limits(tasks: Tasks) -> list[Any]:
+    short, long = (Rate(*limit) for limit in TWO_LIMITS)
+    return await together(_limited(_limited(tasks, short), long))
+
+
+shared_rate = exercise(
+    _shared_rate,
+    cases.in_lists([(3, 3), (4, 1, 2, 3), (2, 0, 5), (5,), ()], calls=(3, 1, 2, 5, 20)),
+    rules=_keeping_to(lambda trial: ((trial.case.options["calls"], 1),)),
+    first_argument=Script.lists,
+)
+two_limits = exercise(
+    _two_limits,
+    [
+        *(scripted(Script((SEVEN * 5)[:size])) for size in (5, 6, 12, 13, 33, 1, 0)),
+        scripted(Script((0.01,) * 26)),
+        scripted(Script((0,) * 14, results=FALSY)),
+        *cases.drawn(lambda d: scripted(Script(cases.durations(d, 8) * pick(d, (2, 3)))), 3),
+    ],
+    rules=_keeping_to(lambda trial: TWO_LIMITS),
+)

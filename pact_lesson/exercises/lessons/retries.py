@@ -1,0 +1,223 @@
+"""One task, tried again and again."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from ...control import with_limits
+from ...control.arguments import Task
+from ...simulation.errors import QuotaExceeded, Refused, ServiceError
+from ...simulation.runs.strategy import Strategy
+from ...words import Text, say, say_counted
+from ..cases import DRAWN, SEVEN, Choices, in_turn
+from ..exercise import exercise
+from ..parts import Case, Exercise, Finding, Trial, found
+from ..rules import calls, outcome, timing
+from ..rules.timing import SLACK
+from ..script import OtherError, Scripted
+from ..source import in_traceback
+
+
+class Reply(NamedTuple):
+    seconds: float = 0.1
+    error: type[Exception] | None = None
+    retry_after: float | None = None
+
+    def told(self, times: int) -> Text:
+        if self.error is None:
+            return say_counted(
+                "case-slow-attempts",
+                "{count} attempt needs {seconds:g} s",
+                "{count} attempts need {seconds:g} s",
+                count=times,
+                seconds=self.seconds,
+            )
+        asked = f"(retry_after={self.retry_after})" if self.retry_after else ""
+        return say_counted(
+            "case-failing-attempts",
+            "{count} attempt raises `{error}`",
+            "{count} attempts raise `{error}`",
+            count=times,
+            error=self.error.__name__ + asked,
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class Replies(Scripted):
+    """One task, with a reply for each attempt. Any further attempt succeeds."""
+
+    replies: tuple[Reply, ...]
+    result: object
+
+    def tasks(self) -> list[Task[Any]]:
+        return [self.task]
+
+    async def task(self) -> Any:
+        attempt = len(self.recorder.calls)
+        reply = self.replies[attempt] if attempt < len(self.replies) else Reply()
+        with self.recorder.call(0):
+            await asyncio.sleep(reply.seconds)
+            if reply.error is QuotaExceeded:
+                raise QuotaExceeded(f"attempt {attempt + 1} was refused", reply.retry_after)
+            if reply.error:
+                raise reply.error(f"attempt {attempt + 1} failed")
+        return self.result
+
+
+Setbacks = Callable[[int, int], list[Reply]]  # so many bad replies, varied by the second number
+
+
+def _case(replies: list[Reply], twists: int, result: object = "tea", **options: Any) -> Case:
+    runs = groupby(replies, key=lambda reply: reply._replace(seconds=0) if reply.error else reply)
+    about = [reply.told(len(list(same))) for reply, same in runs]
+    if len(replies) < options["attempts"]:
+        about += [say("case-success", "the next attempt returns `{result!r}`", result=result)]
+    return Case(tuple(about), Replies(tuple(replies), result), options, twists)
+
+
+def _cases(setbacks: Setbacks, others: Sequence[type[Exception]], **choices: Choices) -> list[Case]:
+    """`others` are errors that must not be retried."""
+    usual = in_turn(choices, 0)
+    numbers = (2, usual["attempts"] - 1, usual["attempts"], 0)
+    cases = [_case(setbacks(number, 0), 0, **usual) for number in numbers]
+    for turn in range(1, DRAWN):
+        options = in_turn(choices, turn)
+        cases.append(_case(setbacks(options["attempts"] - turn % 2, turn), 1, **options))
+    for turn, error in enumerate(others):
+        cases.append(_case([*setbacks(turn % 2, 0), Reply(error=error)], 1, **usual))
+    return cases + [_case(setbacks(1, 0), 1, result, **usual) for result in (None, 0)]
+
+
+def _refusals(waits: Sequence[float | None], **choices: Choices) -> list[Case]:
+    """`waits` are the values of retry_after, which the refusals take in turn."""
+
+    def refused(number: int, turn: int) -> list[Reply]:
+        asked = [waits[(turn + n) % len(waits)] for n in range(number)]
+        return [Reply(SEVEN[n % 7], QuotaExceeded, wait) for n, wait in enumerate(asked)]
+
+    return _cases(refused, (ServiceError, Refused, OtherError), **choices)
+
+
+def _timeouts(**choices: Choices) -> list[Case]:
+    def slow(number: int, turn: int) -> list[Reply]:
+        return [Reply((30, 3.2, 8)[(turn + n) % 3]) for n in range(number)]
+
+    just_in_time = _case([Reply(30), Reply(1.95)], 1, attempts=3, seconds=2)
+    return [*_cases(slow, (ServiceError, QuotaExceeded, OtherError), **choices), just_in_time]
+
+
+def _each_attempt(trial: Trial) -> Finding | None:
+    """Its start and its length, so that the first attempt to go wrong gets the blame."""
+    ended = rightly_ended = 0.0
+    pairs = zip(trial.run.spans, trial.expected.spans, strict=False)
+    for number, (span, right) in enumerate(pairs, start=1):
+        wait, wanted = span.start - ended, right.start - rightly_ended
+        if wait < -SLACK:
+            text = say(
+                "attempts-overlap",
+                "Attempt {number} started while the attempt before it was still running.",
+                number=number,
+            )
+            return found("attempts overlap", text)
+        if abs(wait - wanted) > SLACK:
+            text = say(
+                "attempt-wait",
+                "The wait before attempt {number} was {wait:.2f} s, instead of {wanted:.2f} s.",
+                number=number,
+                wait=wait,
+                wanted=wanted,
+            )
+            if wait > wanted:
+                return found("wait too long", text, moment=ended)
+            return found("wait too short", text, moment=ended if wait > SLACK else None)
+        took, allowed = span.end - span.start, right.end - right.start
+        if abs(took - allowed) > SLACK:
+            text = say(
+                "attempt-length",
+                "Attempt {number} ran for {took:.2f} s, instead of {allowed:.2f} s.",
+                number=number,
+                took=took,
+                allowed=allowed,
+            )
+            if took > allowed:
+                return found("not cancelled", text, moment=span.start + allowed)
+            return found("cancelled needlessly", text)
+        ended, rightly_ended = span.end, right.end
+    return None
+
+
+def _number_of_attempts(trial: Trial) -> Finding | None:
+    run, right = trial.run, trial.expected
+    made, wanted = len(run.spans), len(right.spans)
+    if made == wanted:
+        return None
+    count = say_counted(
+        "attempts-made",
+        "Your function made {count} attempt, instead of {wanted}.",
+        "Your function made {count} attempts, instead of {wanted}.",
+        count=made,
+        wanted=wanted,
+    )
+    if made < wanted and run.error:
+        name = type(run.error).__name__
+        text = say("not-retried", "`{error}` came out of your function too soon.", error=name)
+        return found("gave up early", count, text).at(*in_traceback(run.error)[-1:])
+    if made < wanted:
+        return found("gave up early", count)
+    if right.error is None:
+        text = say("retried-success", "It called the task again after a success.")
+        return found("repeated task", count, text)
+    if wanted < trial.case.options["attempts"]:
+        name = type(right.error).__name__
+        text = say("retried-error", "It called the task again after `{error}`.", error=name)
+        return found("wrong except", count, text)
+    return found("too many attempts", count)
+
+
+def _of_one_task(solution: Strategy, cases: list[Case]) -> Exercise:
+    rules = (
+        _each_attempt,
+        _number_of_attempts,
+        outcome.escaped,
+        outcome.swallowed,
+        calls.left_running,
+        timing.wait_at_end,
+        outcome.wrong_error,
+        outcome.results,
+    )
+    return exercise(solution, cases, rules=rules, first_argument=attrgetter("task"))
+
+
+async def _retrying(
+    task: Task[Any], attempts: int, on: type[Exception], wait: Callable[[int, Any], float]
+) -> Any:
+    for failures in range(attempts - 1):
+        try:
+            return await task()
+        except on as error:
+            await asyncio.sleep(wait(failures, error))
+    return await task()
+
+
+async def _keep_trying(task: Task[Any], attempts: int, backoff: float) -> Any:
+    return await _retrying(task, attempts, QuotaExceeded, lambda before, _: backoff * 2**before)
+
+
+async def _on_time(task: Task[Any], attempts: int, seconds: float) -> Any:
+    timed = partial(with_limits, task, timeout=seconds)
+    return await _retrying(timed, attempts, TimeoutError, lambda *_: 0)
+
+
+async def _obey(task: Task[Any], attempts: int) -> Any:
+    return await _retrying(task, attempts, QuotaExceeded, lambda _, error: error.retry_after or 1)
+
+
+keep_trying = _of_one_task(
+    _keep_trying, _refusals((None,), attempts=(4, 2, 7, 1, 3), backoff=(0.5, 2, 0.1))
+)
+on_time = _of_one_task(_on_time, _timeouts(attempts=(4, 2, 6, 1, 3), seconds=(2, 0.5, 3)))
+obey = _of_one_task(_obey, _refusals((5, 2, None, 0.5, 90), attempts=(4, 2, 6, 1, 3)))

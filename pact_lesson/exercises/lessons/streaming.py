@@ -1,0 +1,106 @@
+"""A file that is read only as fast as its lines are dealt with."""
+
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from random import Random
+
+from ...control import lines, pool
+from ...control.arguments import Task
+from ...simulation.scenarios.process_file import ProcessFile
+from ...words import Text, say, say_counted
+from ..cases import drawn, pick
+from ..exercise import exercise
+from ..parts import Case, Finding, Trial, found
+from ..rules import calls, limits, outcome, timing
+from ..running.loop import stop
+from ..values import brief, some
+
+MOST_LINES_HELD = 150  # room for a queue of 100, the running calls and a chunk
+
+
+@dataclass(frozen=True, repr=False)
+class File(ProcessFile):
+    """It stops the run when `process` gets anything but a line."""
+
+    async def process(self, line: str) -> int:
+        if not isinstance(line, str) or line.removesuffix("\n") not in self._rows:
+            text = say(
+                "not-a-line",
+                "`process` was given `{given}`, but it needs one whole line, as a `str`.",
+                given=brief(line[:30] if isinstance(line, str | bytes) else line),
+            )
+            stop(found("not a line", text))
+        return await super().process(line)
+
+
+def _names(rows: Sequence[int]) -> Text:
+    return say_counted(
+        "line-names", "file line {rows}", "file lines {rows}", count=len(rows), rows=some(rows)
+    )
+
+
+def _files() -> list[Case]:
+    def case(size: int, concurrency: int, seed: int) -> Case:
+        length = 30 if seed % 2 == 0 else 80
+        file = File(size, line_length=length, latency=(0.05, 0.4), calls_per_line=1, seed=seed)
+        about = say_counted(
+            "case-lines", "a file of {count} line", "a file of {count} lines", count=size
+        )
+        return Case((about,), file, {"concurrency": concurrency}, twists=size < 3)
+
+    def make(dice: Random) -> Case:
+        return case(pick(dice, range(8, 30)), pick(dice, range(2, 7)), pick(dice, range(99)))
+
+    sizes = ((7, 3), (12, 4), (8, 1), (9, 20), (403, 10), (2, 3), (1, 3), (0, 3))
+    return [*(case(*size, seed) for seed, size in enumerate(sizes, 1)), *drawn(make, 6)]
+
+
+def _small_memory(trial: Trial) -> Finding | None:
+    file = trial.case.scenario
+    assert isinstance(file, ProcessFile)
+    held = trial.run.facts["memory"] // file.line_length
+    if held <= MOST_LINES_HELD:
+        return None
+    text = say(
+        "too-much-held",
+        "At one moment, {held} lines had been read and were not yet processed. The most allowed "
+        "is {most}. The loop that reads the file must itself wait while all the workers are busy.",
+        held=held,
+        most=MOST_LINES_HELD,
+    )
+    return found("too much held", text)
+
+
+async def _amounts(file: ProcessFile, concurrency: int) -> list[int]:
+    async def tasks() -> AsyncIterator[Task[int]]:
+        async for line in lines(file.chunks()):
+            yield partial(file.process, line)
+
+    return await pool(tasks(), concurrency)
+
+
+async def _largest_amount(file: ProcessFile, concurrency: int) -> int:
+    return max(await _amounts(file, concurrency), default=0)
+
+
+async def _total_amount(file: ProcessFile, concurrency: int) -> int:
+    return sum(await _amounts(file, concurrency))
+
+
+RULES = (
+    calls.left_running,
+    calls.repeated,
+    calls.too_many,
+    outcome.escaped,
+    calls.lost,
+    calls.all_finished,
+    _small_memory,
+    timing.too_few,
+    timing.wait_at_end,
+    limits.too_slow,
+)
+WITH_A_RESULT = (*RULES, outcome.results)
+process_file = exercise(_amounts, _files(), rules=RULES, row_names=_names)
+largest_amount = exercise(_largest_amount, _files(), rules=WITH_A_RESULT, row_names=_names)
+total_amount = exercise(_total_amount, _files(), rules=WITH_A_RESULT, row_names=_names)

@@ -1,0 +1,194 @@
+"""Calls with costs, and a quota that nobody tells."""
+
+import asyncio
+from bisect import insort
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from itertools import zip_longest
+
+from ...control import Rate, Rates
+from ...simulation.runs.run import Run
+from ...simulation.scenarios import summarise
+from ...simulation.scenarios.delete_users import DeleteUsers
+from ...simulation.scenarios.summarise import Summarise, Summary
+from ...words import Text, say, say_counted
+from ..cases import so_many_tasks
+from ..exercise import exercise
+from ..parts import Case, Finding, Trial, found
+from ..rules import ALL_DONE, calls, limits, outcome, timing
+from ..rules.timing import SLACK
+from ..script import Tasks, together
+from ..values import brief, some
+
+
+async def _within_budget(api: Summarise) -> list[Summary]:
+    rates = Rates(requests=Rate(api.requests, 60), tokens=Rate(api.tokens, 60))
+
+    async def call(text: summarise.Text) -> Summary:
+        async with rates.slot(tokens=text.tokens + api.longest_summary) as slot:
+            summary = await api.summarise(text)
+            slot.settle(tokens=summary.tokens)
+        return summary
+
+    return await together([partial(call, text) for text in api.texts])
+
+
+def _names(rows: Sequence[int]) -> Text:
+    return say_counted(
+        "text-names", "text {rows}", "texts {rows}", count=len(rows), rows=some(rows)
+    )
+
+
+def _budgets() -> list[Case]:
+    def case(api: Summarise, *twists: Text) -> Case:
+        size = say_counted("case-texts", "{count} text", "{count} texts", count=api.count)
+        settings = f"api.requests={api.requests}, api.tokens={api.tokens}"
+        return Case((size, *twists, settings), api, twists=len(twists) + (api.count < 2))
+
+    sizes = [(60, 500, 10_000), (40, 7, 90_000), (90, 30, 20_000), (1, 1, 3000), (0, 5, 9000)]
+    quick = say(
+        "case-quick", "replies are very quick"
+    )  # a slow one hides a window that is too short
+    return [
+        *(
+            case(Summarise(n, requests=r, tokens=t, seed=seed))
+            for seed, (n, r, t) in enumerate(sizes * 2)
+        ),
+        *(case(Summarise(n, requests=r, tokens=t, latency=0.1), quick) for n, r, t in sizes[:2]),
+    ]
+
+
+def _never_refused(trial: Trial) -> Finding | None:
+    finding = limits.never_refused(trial)
+    if finding is None or sorted(trial.rates) != sorted(trial.expected_rates):
+        return finding
+    costs = say(
+        "costs-too-low",
+        "Your `Rate` objects are right, so the slots took too few tokens. A slot must first "
+        "reserve the most that its call can cost, and then be settled with the whole real cost.",
+    )
+    return found("refused", *finding.texts[:2], costs)
+
+
+def _budget_used(trial: Trial) -> Finding | None:
+    return limits.slower_than(trial, 1.15 * trial.expected.duration + 1)
+
+
+within_budget = exercise(
+    _within_budget,
+    _budgets(),
+    rules=(_never_refused, *ALL_DONE, outcome.results, timing.wait_at_end, _budget_used),
+    row_names=_names,
+)
+
+
+async def _learning(tasks: Tasks) -> list[int]:
+    estimates: list[int] = []
+    calls, ever_refused = 1, False
+    while tasks:
+        await asyncio.sleep(1 if estimates else 0)
+        estimates.append(calls)
+        sent = tasks[:calls]
+        results = await together(sent, fail_fast=False)
+        refused = [task for task, r in zip(sent, results, strict=True) if isinstance(r, Exception)]
+        tasks = refused + tasks[calls:]
+        if refused:
+            calls, ever_refused = max(len(sent) - len(refused), 1), True
+        else:
+            calls += 1 if ever_refused else calls
+    return estimates
+
+
+def _hidden_quotas() -> list[Case]:
+    def case(api: DeleteUsers, *twists: Text) -> Case:
+        quota = say("case-quota", "the quota is {quota}", quota=api.quota)
+        about = (so_many_tasks(api.users), quota, *twists)
+        return Case(about, api, twists=len(twists) + (api.users < 2))
+
+    jobs = [(30, 5), (40, 8), (12, 1), (70, 11), (15, 100), (14, 5), (7, 3), (1, 4), (0, 4)]
+    return [
+        *(case(DeleteUsers(size, quota=quota)) for size, quota in jobs),
+        case(DeleteUsers(40, quota=9, change=(6, 2)), say("case-falls", "it falls to 2 after 6 s")),
+        case(DeleteUsers(20, quota=3, rival=3), say("case-rival", "somebody else uses it too")),
+    ]
+
+
+def _same_estimates(trial: Trial) -> Finding | None:
+    """The first wrong value of `calls`, with all that decides it."""
+    got, wanted, starts = trial.run.results, trial.expected.results, list(_rounds(trial.run))
+    pairs = zip(got, wanted, strict=False) if isinstance(got, list) else ()
+    number = next((n for n, (calls, right) in enumerate(pairs) if calls != right), 0)
+    if not 0 < number <= len(starts):
+        return None
+    start, spans = starts[number - 1], trial.run.spans
+    ended = Counter(span.status for span in spans if round(span.start, 3) == start)
+    earlier = sum(span.status == "refused" and span.start < start - SLACK for span in spans)
+    text = say(
+        "wrong-estimate",
+        "In round {number}, `calls` was {calls}. Accepted: {accepted}. Refused: {refused}. "
+        "Refused in earlier rounds: {earlier}. Then `calls` became `{got}`, instead of {right}.",
+        number=number,
+        calls=got[number - 1],
+        accepted=ended["succeeded"],
+        refused=ended["refused"],
+        earlier=earlier,
+        got=brief(got[number]),
+        right=wanted[number],
+    )
+    rule = say("estimate-doubles", "While nothing has ever been refused, `calls` doubles.")
+    if ended["refused"]:
+        rule = say(
+            "estimate-falls", "After a refusal, `calls` is the number accepted, but at least 1."
+        )
+    elif earlier:
+        rule = say("estimate-grows", "After any earlier refusal, `calls` grows only by 1.")
+    return found("wrong estimate", text, rule)
+
+
+def _same_rounds(trial: Trial) -> Finding | None:
+    pairs = zip_longest(
+        *(_rounds(run).items() for run in (trial.run, trial.expected)), fillvalue=(0, [])
+    )
+    for number, ((start, sent), (due, right)) in enumerate(pairs, start=1):
+        if sent != right:
+            text = say(
+                "wrong-round",
+                "Round {number} sent the tasks `{sent}`, instead of `{right}`.",
+                number=number,
+                sent=brief(sent),
+                right=brief(right),
+            )
+            return found("wrong round", text)
+        if abs(start - due) > SLACK:
+            text = say(
+                "round-mistimed",
+                "Round {number} started at {start:.2f} s, instead of {due:.2f} s.",
+                number=number,
+                start=start,
+                due=due,
+            )
+            return found("wait too long", text) if start > due else found("wait too short", text)
+    return None
+
+
+def _rounds(run: Run) -> dict[float, list[int]]:
+    """The tasks that started at each moment."""
+    rounds: dict[float, list[int]] = {}
+    for span in run.spans:
+        insort(rounds.setdefault(round(span.start, 3), []), span.task)
+    return rounds
+
+
+learning = exercise(
+    _learning,
+    _hidden_quotas(),
+    rules=(
+        outcome.escaped,
+        calls.left_running,
+        _same_estimates,
+        _same_rounds,
+        timing.wait_at_end,
+        outcome.results,
+    ),
+)

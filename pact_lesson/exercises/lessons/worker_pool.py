@@ -1,0 +1,214 @@
+"""Workers that each take the next task, and a database that must be left in order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from ... import control
+from ...simulation.scenarios.insert_rows import InsertRows
+from ...simulation.scenarios.scenario import Report
+from ...words import Text, say, say_counted
+from .. import cases
+from ..cases import SIZES
+from ..exercise import exercise
+from ..parts import Case, Finding, Trial, found
+from ..rules import calls, of_a_job, outcome, timing
+from ..running.loop import stop
+from ..values import brief, some
+
+ORDER = say(
+    "steps-order",
+    "The order is: `connect`, `create_table`, `insert` for each row, and `disconnect`. Each step "
+    "must have ended before the next one starts.",
+)
+
+
+def _idle_worker(trial: Trial) -> Finding | None:
+    starts = timing.starts(trial.run)
+    for span in trial.expected.spans:
+        if starts.get(span.task, 0) > span.start + timing.SLACK:
+            text = say(
+                "idle-worker",
+                "A worker was free at {free:.2f} s, but task {task} started only at {start:.2f} s.",
+                free=span.start,
+                task=span.task,
+                start=starts[span.task],
+            )
+            return timing.too_few(trial) or found("idle worker", text, moment=span.start)
+    return None
+
+
+def _workers_go_on(trial: Trial) -> Finding | None:
+    """For an answer with workers: asyncio tasks that each make one call after another."""
+    run, wanted = trial.run, trial.expected
+    workers = run.details.caller
+    if len(set(workers)) > trial.case.options["concurrency"] or run.error:
+        return None
+    if len(set(workers)) == 1 < timing.width(wanted) and len(run.spans) == len(wanted.spans):
+        text = say(
+            "one-worker", "One asyncio task made all the calls, so there was only one worker."
+        )
+        return found("too few at once", text)
+    for number, span in enumerate(run.spans):
+        started, due = (
+            sum(s.start <= span.end + timing.SLACK for s in r.spans) for r in (run, wanted)
+        )
+        is_its_last = workers[number] not in workers[number + 1 :]
+        if is_its_last and started < due and not (wanted.error or run.outlived):
+            text = say(
+                "worker-ended",
+                "The worker that ran task {task} took no other task after it, although tasks "
+                "were waiting. A worker must go on to the next task, also after an error.",
+                task=span.task,
+            )
+            return found("worker ended", text)
+    return None
+
+
+IN_A_POOL = (_workers_go_on, *of_a_job(calls.too_many, timing.start_order, _idle_worker))
+pool = exercise(
+    control.pool,
+    [
+        *cases.succeeding(7, concurrency=SIZES),
+        *cases.failing(concurrency=SIZES),
+        *cases.slow_to_stop((0,), concurrency=3),
+    ],
+    rules=IN_A_POOL,
+)
+tolerant_pool = exercise(
+    partial(control.pool, fail_fast=False),
+    [
+        *cases.succeeding(5, concurrency=SIZES),
+        *cases.failing(concurrency=SIZES),
+        *cases.broken(concurrency=3),
+    ],
+    rules=IN_A_POOL,
+)
+
+
+@dataclass(frozen=True, repr=False)
+class Database(InsertRows):
+    """It stops the run at a step that is out of order, which would only confuse later."""
+
+    async def connect(self) -> None:
+        self._begin("connect", after=None)
+        await super().connect()
+        self._steps["connect"] = True
+
+    async def create_table(self) -> None:
+        self._begin("create_table", after="connect")
+        await super().create_table()
+        self._steps["create_table"] = True
+
+    async def insert(self, row: int) -> int:
+        if not isinstance(row, int) or row not in range(self.rows):
+            text = say(
+                "wrong-row",
+                "`insert` was given `{given}`, but the table has no such row. Rows are numbered "
+                "from 0, and `db.rows` is {rows}.",
+                given=brief(row),
+                rows=self.rows,
+            )
+            stop(found("wrong argument", text))
+        self._begin("insert", after="create_table")
+        return await super().insert(row)
+
+    async def disconnect(self) -> None:
+        self._begin("disconnect", after="connect")
+        if self.recorder.open:
+            text = say("disconnect-early", "`disconnect` was called while an insert was running.")
+            stop(found("steps out of order", text, ORDER))
+        await super().disconnect()
+
+    def report(self, duration: float) -> Report:
+        report = super().report(duration)
+        return report._replace(facts={**report.facts, "steps": set(self._steps)})
+
+    def _begin(self, step: str, after: str | None) -> None:
+        if "disconnect" in self._steps:
+            text = say("step-late", "`{step}` was called after `disconnect`.", step=step)
+        elif step in self._steps and step != "insert":
+            text = say("step-again", "`{step}` was called a second time.", step=step)
+        elif after and not self._steps.get(after):
+            text = say(
+                "step-early",
+                "`{step}` was called before `{after}` had succeeded.",
+                step=step,
+                after=after,
+            )
+        else:
+            self._steps[step] = False
+            return
+        stop(found("steps out of order", text, ORDER))
+
+    @cached_property
+    def _steps(self) -> dict[str, bool]:
+        """The steps that have begun, and whether each has succeeded."""
+        return {}
+
+
+def _row_names(rows: Sequence[int]) -> Text:
+    return say_counted("row-names", "row {rows}", "rows {rows}", count=len(rows), rows=some(rows))
+
+
+def _tables() -> list[Case]:
+    def case(db: Database, concurrency: int, *twists: Text) -> Case:
+        size = say_counted("case-rows", "{count} row", "{count} rows", count=db.rows)
+        return Case((size, *twists), db, {"concurrency": concurrency}, len(twists) + (db.rows < 3))
+
+    sizes = ((7, 3), (12, 4), (9, 1), (10, 20), (60, 5), (1, 3), (0, 3))
+    no_table = say("case-no-table", "the table cannot be created")
+    return [
+        *(case(Database(rows, seed=rows), concurrency) for rows, concurrency in sizes),
+        *(
+            case(Database(7, failing=(row,)), 3, say("case-bad-row", "row {row} fails", row=row))
+            for row in (4, 0, 6)
+        ),
+        case(Database(8, table_fails=True), 3, no_table),
+    ]
+
+
+def _every_step(trial: Trial) -> Finding | None:
+    for step in ("connect", "create_table"):
+        if step not in trial.run.facts["steps"]:
+            return found(
+                "missing step", say("step-missing", "`{step}` was never called.", step=step)
+            )
+    return None
+
+
+def _disconnected(trial: Trial) -> Finding | None:
+    if not trial.run.facts["connected"]:
+        return None
+    text = say(
+        "left-open",
+        "The connection was still open when your function ended. It must be closed when the "
+        "function returns, when it raises an error, and when it is cancelled. A `finally` block "
+        "runs in all three cases.",
+    )
+    return found("connection left open", text, in_picture=False)
+
+
+async def _load_table(db: InsertRows, concurrency: int) -> None:
+    await db.around(lambda: control.pool(db.tasks(), concurrency))
+
+
+load_table = exercise(
+    _load_table,
+    _tables(),
+    rules=(
+        calls.repeated,
+        calls.too_many,
+        _every_step,
+        _disconnected,
+        calls.left_running,
+        outcome.swallowed,
+        calls.lost_without_error,
+        calls.all_finished,
+        timing.too_few,
+        outcome.escaped,
+        outcome.wrong_error,
+    ),
+    cleanup_rules=[_disconnected],
+    row_names=_row_names,
+)

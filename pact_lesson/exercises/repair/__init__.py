@@ -1,0 +1,1 @@
+"""Looks for a small edit of the attendee's function that passes, so that a hint is proved."""

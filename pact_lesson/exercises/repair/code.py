@@ -1,0 +1,202 @@
+"""The attendee's function as syntax, and the function again after an edit."""
+
+import ast
+import asyncio
+import copy
+import datetime
+import textwrap
+import time
+from collections.abc import Iterator
+from functools import partial
+from types import CodeType, FunctionType
+from typing import Any, NamedTuple, cast
+
+from ...simulation.internals import running_loop
+from ...simulation.runs.strategy import Strategy
+from ...words import filled
+from .. import source
+from ..parts import Finding
+from ..running.loop import WatchfulLoop, stop
+from ..source import Place
+
+LARGEST = 10**6  # of a number in a product. An edit such as `size **= size` would never end
+Replacements = dict[ast.AST, ast.AST | list[ast.stmt]]
+
+
+class Edit(NamedTuple):
+    hint: Finding  # what to tell the attendee if the edit passes
+    lines: tuple[int, ...]
+    replacements: Replacements  # a new node may contain the one that it replaces
+
+    def told(self, filename: str) -> Finding:
+        """The hint, with its lines and the piece of code that it is about."""
+        code = textwrap.shorten(ast.unparse(next(iter(self.replacements))).partition("\n")[0], 60)
+        texts = tuple(filled(text, code=code.replace("`", "'")) for text in self.hint.texts)
+        return self.hint._replace(texts=texts).at(*(Place(filename, line) for line in self.lines))
+
+
+def edit(hint: Finding, old: Any, new: ast.AST | list[ast.stmt], *shown: Any) -> Edit:
+    """`shown` are the nodes whose lines to quote, if not the line of `old`."""
+    return Edit(hint, tuple(node.lineno for node in shown or (old,)), {old: new})
+
+
+def changed(node: Any, **fields: Any) -> Any:
+    """A copy of the node, with other values in these fields."""
+    other = copy.copy(node)
+    vars(other).update(fields)
+    return other
+
+
+def expression(code: str, **parts: ast.expr) -> ast.expr:
+    """The syntax of `code`, in which each name among `parts` stands for that node."""
+
+    class Fill(ast.NodeTransformer):
+        def visit_Name(self, node: ast.Name) -> ast.expr:
+            return parts.get(node.id, node)
+
+    tree = ast.parse(code, mode="eval").body
+    for node in ast.walk(tree):
+        vars(node).pop("lineno", None)  # so that it gets the line where it is put
+    filled: ast.expr = Fill().visit(tree)
+    return filled
+
+
+class Code:
+    """A function, and the helpers from its own cell. Other cells may be the course's."""
+
+    def __init__(self, function: FunctionType, first_argument: object) -> None:
+        self.filename = source.filename_of(function)
+        self._name = function.__name__
+        self.outer: dict[str, Any] = {}  # the values of the names that the code doesn't define
+        self.functions: list[source.Function] = []
+        for each in source.with_helpers(function):
+            if source.filename_of(each) == self.filename and (tree := source.definition(each)):
+                self.outer |= source.outer_values(each)
+                self.functions.append(tree)
+        self.globals = function.__globals__
+        self.parents = {
+            child: node for node in self.nodes() for child in ast.iter_child_nodes(node)
+        }
+        self._untouched: dict[ast.AST, Any] = {}  # copies that every edit can share
+        self.first_argument = first_argument
+        self._known = (
+            {**self.outer, function.__code__.co_varnames[0]: first_argument}
+            if function.__code__.co_argcount
+            else self.outer
+        )
+
+    def nodes(self) -> Iterator[ast.AST]:
+        for function in self.functions:
+            yield from ast.walk(function)
+
+    def functions_around(self, node: ast.AST) -> list[source.Function]:
+        """From the innermost."""
+        if (parent := self.parents.get(node)) is None:
+            return []
+        return [parent] * isinstance(parent, source.Function) + self.functions_around(parent)  # type: ignore[return-value]
+
+    def variables(self, node: ast.AST) -> list[str]:
+        """The names that are given a value in the outermost function around the node."""
+        return [name for outer in self.functions_around(node)[-1:] for name in assigned(outer)]
+
+    def value_of(self, node: ast.AST) -> object:
+        """What a name such as `asyncio.gather` means, where that is known before the code runs."""
+        if isinstance(node, ast.Attribute):
+            return getattr(self.value_of(node.value), node.attr, None)
+        return self._known.get(node.id) if isinstance(node, ast.Name) else None
+
+    def compiled(self, replacements: Replacements) -> CodeType:
+        """Raises SyntaxError if the edit makes no sense."""
+        return compile(self.edited(replacements), self.filename, "exec")
+
+    def edited(self, replacements: Replacements) -> ast.Module:
+        touched: set[ast.AST] = set()
+        node: ast.AST | None
+        for node in replacements:
+            while node:
+                touched.add(node)
+                node = self.parents.get(node)
+
+        def copied(node: Any, left: Replacements, line: int) -> Any:
+            """With the replacements made. A new node gets the line of the node around it."""
+            if isinstance(node, list):
+                copies = (copied(each, left, line) for each in node)
+                return [part for c in copies for part in (c if isinstance(c, list) else [c])]
+            if not isinstance(node, ast.AST):
+                return node
+            if node in self._untouched and node not in touched:
+                return self._untouched[node]
+            line = getattr(node, "lineno", line)
+            if node in left:
+                return copied(left[node], {k: v for k, v in left.items() if k is not node}, line)
+            fields = {name: copied(value, left, line) for name, value in ast.iter_fields(node)}
+            new = _with_limits(_node(type(node), line, **fields), line)
+            if node in self.parents and node not in touched:
+                self._untouched[node] = new
+            return new
+
+        return ast.Module(copied(self.functions[::-1], replacements, 1), [])
+
+    def function(self, compiled: CodeType) -> Strategy:
+        """It gets copies of outer lists and the like, so that the attendee's stay as they are."""
+        data = {k: copy.copy(v) for k, v in self.outer.items() if isinstance(v, list | dict | set)}
+        exec(compiled, names := {**self.globals, **self.outer, **data, **HELPERS})
+        function: Strategy = names[self._name]
+        return function
+
+
+def assigned(tree: ast.AST) -> list[str]:
+    names = []
+    for node in ast.walk(tree):
+        match node:
+            case ast.arg(name) | ast.Name(name, ast.Store()) | ast.ExceptHandler(name=str(name)):
+                names.append(name)
+    return list(dict.fromkeys(names))
+
+
+def _with_limits(node: Any, line: int) -> ast.AST:
+    """Makes a loop count its turns, and a product check the size of its factors."""
+
+    def call(name: str, *arguments: ast.expr) -> Any:
+        function = _node(ast.Name, line, id=name, ctx=ast.Load())
+        return _node(ast.Call, line, func=function, args=list(arguments), keywords=[])
+
+    if isinstance(node, ast.While | ast.For | ast.AsyncFor):
+        node.body.insert(0, _node(ast.Expr, line, value=call("_turn_")))
+    elif isinstance(getattr(node, "op", None), ast.Mult | ast.Pow):
+        name = "_factor_" if isinstance(node.op, ast.Mult) else "_exponent_"
+        if isinstance(node, ast.BinOp):
+            node.left, node.right = call("_factor_", node.left), call(name, node.right)
+        else:
+            node.value = call(name, node.value)
+    return cast(ast.AST, node)
+
+
+def _node(kind: type[ast.AST], line: int, /, **fields: Any) -> Any:
+    node = kind.__new__(kind)
+    vars(node).update(fields, lineno=line, col_offset=0)
+    return node
+
+
+def _turn() -> None:
+    """A turn of a loop counts as a step, so that an endless one uses up its steps at once."""
+    if isinstance(loop := running_loop(), WatchfulLoop):
+        loop.count_step()
+        if loop.fatal:
+            raise loop.fatal
+
+
+def _at_most(largest: int, value: Any) -> Any:
+    return stop() if isinstance(value, int) and abs(value) > largest else value
+
+
+# What edited code may use, under names that no attendee has.
+HELPERS = {
+    "_turn_": _turn,
+    "_factor_": partial(_at_most, LARGEST),
+    "_exponent_": partial(_at_most, 100),
+    "_asyncio_": asyncio,
+    "_datetime_": datetime.datetime,
+    "_partial_": partial,
+    "_time_": time,
+}

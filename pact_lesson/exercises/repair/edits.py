@@ -1,0 +1,197 @@
+"""Small edits of any code. A hint names only the kind of edit, so it doesn't give the answer."""
+
+import ast
+import builtins
+import inspect
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from ...words import say
+from ..parts import found
+from .code import Code, Edit, changed, edit, expression
+
+# `code` is filled in with the piece of the attendee's code that the edit replaces.
+OPERATOR = found("", say("hint-operator", "The operator in `{code}` should be a different one."))
+VALUE = found("", say("hint-value", "In place of `{code}`, another value is needed."))
+OFF_BY_ONE = found("", say("hint-one", "The value of `{code}` is too high or too low by one."))
+NAME = found("", say("hint-name", "In place of `{code}`, another name is needed."))
+ERROR_CLASS = found("", say("hint-class", "`{code}` is the wrong class of error."))
+CONDITION = found("", say("hint-condition", "The condition `{code}` should test the opposite."))
+ORDER = found("", say("hint-order", "Two parts of `{code}` are in the wrong order."))
+EXTRA = found("", say("hint-extra", "A part of `{code}` should be removed."))
+MISSING = found("", say("hint-missing", "Something must be added to `{code}`."))
+QUOTES = found("", say("hint-quotes", "`{code}` is a text, so it needs quotes around it."))
+COMMA = found("", say("hint-comma", "`and` gives only one of its two sides. A comma keeps both."))
+INSTANCE = found("", say("hint-instance", "An error is not equal to its class. Use `isinstance`."))
+MADE_ONCE = found("", say("hint-once", "`{code}` makes one item, and repeats that same item."))
+TUPLE = found("", say("hint-tuple", "The values in `{code}` belong together in one tuple."))
+ARGUMENT = found("", say("hint-argument", "The call `{code}` needs one more argument."))
+
+ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Pow)
+COMPARISONS = (ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+# Names that are easily taken for each other.
+ALIKE = ({"min", "max"}, {"any", "all"}, {"append", "extend", "add"}, {"acquire", "release"})
+# What is often left out around a value, which is `it` here.
+AROUND = (
+    "await it()", "enumerate(it)", "iter(it)", "list(it)", "len(it)", "range(it)",
+    "[it]", "it[0]", "it.result()", "it.value", "it.slot()", "it.chunks()", "it.exceptions[0]",
+    "_asyncio_.create_task(it)", "max(it, 1)", "it or 1",
+)  # fmt: skip
+
+
+def one_thing_wrong(code: Code) -> Iterator[Edit]:
+    for node in _expressions(code):
+        match node:
+            case ast.BinOp(left, op, right):
+                for other in set_aside(ARITHMETIC, op):
+                    yield edit(OPERATOR, node, changed(node, op=other()))
+                yield edit(ORDER, node, changed(node, left=right, right=left))
+                yield from (edit(EXTRA, node, part) for part in (left, right))
+                if isinstance(left, ast.List) and len(left.elts) == 1:
+                    again = expression("[it for _ in range(times)]", it=left.elts[0], times=right)
+                    yield edit(MADE_ONCE, node, again)
+                if isinstance(right, ast.BinOp):  # brackets are missing, as in `a + b / 2`
+                    first = ast.BinOp(left, op, right.left)
+                    yield edit(MISSING, node, changed(right, left=first))
+            case ast.Compare(ops=[comparison]):
+                for test in set_aside(COMPARISONS, comparison):
+                    yield edit(OPERATOR, node, changed(node, ops=[test()]))
+                if _is_an_error_class(code.value_of(kind := node.comparators[0])):
+                    yield edit(
+                        INSTANCE, node, expression("isinstance(it, kind)", it=node.left, kind=kind)
+                    )
+            case ast.BoolOp(joint, parts):
+                either = ast.Or() if isinstance(joint, ast.And) else ast.And()
+                yield edit(OPERATOR, node, changed(node, op=either))
+                yield from (edit(EXTRA, node, part) for part in parts)
+            case ast.UnaryOp(ast.Not(), inner):
+                yield edit(CONDITION, node, inner)
+            case ast.Constant(bool(truth)):
+                yield edit(VALUE, node, ast.Constant(not truth))
+            case ast.Constant(int(number)):
+                yield from (edit(OFF_BY_ONE, node, ast.Constant(number + d)) for d in (1, -1))
+            case ast.Constant(str(text)) if text != text.lower():
+                yield edit(VALUE, node, ast.Constant(text.lower()))
+            case ast.Starred(inner) | ast.Subscript(inner) | ast.List([inner]):
+                yield edit(EXTRA, node, inner)
+            case ast.Call(args=[inner], keywords=[]):
+                yield edit(EXTRA, node, inner)
+            case ast.Name(name) if name not in code.variables(node) and not code.value_of(node):
+                yield edit(QUOTES, node, ast.Constant(name))
+        yield from _other_names(node, code)
+    for owner in code.nodes():
+        if test := getattr(owner, "test", None):
+            yield edit(CONDITION, test, ast.UnaryOp(ast.Not(), test))
+        for field in ("args", "keywords", "elts", "items"):
+            if isinstance(getattr(owner, field, None), list) and hasattr(owner, "lineno"):
+                yield from _reordered_or_shorter(owner, field, getattr(owner, field))
+            if field in ("args", "items"):
+                yield from _with_commas(owner, field)
+
+
+def another_variable(code: Code) -> Iterator[Edit]:
+    for node in code.nodes():
+        if isinstance(node, ast.Constant | ast.Name) and not inspect.isroutine(code.value_of(node)):
+            for name in code.variables(node):
+                hint = NAME if isinstance(node, ast.Name) else VALUE
+                if name != getattr(node, "id", None):
+                    yield edit(hint, node, ast.Name(name, getattr(node, "ctx", ast.Load())))
+
+
+def something_missing(code: Code) -> Iterator[Edit]:
+    values = [node for node in _expressions(code) if _is_a_plain_value(node, code)]
+    for node in values:
+        for form in ("it + 1", "it - 1"):
+            yield edit(OFF_BY_ONE, node, expression(form, it=node))
+        if isinstance(code.parents[node], ast.Call):
+            yield edit(MISSING, node, ast.Starred(node, ast.Load()))
+    for form in AROUND:
+        yield from (edit(MISSING, node, expression(form, it=node)) for node in values)
+
+
+def a_term_missing(code: Code) -> Iterator[Edit]:
+    places = (ast.BinOp, ast.Slice, ast.Compare, ast.Assign, ast.AugAssign, ast.Call)
+    for form in ("it + term", "it * term", "it - term", "min(it, term)", "term - it", "it / term"):
+        for node in _expressions(code):
+            if _is_a_plain_value(node, code) and isinstance(code.parents[node], places):
+                for term in ("2", *code.variables(node)):
+                    yield edit(MISSING, node, expression(form, it=node, term=expression(term)))
+
+
+def set_aside(kinds: Sequence[Any], present: object) -> list[Any]:
+    return [kind for kind in kinds if not isinstance(present, kind)]
+
+
+def _expressions(code: Code) -> list[ast.expr]:
+    nodes = (node for node in code.nodes() if isinstance(node, ast.expr))
+    return [node for node in nodes if not isinstance(getattr(node, "ctx", None), ast.Store)]
+
+
+def _is_a_plain_value(node: ast.expr, code: Code) -> bool:
+    """Not a function that is called, the object before a dot, or a result that is thrown away."""
+    parent = code.parents[node]
+    if getattr(parent, "func", None) is node or isinstance(parent, ast.Attribute | ast.Expr):
+        return False
+    is_value = isinstance(node, ast.Name | ast.Attribute | ast.Call | ast.BinOp | ast.Subscript)
+    return is_value and not callable(code.value_of(node))
+
+
+def _other_names(node: ast.expr, code: Code) -> Iterator[Edit]:
+    field = "attr" if isinstance(node, ast.Attribute) else "id"
+    for alike in ALIKE:
+        if (name := getattr(node, field, None)) in alike:
+            yield from (
+                edit(NAME, node, changed(node, **{field: n})) for n in sorted(alike - {name})
+            )
+    if _is_an_error_class(value := code.value_of(node)):
+        usual = {
+            name: getattr(builtins, name)
+            for name in ("Exception", "ExceptionGroup", "TimeoutError")
+        }
+        for name, other in (code.globals | usual).items():
+            if _is_an_error_class(other) and other is not value:
+                yield edit(ERROR_CLASS, node, ast.Name(name, ast.Load()))
+
+
+def _is_an_error_class(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, BaseException)
+
+
+def _reordered_or_shorter(owner: ast.AST, field: str, parts: list[Any]) -> Iterator[Edit]:
+    for at, part in enumerate(parts):
+        before, after = parts[:at], parts[at + 1 :]
+        shown = part if hasattr(part, "lineno") else owner
+        if after and field != "keywords":
+            swapped = changed(owner, **{field: [*before, after[0], part, *after[1:]]})
+            yield edit(ORDER, owner, swapped, shown)
+        if field == "args" and after and not at:
+            yield edit(TUPLE, owner, changed(owner, args=[ast.Tuple(parts, ast.Load())]))
+        if len(parts) > 1 or field == "keywords":
+            yield edit(EXTRA, owner, changed(owner, **{field: before + after}), shown)
+
+
+def _with_commas(owner: Any, field: str) -> Iterator[Edit]:
+    for part in getattr(owner, field) if isinstance(getattr(owner, field, None), list) else ():
+        if isinstance(both := getattr(part, "context_expr", part), ast.BoolOp):
+            parts = [ast.withitem(each) if field == "items" else each for each in both.values]
+            yield Edit(COMMA, (both.lineno,), {part: parts})  # type: ignore[dict-item]
+
+
+def an_option_missing(code: Code) -> Iterator[Edit]:
+    """The opposite of its default, the service's setting of that name, or one of the variables."""
+    for call in (node for node in code.nodes() if isinstance(node, ast.Call)):
+        function: Any = code.value_of(call.func)
+        if function is partial and call.args:
+            function = code.value_of(call.args[0])
+        with suppress(TypeError, ValueError):  # the function isn't known, or has no signature
+            for name, parameter in inspect.signature(function).parameters.items():
+                values = code.variables(call) if parameter.default is None else []
+                if isinstance(parameter.default, bool):
+                    values = [repr(not parameter.default)]
+                elif isinstance(setting := getattr(code.first_argument, name, None), int | float):
+                    values = [repr(setting)]
+                for value in sorted(values, key=lambda each: each != name):
+                    keywords = [*call.keywords, ast.keyword(name, expression(value))]
+                    yield edit(ARGUMENT, call, changed(call, keywords=keywords))

@@ -1,0 +1,59 @@
+"""Whether it is safe to run edits of a function.
+
+An edit is code that nobody has read. Given a way to reach files or the network, it might use it
+with the wrong name. So edits are tried only if the function has no such way.
+"""
+
+import builtins
+from functools import partial
+from types import FunctionType, ModuleType
+
+from .. import source
+
+MODULES = {
+    "__future__", "_asyncio", "_collections", "_functools", "_heapq", "_operator", "_random",
+    "asyncio", "bisect", "builtins", "collections", "contextlib", "contextvars", "copy",
+    "dataclasses", "datetime", "functools", "heapq", "itertools", "math", "operator",
+    "pact_control", "pact_lesson", "random", "statistics", "time", "typing",
+}  # fmt: skip
+WAYS_OUT = {"__import__", "breakpoint", "eval", "exec", "exit", "globals", "input", "open", "quit"}
+WRITES_FILES = {"resumable", "accounts_server", "s3_server"}  # ours, and not to be run on a guess
+
+
+def is_harmless(value: object, seen: set[int] | None = None) -> bool:
+    seen = set() if seen is None else seen
+    if id(value) in seen:
+        return True
+    seen.add(id(value))
+    parts: list[object] = []
+    if isinstance(value, ModuleType):
+        return _is_allowed(value.__name__) and value is not builtins
+    if isinstance(value, FunctionType) and source.is_own(value.__code__.co_filename):
+        for step in source.instructions(value.__code__):
+            if step.opname == "IMPORT_NAME" and not _is_allowed(step.argval):
+                return False
+            if step.opname != "LOAD_CONST" and str(step.argval) in WAYS_OUT | WRITES_FILES:
+                return False
+        defaults = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
+        parts = [*source.outer_values(value).values(), *defaults]
+    elif isinstance(value, dict | list | tuple | set):
+        parts = [*value, *(value.values() if isinstance(value, dict) else ())]
+    elif isinstance(value, partial):
+        parts = [value.func, value.args, value.keywords]
+    elif isinstance(value, type) and not _is_allowed(value.__module__):
+        methods = [each for each in vars(value).values() if isinstance(each, FunctionType)]
+        if value.__module__ != "__main__":  # only the attendee's own classes can be read
+            return False
+        parts = [*methods, *value.__bases__]
+    elif callable(value) and hasattr(value, "__name__"):
+        owner = getattr(value, "__self__", None)  # of a method, such as a file's `write`
+        if owner is None or isinstance(owner, ModuleType):
+            return _is_allowed(getattr(value, "__module__", None) or "")
+        parts = [owner]
+    else:
+        parts = [type(value)]
+    return all(is_harmless(part, seen) for part in parts)
+
+
+def _is_allowed(module: str) -> bool:
+    return module.partition(".")[0] in MODULES

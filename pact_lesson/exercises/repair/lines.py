@@ -1,0 +1,132 @@
+"""Edits of whole lines: where they stand, and what kind of statement they are."""
+
+import ast
+from collections.abc import Iterator
+from itertools import permutations
+from typing import Any
+
+from ...words import say
+from .. import source
+from ..parts import found
+from .code import Code, Edit, Replacements, assigned, changed, edit, expression
+from .edits import ARITHMETIC, OPERATOR, set_aside
+
+MOVE = found("", say("hint-move", "This line belongs in another place, or in another block."))
+NESTING = found(
+    "", say("hint-nesting", "The outer block and the inner block should change places.")
+)
+NEEDLESS = found("", say("hint-needless", "This line should be removed."))
+KEYWORD = found(
+    "", say("hint-keyword", "This line needs another keyword, such as `return` or `raise`.")
+)
+NOT_RETURNED = found(
+    "", say("hint-return", "A `return` is missing on this line, or just after it.")
+)
+APPEND = found("", say("hint-append", "`+=` adds each part of a value. `append` adds it whole."))
+FIRST_VALUE = found("", say("hint-first", "A variable needs its first value above this line."))
+BARE_EXCEPT = found("", say("hint-except", "`except` needs the name of a class of errors."))
+NOT_KEPT = found("", say("hint-kept", "The value of this line is thrown away, but it is needed."))
+OVERWRITES = found("", say("hint-overwrites", "This line should not assign to its variable."))
+
+
+def lines_wrong(code: Code) -> Iterator[Edit]:
+    for owner in code.nodes():
+        for field in ("body", "orelse", "finalbody"):
+            if isinstance(block := getattr(owner, field, None), list):
+                for at, line in enumerate(block):
+                    yield from _other_kinds(line, code)
+                    yield from _moves(line, block[at - 1] if at else None, block[at + 1 : at + 2])
+                    if not isinstance(line, source.Function | ast.Pass):
+                        yield edit(NEEDLESS, line, ast.Pass())
+        if isinstance(owner, ast.ExceptHandler) and owner.type is None:
+            yield edit(BARE_EXCEPT, owner, changed(owner, type=expression("Exception")))
+        if isinstance(owner, source.Function):
+            yield from _first_values(owner, code)
+        if isinstance(owner, source.Function) and not isinstance(owner.body[-1], ast.Return):
+            for name in code.variables(owner.body[0]):
+                longer = changed(owner, body=[*owner.body, ast.Return(expression(name))])
+                yield edit(NOT_RETURNED, owner, longer, _last_line(owner))
+
+
+def _first_values(function: source.Function, code: Code) -> Iterator[Edit]:
+    """For each variable that is used before any line has given it a value."""
+    known = {each.arg for each in ast.walk(function.args) if isinstance(each, ast.arg)}
+    for line in function.body:
+        known |= {getattr(line, "name", "")}
+        names = [node for node in ast.walk(line) if isinstance(node, ast.Name)]
+        for name in dict.fromkeys(
+            n.id for n in names if n.id not in known and not code.value_of(n)
+        ):
+            known.add(name)
+            is_set_here = isinstance(line, ast.Assign) and name in assigned(line)
+            for value in () if is_set_here else ("[]", "{}", "0", "1", "False"):
+                first = ast.Assign([ast.Name(name, ast.Store())], expression(value))
+                yield edit(FIRST_VALUE, line, [first, line])
+
+
+def _other_kinds(line: ast.stmt, code: Code) -> Iterator[Edit]:
+    match line:
+        case ast.Expr(ast.Yield(value)):
+            yield edit(KEYWORD, line, ast.Return(value))
+        case ast.Expr(value):
+            yield edit(NOT_RETURNED, line, ast.Return(value))
+            yield edit(KEYWORD, line, ast.Raise(value, None))
+            for name in code.variables(line):
+                yield edit(NOT_KEPT, line, ast.Assign([ast.Name(name, ast.Store())], value))
+        case ast.Return(ast.expr() as value):
+            for other in (ast.Raise(value, None), ast.Expr(ast.Yield(value)), ast.Expr(value)):
+                yield edit(KEYWORD, line, other)
+        case ast.Raise(ast.expr() as value):
+            yield edit(KEYWORD, line, ast.Return(value))
+        case ast.Assign([ast.Name() | ast.Subscript() as target], value):
+            for operator in (ast.Add(), ast.Mult()):
+                yield edit(OPERATOR, line, ast.AugAssign(target, operator, value))
+            yield edit(OVERWRITES, line, ast.Expr(value))
+        case ast.AugAssign(target, present, value):
+            for kind in set_aside(ARITHMETIC, present):
+                yield edit(OPERATOR, line, changed(line, op=kind()))
+            yield edit(OPERATOR, line, ast.Assign([target], value))
+            yield edit(
+                APPEND, line, ast.Expr(expression(f"{ast.unparse(target)}.append(it)", it=value))
+            )
+        case ast.If(test, body, []):
+            yield edit(KEYWORD, line, ast.While(test, body, []))
+        case ast.Break() | ast.Continue() | ast.Pass():
+            for jump in set_aside((ast.Break, ast.Continue, ast.Raise), line):
+                yield edit(KEYWORD, line, jump())
+
+
+def _moves(line: Any, above: Any, below: list[Any]) -> Iterator[Edit]:
+    """`above` and `below` are the neighbours of the line in its block."""
+    for following in below:
+        swapped: Replacements = {line: changed(following), following: changed(line)}
+        yield Edit(MOVE, (line.lineno, following.lineno), swapped)
+        if isinstance(getattr(following, "body", None), list):
+            inside = changed(following, body=[changed(line), *following.body])
+            yield Edit(MOVE, (line.lineno,), {line: [], following: inside})
+    if isinstance(getattr(above, "body", None), list):
+        inside = changed(above, body=[*above.body, changed(line)])
+        yield Edit(MOVE, (line.lineno,), {line: [], above: inside})
+    if isinstance(body := getattr(line, "body", None), list):
+        for kept in range(1, len(body)):
+            yield edit(MOVE, line, [changed(line, body=body[:kept]), *body[kept:]], body[kept])
+        if len(body) > 1:
+            yield edit(MOVE, line, [body[0], changed(line, body=body[1:])], body[0])
+        if not isinstance(line, source.Function):
+            yield edit(NEEDLESS, line, body)
+            if len(body) == 1 and isinstance(getattr(inner := body[0], "body", None), list):
+                inside_out = changed(inner, body=[changed(line, body=inner.body)])
+                yield edit(NESTING, line, inside_out, line, inner)
+
+
+def _last_line(block: Any) -> ast.AST:
+    return _last_line(block.body[-1]) if isinstance(getattr(block, "body", None), list) else block
+
+
+def lines_moved_far(code: Code) -> Iterator[Edit]:
+    lines = [node for node in code.nodes() if isinstance(node, ast.stmt) and node in code.parents]
+    for line, other in permutations(lines, 2):
+        if not isinstance(line, source.Function) and other not in ast.walk(line):
+            moved: Replacements = {line: ast.Pass(), other: [changed(line), other]}
+            if line not in ast.walk(other):
+                yield Edit(MOVE, (line.lineno,), moved)

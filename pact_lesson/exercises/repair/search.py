@@ -1,0 +1,143 @@
+"""Tries edits, the likeliest first, until one passes every case or the budget is spent."""
+
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+from operator import itemgetter
+from types import CodeType, FunctionType
+from typing import NamedTuple
+
+from ...simulation.errors import from_service
+from ...simulation.runs.strategy import Strategy
+from ...words import say
+from ..judge import all_cases, expected, judge
+from ..parts import Case, Exercise, Finding, found
+from ..rules.timing import calls_alike
+from ..running.quiet import quietly
+from . import edits, lines, slips
+from .code import Code, Edit, Replacements
+from .harmless import is_harmless
+
+# The budget is in steps of the event loop, so that an answer gets the same hint on any computer.
+STEPS = 125_000
+# Other work counts as the number of steps that take about as long.
+STEPS_FOR_EACH_RUN, STEPS_FOR_EACH_CALL, NODES_FOR_EACH_STEP = 50, 10, 5
+SECONDS = 15  # for code whose steps are very slow
+HALF_REPAIRS = 2  # how many edits that help, but not enough, get a second edit
+ONE = say("hint-proved", "With one small change there, your function passes every case.")
+TWO = say("hint-proved-two", "With that change and one more, your function passes every case.")
+PARTLY = say(
+    "hint-partly",
+    "Look at this line. With one small change there, your function passes most of the cases, "
+    "but not all.",
+)
+
+
+class Proof(NamedTuple):
+    hint: Finding
+    repaired: Strategy | None  # if it passes every case. It is never shown: it is the answer
+
+
+def prove(function: Strategy, exercise: Exercise, case: Case, finding: Finding) -> Proof | None:
+    """`finding` is what went wrong in `case`. Edits of its lines are tried first."""
+    if not isinstance(function, FunctionType) or not is_harmless(function):
+        return None
+    code = Code(function, exercise.first_argument(replace(case.scenario)))
+    search = _Search(code, exercise, case)
+    # If the text passes as it is, the fault is elsewhere, and an edit would prove nothing.
+    if not code.functions or (unedited := search.progress({})).cases:
+        return None
+    helpful: list[tuple[Progress, Edit]] = []
+    for edit, *more in _likeliest_first(code, finding, helpful):
+        if search.is_spent():
+            break
+        replacements = {
+            old: new for each in (edit, *more) for old, new in each.replacements.items()
+        }
+        progress = search.progress(replacements)
+        if progress.cases == len(search.cases):
+            hint = edit.told(code.filename)
+            others = [place for each in more for place in each.told(code.filename).places]
+            hint = hint._replace(texts=(*hint.texts, TWO if more else ONE))
+            hint = hint.at(*hint.places, *others)
+            return Proof(hint, code.function(code.compiled(replacements)))
+        # Almost any edit that removes a line also removes a crash on it.
+        if (
+            not more
+            and progress > unedited
+            and (progress.cases or edit.hint.cause or unedited.ends)
+        ):
+            helpful.append((progress, edit))
+    best = max(helpful, key=itemgetter(0), default=None)
+    if best and best[0].cases > max(all_cases(exercise).index(case), len(search.cases) / 2):
+        return Proof(found("", PARTLY).at(*best[1].told(code.filename).places), None)
+    return None
+
+
+class Progress(NamedTuple):
+    """How far a function gets. More is better, and the first field counts most."""
+
+    cases: int  # that it passes before the first that it fails
+    ends: bool  # whether it then gets to its end, without a crash
+    calls: int  # that it then starts as the expected run does
+
+
+class _Search:
+    def __init__(self, code: Code, exercise: Exercise, failing: Case) -> None:
+        self._code, self._exercise = code, exercise
+        self.cases = [failing, *(case for case in all_cases(exercise) if case is not failing)]
+        self._steps, self._deadline = 0, time.perf_counter() + SECONDS
+
+    def is_spent(self) -> bool:
+        return self._steps > STEPS or time.perf_counter() > self._deadline
+
+    def progress(self, replacements: Replacements) -> Progress:
+        self._steps += len(self._code.parents) // NODES_FOR_EACH_STEP
+        passed = 0
+        try:
+            with quietly():
+                compiled = self._code.compiled(replacements)
+            for passed, case in enumerate(self.cases):
+                if trouble := self._trouble(compiled, case):
+                    return Progress(passed, *trouble)
+        except Exception:  # the edit doesn't compile, or returns something that no rule can read
+            return Progress(passed, False, 0)
+        return Progress(len(self.cases), True, 0)
+
+    def _trouble(self, compiled: CodeType, case: Case) -> tuple[bool, int] | None:
+        self._steps += STEPS_FOR_EACH_RUN
+        most_steps = 4 * expected(self._exercise, case).steps + 300
+        function = self._code.function(compiled)
+        finding, attempt, trial = judge(function, self._exercise, case, most_steps)
+        loop, error = attempt.loop, trial.run.error
+        self._steps += loop.steps + STEPS_FOR_EACH_CALL * len(trial.run.spans)
+        # An edit that passes by leaving a coroutine unawaited would be bad advice.
+        if finding is None and loop.steps <= most_steps and not loop.forgotten:
+            return None
+        ends = (error is None or from_service(error)) and not loop.errors
+        return ends, calls_alike(trial.run, trial.expected) - len(loop.forgotten)
+
+
+def _likeliest_first(
+    code: Code, finding: Finding, helpful: list[tuple[Progress, Edit]]
+) -> Iterator[tuple[Edit, ...]]:
+    """Each is one edit or two. `helpful` is filled in by the caller, as it tries them."""
+    suspects = {place.line for place in finding.places if place.filename == code.filename}
+
+    def in_order(*kinds: Iterable[Edit]) -> list[Edit]:
+        return sorted(chain(*kinds), key=lambda edit: suspects.isdisjoint(edit.lines))
+
+    known = slips.slips_in(code, has_crashed=finding.cause == "crash")
+    likely = in_order(
+        known, edits.an_option_missing(code), edits.one_thing_wrong(code), lines.lines_wrong(code)
+    ) + in_order(edits.another_variable(code))
+    yield from zip(likely)
+    yield from zip(in_order(edits.something_missing(code)))
+    for _, first in sorted(helpful, key=itemgetter(0), reverse=True)[:HALF_REPAIRS]:
+        others = (
+            each for each in likely if each.replacements.keys().isdisjoint(first.replacements)
+        )
+        yield from ((first, second) for second in others)
+    yield from zip(in_order(lines.lines_moved_far(code)))
+    yield from zip(in_order(edits.a_term_missing(code)))

@@ -1,0 +1,159 @@
+"""A failing case, run again and watched closely, to say at which line it goes wrong.
+
+Watching is slow, so the first run of each case isn't watched.
+"""
+
+import asyncio
+import inspect
+from collections.abc import Sequence
+from types import FrameType
+from typing import Any
+
+from ..simulation import slips
+from ..simulation.clock.tracing import Listener
+from ..simulation.errors import Endless
+from ..simulation.runs.run import Span
+from ..simulation.runs.strategy import Strategy
+from ..words import Text, say
+from . import breakdowns, source
+from .parts import Exercise, Finding, Trial, Wait, found
+from .rules.timing import SLACK, by_start, calls_alike
+from .running.attempt import Attempt, attempt
+from .running.loop import Stopped, WatchfulLoop
+from .source import Place
+from .values import flattened
+
+GLANCE = 0.002  # seconds after a moment, when everything that was due then has happened
+MOST_LINES = 20_000
+SLIPS = (TypeError, NameError, AttributeError)  # nobody catches these on purpose
+
+
+class Watcher(WatchfulLoop):
+    def __init__(self, function: Strategy, trial: Trial, moment: float | None) -> None:
+        super().__init__(trial.case.scenario.seed, trial.run.end + 1)
+        self.calls: list[Place | None] = []  # the line behind each call
+        self.waiting_at: Place | None = None  # just after `moment`
+        self.last_line: Place | None = None  # of the function itself
+        self.caught: BaseException | None = None  # a slip, perhaps hidden by an `except`
+        self.made_at: dict[object, list[Place]] = {}  # by asyncio task
+        self._code = getattr(source.unwrapped(function), "__code__", None)
+        self._filename = source.filename_of(function)
+        self._lines = 0
+        if moment is not None:
+            self.call_at(moment + GLANCE, self._look)
+
+    def _look(self) -> None:
+        waits = [wait for wait in self.waits() if self._filename in dict(wait.places)]
+        if waits:
+            self.waiting_at = self.at_home(min(waits, key=_vagueness).places)
+
+    def create_task(self, coro: Any, **settings: Any) -> asyncio.Task[Any]:
+        task = super().create_task(coro, **settings)
+        self.made_at[task] = source.running()
+        return task
+
+    def note_call(self) -> None:
+        self.calls.append(self.at_home([*self.made_at[asyncio.current_task()], *source.running()]))
+
+    def at_home(self, places: Sequence[Place]) -> Place | None:
+        """The innermost line in the function's own cell. Other cells may be the course's."""
+        home = [place for place in places if place.filename == self._filename]
+        return home[-1] if home else self.last_line
+
+    def hear(self, frame: FrameType, event: str, details: Any) -> bool:
+        if event == "line" and self.fatal is None:
+            self._lines += 1
+            if frame.f_code is self._code:
+                self.last_line = Place(frame.f_code.co_filename, frame.f_lineno)
+        elif event == "exception" and isinstance(details[1], SLIPS) and self.caught is None:
+            self.caught = details[1].with_traceback(details[2])
+        if self.caught or self._lines > MOST_LINES:
+            self.fatal = self.fatal or Stopped()
+            self._lines = MOST_LINES + 1
+        return bool(source.in_frames([(frame, 0)]))
+
+
+def look_closer(
+    function: Strategy, exercise: Exercise, finding: Finding, trial: Trial, first: Attempt
+) -> tuple[Finding, Finding | None]:
+    """The finding, or the crash that lies behind it, and a clue if the finding has no line."""
+    alike = calls_alike(trial.run, trial.expected)
+    theirs, right = (next(iter(by_start(run)[alike:]), None) for run in (trial.run, trial.expected))
+    due = right.start if right and (not theirs or right.start < theirs.start - SLACK) else None
+    moment = due if finding.moment is None else finding.moment
+    watcher = Watcher(function, trial, moment)
+    listener = Listener(watcher.hear)
+    try:
+        attempt(function, exercise, trial.case, watcher, watcher.note_call)
+    finally:
+        listener.stop()
+    if finding.cause != "crash" and (
+        bug := breakdowns.hidden_bug(trial, first.loop) or watcher.caught
+    ):
+        finding = breakdowns.crash(bug)
+    if finding.places or finding.cause == "crash":
+        home = watcher.at_home(finding.places)
+        if home not in finding.places[-1:]:  # the variables of another line would only confuse
+            finding = finding._replace(
+                texts=tuple(t for t in finding.texts if t.id != "crash-values")
+            )
+        return finding.at(home), _forgotten(first)
+    return finding, _forgotten(first) or _parting(finding, trial, watcher, theirs, moment)
+
+
+def _forgotten(first: Attempt) -> Finding | None:
+    returned = filter(inspect.iscoroutine, flattened(first.run.results))
+    unstarted = (each for each in returned if inspect.getcoroutinestate(each) == "CORO_CREATED")
+    places = [
+        *first.loop.forgotten,
+        *(place for each in unstarted for place in source.origin(each)),
+    ]
+    # After an error, a coroutine may be forgotten only because its `await` wasn't reached.
+    if not places or not isinstance(first.run.error, Endless | None):
+        return None
+    text = say("never-ran", "A coroutine that was made on this line never ran.")
+    return found("", text, slips.NEVER_AWAITED).at(places[0])
+
+
+def _parting(
+    finding: Finding,
+    trial: Trial,
+    watcher: Watcher,
+    theirs: Span | None,
+    moment: float | None,
+) -> Finding | None:
+    if watcher.waiting_at:
+        text = say(
+            "parts-waiting",
+            "Your run first differs from the expected run at {moment:.2f} s. Your function was "
+            "waiting on this line then. The mistake may be on this line, or on an earlier one.",
+            moment=moment,
+        )
+        return _clue(text, watcher.waiting_at)
+    if theirs and moment is None and finding.in_picture:
+        text = say(
+            "parts-calling",
+            "Your run first differs from the expected run at {moment:.2f} s, when this line made "
+            "the call for {row}. The mistake may be on this line, or on an earlier one.",
+            moment=theirs.start,
+            row=trial.name(theirs.task),
+        )
+        number = trial.run.spans.index(theirs)
+        return _clue(text, next(iter(watcher.calls[number:]), None))
+    text = say(
+        "parts-ending",
+        "Your function ended at {moment:.2f} s, on this line. The mistake may be above it.",
+        moment=trial.run.duration,
+    )
+    return _clue(text, watcher.last_line)
+
+
+def _vagueness(wait: Wait) -> int:
+    """A sleep or a slot says more than a call, and a call more than a `gather` around it all."""
+    if wait.in_call:
+        return 1
+    return 0 if wait.inside == "sleep" or wait.inside in breakdowns.WAITS_FOR else 2
+
+
+def _clue(text: Text, place: Place | None) -> Finding | None:
+    return place and found("", text).at(place)

@@ -1,0 +1,93 @@
+"""Keeping to a service's limit, and using it well."""
+
+from ...simulation.runs.run import Run
+from ...words import Text, listed, say, say_counted
+from ..parts import Finding, Trial, found
+from .timing import width
+
+
+def never_refused(trial: Trial) -> Finding | None:
+    run = trial.run
+    if not run.refused:
+        return None
+    count = say_counted(
+        "refused",
+        "The service refused {count} call.",
+        "The service refused {count} calls.",
+        count=run.refused,
+    )
+    call = next(number for number, span in enumerate(run.spans) if span.status == "refused")
+    why = say("refused-said", "It said: `{error}`", error=run.details.error[call])
+    if (over := run.details.over_quota[call]) and run.window:
+        why = say(
+            "refused-over",
+            "Calls allowed in any {per:g} s: {calls}. Calls that arrived in that time: {arrived}.",
+            calls=run.window.calls,
+            per=run.window.per,
+            arrived=over[0],
+        )
+    return found("refused", count, why, rates_used(trial))
+
+
+def rates_used(trial: Trial) -> Text | None:
+    """Only in an exercise whose solution uses a Rate."""
+    if len(trial.rates) > len(trial.expected_rates) > 0:
+        return say(
+            "many-rates",
+            "Your function took its slots from {count} separate `Rate` objects, and each of them "
+            "counts only its own calls.",
+            count=len(trial.rates),
+        )
+    if trial.rates:
+        names = listed(f"`{name}`" for name in trial.rates)
+        return say("rates-used", "Your function took its slots from {names}.", names=names)
+    return (
+        say("no-rate", "Your function took no slot from a `Rate`.")
+        if trial.expected_rates
+        else None
+    )
+
+
+def too_slow(trial: Trial) -> Finding | None:
+    if trial.run.error or trial.expected.error:
+        return None
+    return slower_than(trial, 1.15 * trial.expected.duration + 0.1)
+
+
+def slower_than(trial: Trial, allowed: float) -> Finding | None:
+    """With the measurements in which the run falls short of the expected one."""
+    run, best = trial.run, trial.expected
+    if run.duration <= allowed:
+        return None
+    texts = [
+        say(
+            "too-slow",
+            "Your function took {took:.2f} s. The job can be done in {best:.2f} s, and the most "
+            "allowed is {allowed:.2f} s.",
+            took=run.duration,
+            best=best.duration,
+            allowed=allowed,
+        )
+    ]
+    if _longest(run) > 2 * _longest(best):
+        texts += [
+            say("long-call", "It waited up to {wait:.0f} s for one reply.", wait=_longest(run))
+        ]
+    if width(run) <= width(best) / 2:
+        texts += [
+            say("few-open", "The most calls that were open at once was {peak}.", peak=width(run))
+        ]
+    if run.load.limit and run.load.peak < 0.8 * best.load.peak:
+        texts += [
+            say(
+                "limit-unused",
+                "Of the service's limit of {limit:,}, it used at most {peak:,}.",
+                limit=run.load.limit,
+                peak=run.load.peak,
+            )
+        ]
+    return found("too slow", *texts, rates_used(trial))
+
+
+def _longest(run: Run) -> float:
+    return max((span.end - span.start for span in run.spans), default=0)
