@@ -19,12 +19,12 @@ from .values import brief, flattened, shortened
 
 # By the method in which a task is stuck.
 WAITS_FOR = {
-    "Semaphore.acquire": say("stuck-semaphore", "This line waits for a free slot of a semaphore."),
-    "Lock.acquire": say("stuck-lock", "This line waits for a lock."),
-    "Queue.join": say("stuck-join", "This line waits for one `task_done()` for each item."),
-    "Queue.put": say("stuck-put", "This line waits for room in a full queue."),
-    "Queue.get": say("stuck-get", "This line waits for an item from an empty queue."),
-    "Event.wait": say("stuck-event", "This line waits for an event to be set."),
+    "Semaphore.acquire": say("stuck-semaphore", "A task waits for a free slot of a semaphore."),
+    "Lock.acquire": say("stuck-lock", "A task waits for a lock."),
+    "Queue.join": say("stuck-join", "A task waits for one `task_done()` for each item."),
+    "Queue.put": say("stuck-put", "A task waits for room in a full queue."),
+    "Queue.get": say("stuck-get", "A task waits for an item from an empty queue."),
+    "Event.wait": say("stuck-event", "A task waits for an event to be set."),
 }
 
 
@@ -68,7 +68,7 @@ def crash(error: BaseException) -> Finding:
     if isinstance(error, asyncio.CancelledError):
         text = say(
             "cancellation-escaped",
-            "A `CancelledError` came out of your function, although nobody had cancelled it. A "
+            "A `CancelledError` came out of your function, although the job was not cancelled. A "
             "cancelled task raises that error when you await it or ask for its result.",
         )
         return found("cancellation escaped", text, in_picture=False).at(*places)
@@ -93,19 +93,13 @@ def _evidence(error: BaseException) -> Text | None:
         )
     frames = [each for each in traceback.walk_tb(error.__traceback__) if source.in_frames([each])]
     for frame, line in frames[-1:]:
-        names = _names_read_at(source.Place(frame.f_code.co_filename, line))
+        names = source.Place(frame.f_code.co_filename, line).names_read()
         held = [f"`{n} = {brief(frame.f_locals[n], 1)}`" for n in names if n in frame.f_locals]
         if held := [code for code in held if len(code) < 80][:4]:
             return say(
                 "crash-values", "The variables on this line were {values}.", values=listed(held)
             )
     return None
-
-
-def _names_read_at(place: source.Place) -> list[str]:
-    nodes = (node for line in place.statements()[-1:] for node in ast.walk(line))
-    names = [node for node in nodes if isinstance(node, ast.Name) and node.lineno == place.line]
-    return list(dict.fromkeys(name.id for name in names if isinstance(name.ctx, ast.Load)))
 
 
 def _deadlock(trial: Trial) -> Finding:
@@ -116,11 +110,9 @@ def _deadlock(trial: Trial) -> Finding:
         "Your function stopped at {end:.2f} s, and could never go on.",
         end=trial.run.duration,
     )
-    if not known:
-        return found("deadlock", text, slips.DEADLOCK).at(*(w.places[-1] for w in waits[-1:]))
-    return found("deadlock", text, slips.DEADLOCK, WAITS_FOR[known[0].inside]).at(
-        known[0].places[-1]
-    )
+    what = WAITS_FOR[known[0].inside] if known else None
+    lines = dict.fromkeys(wait.places[-1] for wait in known or waits[-1:])
+    return found("deadlock", text, slips.DEADLOCK, what).at(*list(lines)[:3])
 
 
 def _endless(trial: Trial, waits: list[Wait]) -> Finding:

@@ -53,9 +53,9 @@ def _verdict(function: Strategy, exercise: Exercise) -> Verdict:
             continue
         if finding.cause == blanks.CAUSE:
             return Verdict(function, exercise, finding=finding)
-        finding, clue = look_closer(function, exercise, finding, trial, attempt)
+        finding, clue, kinds = look_closer(function, exercise, finding, trial, attempt)
         suspected = finding.at(*finding.places, *(clue.places if clue else ()))
-        proof = prove(function, exercise, case, suspected)
+        proof = prove(function, exercise, case, suspected, kinds)
         hint = proof.hint if proof and proof.repaired else None
         if proof:
             clue = None if hint else proof.hint

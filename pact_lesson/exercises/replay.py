@@ -7,7 +7,7 @@ import asyncio
 import inspect
 from collections.abc import Sequence
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..simulation import slips
 from ..simulation.clock.tracing import Listener
@@ -24,7 +24,7 @@ from .source import Place
 from .values import flattened
 
 GLANCE = 0.002  # seconds after a moment, when everything that was due then has happened
-MOST_LINES = 20_000
+FIRST_LINES, MOST_LINES = 500, 20_000
 SLIPS = (TypeError, NameError, AttributeError)  # nobody catches these on purpose
 
 
@@ -38,6 +38,9 @@ class Watcher(WatchfulLoop):
         self.made_at: dict[object, list[Place]] = {}  # by asyncio task
         self._code = getattr(source.unwrapped(function), "__code__", None)
         self._filename = source.filename_of(function)
+        self.handler: Place | None = None  # the `except` that last caught an error
+        self.kinds: dict[str, type] = {}  # of what each variable held last
+        self._raised_in: FrameType | None = None
         self._lines = 0
         if moment is not None:
             self.call_at(moment + GLANCE, self._look)
@@ -63,20 +66,32 @@ class Watcher(WatchfulLoop):
     def hear(self, frame: FrameType, event: str, details: Any) -> bool:
         if event == "line" and self.fatal is None:
             self._lines += 1
+            here = Place(frame.f_code.co_filename, frame.f_lineno)
             if frame.f_code is self._code:
-                self.last_line = Place(frame.f_code.co_filename, frame.f_lineno)
-        elif event == "exception" and isinstance(details[1], SLIPS) and self.caught is None:
-            self.caught = details[1].with_traceback(details[2])
+                self.last_line = here
+            if here.filename == self._filename and self._lines < FIRST_LINES:
+                self.kinds |= {name: type(value) for name, value in frame.f_locals.items()}
+            if frame is self._raised_in and here.filename == self._filename and here.is_except():
+                self.handler, self._raised_in = here, None
+        elif event == "exception" and not isinstance(details[1], StopIteration):
+            self._raised_in = frame
+            if isinstance(details[1], SLIPS) and self.caught is None:
+                self.caught = details[1].with_traceback(details[2])
         if self.caught or self._lines > MOST_LINES:
             self.fatal = self.fatal or Stopped()
             self._lines = MOST_LINES + 1
         return bool(source.in_frames([(frame, 0)]))
 
 
+class Closer(NamedTuple):
+    finding: Finding  # or the crash that lies behind it
+    clue: Finding | None  # a line to look at
+    kinds: dict[str, type]
+
+
 def look_closer(
     function: Strategy, exercise: Exercise, finding: Finding, trial: Trial, first: Attempt
-) -> tuple[Finding, Finding | None]:
-    """The finding, or the crash that lies behind it, and a clue if the finding has no line."""
+) -> Closer:
     alike = calls_alike(trial.run, trial.expected)
     theirs, right = (next(iter(by_start(run)[alike:]), None) for run in (trial.run, trial.expected))
     due = right.start if right and (not theirs or right.start < theirs.start - SLACK) else None
@@ -97,8 +112,12 @@ def look_closer(
             finding = finding._replace(
                 texts=tuple(t for t in finding.texts if t.id != "crash-values")
             )
-        return finding.at(home), _forgotten(first)
-    return finding, _forgotten(first) or _parting(finding, trial, watcher, theirs, moment)
+        places = finding.places if finding.cause == "deadlock" else [home]
+        return Closer(finding.at(*places), _forgotten(first), watcher.kinds)
+    clue = _forgotten(first) or _parting(finding, trial, watcher, theirs, moment)
+    if finding.cause in ("swallowed error", "cancellation ignored") and watcher.handler:
+        clue = found("", say("caught-here", "It was caught on this line.")).at(watcher.handler)
+    return Closer(finding, clue, watcher.kinds)
 
 
 def _forgotten(first: Attempt) -> Finding | None:
@@ -125,16 +144,16 @@ def _parting(
     if watcher.waiting_at:
         text = say(
             "parts-waiting",
-            "Your run first differs from the expected run at {moment:.2f} s. Your function was "
-            "waiting on this line then. The mistake may be on this line, or on an earlier one.",
+            "At {moment:.2f} s, a right answer goes on, but your function was still waiting on "
+            "this line. The mistake may be in another line.",
             moment=moment,
         )
         return _clue(text, watcher.waiting_at)
     if theirs and moment is None and finding.in_picture:
         text = say(
             "parts-calling",
-            "Your run first differs from the expected run at {moment:.2f} s, when this line made "
-            "the call for {row}. The mistake may be on this line, or on an earlier one.",
+            "At {moment:.2f} s, this line made the call for {row}. A right answer does not make "
+            "that call then. The mistake may be in another line.",
             moment=theirs.start,
             row=trial.name(theirs.task),
         )
@@ -142,7 +161,7 @@ def _parting(
         return _clue(text, next(iter(watcher.calls[number:]), None))
     text = say(
         "parts-ending",
-        "Your function ended at {moment:.2f} s, on this line. The mistake may be above it.",
+        "Your function ended at {moment:.2f} s, on this line. The mistake may be in another line.",
         moment=trial.run.duration,
     )
     return _clue(text, watcher.last_line)
@@ -156,4 +175,8 @@ def _vagueness(wait: Wait) -> int:
 
 
 def _clue(text: Text, place: Place | None) -> Finding | None:
-    return place and found("", text).at(place)
+    if place is None:
+        return None
+    others = say("clue-sources", "Look also at where its variables get their values.")
+    sources = place.sources()
+    return found("", text, others if sources else None).at(place, *sources)

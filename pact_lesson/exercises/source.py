@@ -30,6 +30,33 @@ class Place(NamedTuple):
             if isinstance(node, ast.stmt) and node.lineno <= self.line <= (node.end_lineno or 0)
         ]
 
+    def is_except(self) -> bool:
+        nodes = _nodes(self.filename)
+        return any(isinstance(n, ast.ExceptHandler) and n.lineno == self.line for n in nodes)
+
+    def names_read(self) -> list[str]:
+        names = (
+            n for n in _nodes(self.filename) if isinstance(n, ast.Name) and n.lineno == self.line
+        )
+        return list(dict.fromkeys(name.id for name in names if isinstance(name.ctx, ast.Load)))
+
+    def sources(self) -> list["Place"]:
+        """The nearest lines that calculate the variables that this line reads. Two at most."""
+        everything = (node for outer in self.statements()[:1] for node in ast.walk(outer))
+        assignments = [n for n in everything if isinstance(n, ast.Assign | ast.AugAssign)]
+        assignments.sort(key=lambda node: (node.lineno > self.line, abs(node.lineno - self.line)))
+        nearest: dict[str, Place] = {}
+        for assignment in assignments:
+            place = self._replace(line=assignment.lineno)
+            target = (
+                assignment.targets[0] if isinstance(assignment, ast.Assign) else assignment.target
+            )
+            for node in ast.walk(target):
+                if isinstance(node, ast.Name) and place != self and place.names_read():
+                    nearest.setdefault(node.id, place)
+        places = (nearest[name] for name in self.names_read() if name in nearest)
+        return list(dict.fromkeys(places))[:2]
+
     def quote(self) -> Text:
         """Without the file's name, which in a notebook is a number that keeps changing."""
         names = [node.name for node in self.statements() if isinstance(node, Function)]

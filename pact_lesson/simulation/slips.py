@@ -9,8 +9,8 @@ NEVER_AWAITED = say(
 )
 NOT_AWAITABLE = say(
     "slip-not-awaitable",
-    "What follows `await` must be async. An ordinary value or function, such as `time.sleep`, "
-    "does not become async when you write `await` before it.",
+    "What follows `await` must be async. A list, another ordinary value or an ordinary "
+    "function does not become async when you write `await` before it.",
 )
 MISSING_STAR = say(
     "slip-missing-star",

@@ -13,7 +13,7 @@ from .folder import check_folder, replace_site
 from .tools import check_tools, run
 
 
-def build_site(folder: Path, say: Callable[[str], object]) -> int:
+def build_site(folder: Path, report: Callable[[str], object]) -> int:
     """Return the site's size in bytes. `folder` isn't touched until the new site is complete."""
     check_folder(folder)
     check_tools()
@@ -23,11 +23,11 @@ def build_site(folder: Path, say: Callable[[str], object]) -> int:
         source, built = Path(scratch, "source"), Path(scratch, "built")
         python = source / "static" / "pyodide"  # where JupyterLite looks for it
         python.mkdir(parents=True)
-        say("1/4 Downloading Python for the browser")
+        report("1/4 Downloading Python for the browser")
         fetch_interpreter(python)
-        say("2/4 Downloading the libraries")
+        report("2/4 Downloading the libraries")
         _configure(source, add_wheels(python))
-        say("3/4 Building JupyterLite")
+        report("3/4 Building JupyterLite")
         copy_notebooks(source / "files")
         run(
             "build JupyterLite",
@@ -36,7 +36,7 @@ def build_site(folder: Path, say: Callable[[str], object]) -> int:
             folder=source,
         )
         _add_our_script(built)
-        say(f"4/4 Copying it to {folder}")
+        report(f"4/4 Copying it to {folder}")
         replace_site(folder, built)
         return sum(path.stat().st_size for path in built.rglob("*") if path.is_file())
 

@@ -305,7 +305,7 @@ CHANGES = [
         "pool",
         ("jobs = enumerate(tasks)", "jobs = list(enumerate(tasks))"),
         "repeated task",
-        "repeated",
+        "own-iterators",
         "hint-extra",
     ),
     (
@@ -410,7 +410,7 @@ CHANGES = [
         ("(low + high) / 2", "low + high / 2"),
         "wrong direction",
         "probed-outside",
-        "hint-missing",
+        "hint-brackets",
     ),
     (
         "bisect",
@@ -464,8 +464,8 @@ CHANGES = [
         "not-cancelled",
         None,
     ),
-    ("ramp_up", ("len(results) + size]", "size]"), "no end", "endless", None),
-    ("grouped", ("start + size", "size"), "lost task", "no-call", "hint-missing"),
+    ("ramp_up", ("len(results) + size]", "size]"), "no end", "endless", "hint-term"),
+    ("grouped", ("start + size", "size"), "lost task", "no-call", "hint-term"),
     ("pact", (WRAPPED, "partial(result_or_error, tasks)"), "crash", "crash", None),
     ("pact", (WRAPPED, "partial(result_or_error, tasks)()"), "crash", "crash", None),
     (
@@ -504,7 +504,13 @@ CHANGES = [
         "no-call",
         None,
     ),
-    ("on_the_beat", ("due - time.monotonic()", "due"), "wait at the start", "mistimed", None),
+    (
+        "on_the_beat",
+        ("due - time.monotonic()", "due"),
+        "wait at the start",
+        "mistimed",
+        "hint-term",
+    ),
     (
         "who_failed",
         ("result, Exception", "result, QuotaExceeded"),
@@ -791,7 +797,7 @@ CHANGES = [
         ("elif ever_refused", "if ever_refused"),
         "wrong estimate",
         "wrong-estimate",
-        "hint-move",
+        "hint-keyword",
     ),
     ("learning", ("len(sent) - len(refused)", "sent - refused"), "crash", "crash", None),
     ("send_invoices", (", key=invoice", ""), "done twice", "done-twice", "hint-argument"),

@@ -93,12 +93,16 @@ def test_prints_come_after_the_verdict_and_from_the_failing_case(capsys):
 
 
 def test_prose_is_wrapped_when_it_is_displayed_and_code_is_not(capsys):
-    long_line = "results += await run_together(0)  # " + "so " * 30 + "long"
+    long_line = "results = await run_together(batch)  # " + "so " * 30 + "long"
     verdict = SOLUTIONS["pact"].changed("results += await run_together(batch)", long_line)
     verdict._ipython_display_()
     lines = capsys.readouterr().out.splitlines()
     prose = [line for line in lines if not line.startswith("  ")]
-    assert max(map(len, prose)) <= 85 < len(str(verdict).splitlines()[2])
+    assert (
+        max(map(len, prose))
+        <= 85
+        < max(len(line) for line in str(verdict).splitlines() if line[0] != " ")
+    )
     assert all(line.count("`") % 2 == 0 for line in prose)
     assert any(line.endswith(long_line) for line in lines)
 

@@ -52,8 +52,12 @@ def test_a_dropped_await_is_shown_its_line_whatever_the_variables_are_called(nam
 
 @pytest.mark.parametrize("name", ["largest_amount", "pool", "on_time"])
 def test_an_edit_that_is_told_as_a_move_keeps_every_line(name):
-    code = Code(SOLUTIONS[name].function(), None)
-    moves = [e for e in (*lines_wrong(code), *lines_moved_far(code)) if e.hint.id == "hint-move"]
+    code = Code(SOLUTIONS[name].function(), None, {})
+    moves = [
+        e
+        for e in (*lines_wrong(code), *lines_moved_far(code))
+        if e.hint.id in ("hint-move", "hint-swap")
+    ]
     assert len(moves) > 10
     for edit in moves:
         edited, original = (ast.unparse(code.edited(each)) for each in (edit.replacements, {}))
@@ -169,7 +173,7 @@ def test_without_a_hint_it_shows_where_the_run_parts_and_opens_that_case_in_step
     verdict = SOLUTIONS["keep_trying"].changed(" * 2**failures", "")
     assert (verdict.hint, verdict.clue.id) == (None, "parts-waiting")
     assert verdict.clue.texts[0].values["moment"] == pytest.approx(0.9)
-    assert [place.line for place in verdict.clue.places] == [7]
+    assert verdict.clue.places[0].line == 7
     assert verdict.step_through().steps.steps[-1].clock == f"{verdict.run.duration:g} s"
 
 

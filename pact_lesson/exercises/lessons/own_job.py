@@ -37,7 +37,7 @@ def _none_twice(trial: Trial) -> Finding | None:
         return None
     text = say(
         "done-twice",
-        "The service sent {rows} twice or more. A repeated call is safe only if it has the same "
+        "Sent more than once: {rows}. A repeated call is safe only if it has the same "
         "key as the first call.",
         rows=_names(twice),
     )
@@ -119,10 +119,10 @@ send_invoices = exercise(
         for n in range(10)
     ],
     rules=(
+        limits.never_refused,
         outcome.escaped,
         calls.left_running,
         _none_twice,
-        limits.never_refused,
         _none_lost,
         _no_long_wait,
         _bad_ones_once,

@@ -43,7 +43,8 @@ def _refused(trial: Trial) -> Finding | None:
         return None
     in_transit = say(
         "refused-in-transit",
-        "You sent the calls far enough apart, but some took longer than others to arrive.",
+        "You sent the calls far enough apart, but some took longer than others to arrive. "
+        "Count the second from the reply of a call, and not from its start.",
     )
     sent_well = _crowd(trial.run, ((trial.case.options["calls"], 1),)) is None
     return found("refused", *finding.texts[:2], in_transit if sent_well else None)
@@ -115,11 +116,7 @@ def _keeping_to(limits_of: Callable[[Trial], Limits]) -> tuple[Rule, ...]:
     def within(trial: Trial) -> Finding | None:
         if (text := _crowd(trial.run, limits_of(trial))) is None:
             return None
-        taken, made = sum(len(rate.times) for rate in trial.run.slots), len(trial.run.spans)
-        few = say("few-slots", "Slots taken: {taken}. Calls made: {made}.", taken=taken, made=made)
-        return found(
-            "over the rate", text, limits.rates_used(trial), few if 0 < taken < made else None
-        )
+        return found("over the rate", text, limits.rates_used(trial))
 
     def no_needless_wait(trial: Trial) -> Finding | None:
         return _needless_wait(trial, limits_of(trial))

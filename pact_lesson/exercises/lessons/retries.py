@@ -12,7 +12,7 @@ from ...control import with_limits
 from ...control.arguments import Task
 from ...simulation.errors import QuotaExceeded, Refused, ServiceError
 from ...simulation.runs.strategy import Strategy
-from ...words import Text, say, say_counted
+from ...words import Text, listed, say, say_counted
 from ..cases import DRAWN, SEVEN, Choices, in_turn
 from ..exercise import exercise
 from ..parts import Case, Exercise, Finding, Trial, found
@@ -27,21 +27,23 @@ class Reply(NamedTuple):
     error: type[Exception] | None = None
     retry_after: float | None = None
 
-    def told(self, times: int) -> Text:
+    def told(self, attempts: list[int]) -> Text:
         if self.error is None:
             return say_counted(
                 "case-slow-attempts",
-                "{count} attempt needs {seconds:g} s",
-                "{count} attempts need {seconds:g} s",
-                count=times,
+                "attempt {numbers} needs {seconds:g} s",
+                "attempts {numbers} need {seconds:g} s",
+                count=len(attempts),
+                numbers=listed(attempts),
                 seconds=self.seconds,
             )
         asked = f"(retry_after={self.retry_after})" if self.retry_after else ""
         return say_counted(
             "case-failing-attempts",
-            "{count} attempt raises `{error}`",
-            "{count} attempts raise `{error}`",
-            count=times,
+            "attempt {numbers} raises `{error}`",
+            "attempts {numbers} raise `{error}`",
+            count=len(attempts),
+            numbers=listed(attempts),
             error=self.error.__name__ + asked,
         )
 
@@ -72,8 +74,9 @@ Setbacks = Callable[[int, int], list[Reply]]  # so many bad replies, varied by t
 
 
 def _case(replies: list[Reply], twists: int, result: object = "tea", **options: Any) -> Case:
-    runs = groupby(replies, key=lambda reply: reply._replace(seconds=0) if reply.error else reply)
-    about = [reply.told(len(list(same))) for reply, same in runs]
+    alike = [reply._replace(seconds=0) if reply.error else reply for reply in replies]
+    runs = groupby(range(1, len(replies) + 1), key=lambda attempt: alike[attempt - 1])
+    about = [reply.told(list(attempts)) for reply, attempts in runs]
     if len(replies) < options["attempts"]:
         about += [say("case-success", "the next attempt returns `{result!r}`", result=result)]
     return Case(tuple(about), Replies(tuple(replies), result), options, twists)

@@ -61,8 +61,15 @@ def _budgets() -> list[Case]:
 
 def _never_refused(trial: Trial) -> Finding | None:
     finding = limits.never_refused(trial)
-    if finding is None or sorted(trial.rates) != sorted(trial.expected_rates):
-        return finding
+    if finding is None:
+        return None
+    if sorted(trial.rates) != sorted(trial.expected_rates):
+        wanted = say(
+            "rates-wanted",
+            "It needs one `Rate` for the requests and one for the tokens, each with the service's "
+            "own number and a period of 60 s.",
+        )
+        return found("refused", *finding.texts, wanted)
     costs = say(
         "costs-too-low",
         "Your `Rate` objects are right, so the slots took too few tokens. A slot must first "

@@ -49,6 +49,14 @@ def _workers_go_on(trial: Trial) -> Finding | None:
             "one-worker", "One asyncio task made all the calls, so there was only one worker."
         )
         return found("too few at once", text)
+    first_task = [worker for worker, span in zip(workers, run.spans, strict=True) if span.task == 0]
+    if len(set(first_task)) > 1:
+        text = say(
+            "own-iterators",
+            "Several workers ran task 0, so each worker goes through the tasks by itself. The "
+            "workers must share one iterator.",
+        )
+        return found("repeated task", text)
     for number, span in enumerate(run.spans):
         started, due = (
             sum(s.start <= span.end + timing.SLACK for s in r.spans) for r in (run, wanted)
@@ -126,7 +134,7 @@ class Database(InsertRows):
 
     def _begin(self, step: str, after: str | None) -> None:
         if "disconnect" in self._steps:
-            text = say("step-late", "`{step}` was called after `disconnect`.", step=step)
+            text = say("after-disconnect", "`{step}` was called after `disconnect`.", step=step)
         elif step in self._steps and step != "insert":
             text = say("step-again", "`{step}` was called a second time.", step=step)
         elif after and not self._steps.get(after):

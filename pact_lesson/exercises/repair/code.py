@@ -64,7 +64,9 @@ def expression(code: str, **parts: ast.expr) -> ast.expr:
 class Code:
     """A function, and the helpers from its own cell. Other cells may be the course's."""
 
-    def __init__(self, function: FunctionType, first_argument: object) -> None:
+    def __init__(
+        self, function: FunctionType, first_argument: object, kinds: dict[str, type]
+    ) -> None:
         self.filename = source.filename_of(function)
         self._name = function.__name__
         self.outer: dict[str, Any] = {}  # the values of the names that the code doesn't define
@@ -78,7 +80,7 @@ class Code:
             child: node for node in self.nodes() for child in ast.iter_child_nodes(node)
         }
         self._untouched: dict[ast.AST, Any] = {}  # copies that every edit can share
-        self.first_argument = first_argument
+        self.first_argument, self.kinds = first_argument, kinds
         self._known = (
             {**self.outer, function.__code__.co_varnames[0]: first_argument}
             if function.__code__.co_argcount
@@ -104,6 +106,21 @@ class Code:
         if isinstance(node, ast.Attribute):
             return getattr(self.value_of(node.value), node.attr, None)
         return self._known.get(node.id) if isinstance(node, ast.Name) else None
+
+    def is_number(self, node: ast.AST) -> bool:
+        """As far as the failing run and the syntax show."""
+        match node:
+            case ast.Constant(value):
+                return type(value) in (int, float)
+            case ast.Name(name):
+                return self.kinds.get(name) in (int, float)
+            case ast.BinOp(left, _, right):
+                return self.is_number(left) and self.is_number(right)
+            case ast.Call(function):
+                return self.value_of(function) in (len, min, max, round, int, time.monotonic)
+            case ast.Attribute():  # an attribute of an object that we don't know may be a number
+                return isinstance(self.value_of(node), int | float | None)
+        return False
 
     def compiled(self, replacements: Replacements) -> CodeType:
         """Raises SyntaxError if the edit makes no sense."""

@@ -6,6 +6,7 @@ import inspect
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import product
 from typing import Any
 
 from ...words import say
@@ -14,18 +15,27 @@ from .code import Code, Edit, changed, edit, expression
 
 # `code` is filled in with the piece of the attendee's code that the edit replaces.
 OPERATOR = found("", say("hint-operator", "The operator in `{code}` should be a different one."))
-VALUE = found("", say("hint-value", "In place of `{code}`, another value is needed."))
-OFF_BY_ONE = found("", say("hint-one", "The value of `{code}` is too high or too low by one."))
-NAME = found("", say("hint-name", "In place of `{code}`, another name is needed."))
+VALUE = found("", say("hint-value", "This line needs another value in place of `{code}`."))
+OFF_BY_ONE = found(
+    "", say("hint-one", "This line is off by one: it needs 1 more, or 1 less, than `{code}`.")
+)
+NAME = found(
+    "", say("hint-name", "This line needs another variable or function in place of `{code}`.")
+)
 ERROR_CLASS = found("", say("hint-class", "`{code}` is the wrong class of error."))
 CONDITION = found("", say("hint-condition", "The condition `{code}` should test the opposite."))
 ORDER = found("", say("hint-order", "Two parts of `{code}` are in the wrong order."))
 EXTRA = found("", say("hint-extra", "A part of `{code}` should be removed."))
-MISSING = found("", say("hint-missing", "Something must be added to `{code}`."))
+MISSING = found(
+    "",
+    say("hint-missing", "`{code}` alone is not enough. It needs more code around it, or after it."),
+)
 QUOTES = found("", say("hint-quotes", "`{code}` is a text, so it needs quotes around it."))
 COMMA = found("", say("hint-comma", "`and` gives only one of its two sides. A comma keeps both."))
 INSTANCE = found("", say("hint-instance", "An error is not equal to its class. Use `isinstance`."))
 MADE_ONCE = found("", say("hint-once", "`{code}` makes one item, and repeats that same item."))
+ARITHMETIC_MISSING = found("", say("hint-term", "The calculation at `{code}` lacks one step."))
+BRACKETS = found("", say("hint-brackets", "`{code}` needs round brackets in one place."))
 TUPLE = found("", say("hint-tuple", "The values in `{code}` belong together in one tuple."))
 ARGUMENT = found("", say("hint-argument", "The call `{code}` needs one more argument."))
 
@@ -35,10 +45,11 @@ COMPARISONS = (ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 ALIKE = ({"min", "max"}, {"any", "all"}, {"append", "extend", "add"}, {"acquire", "release"})
 # What is often left out around a value, which is `it` here.
 AROUND = (
-    "await it()", "enumerate(it)", "iter(it)", "list(it)", "len(it)", "range(it)",
-    "[it]", "it[0]", "it.result()", "it.value", "it.slot()", "it.chunks()", "it.exceptions[0]",
-    "_asyncio_.create_task(it)", "max(it, 1)", "it or 1",
+    "await it()", "enumerate(it)", "iter(it)", "list(it)", "len(it)", "[it]", "it[0]",
+    "it.result()", "it.value", "it.slot()", "it.chunks()", "it.exceptions[0]",
+    "_asyncio_.create_task(it)",
 )  # fmt: skip
+AROUND_A_NUMBER = ("range(it)", "[it]", "max(it, 1)", "it or 1")
 
 
 def one_thing_wrong(code: Code) -> Iterator[Edit]:
@@ -54,7 +65,7 @@ def one_thing_wrong(code: Code) -> Iterator[Edit]:
                     yield edit(MADE_ONCE, node, again)
                 if isinstance(right, ast.BinOp):  # brackets are missing, as in `a + b / 2`
                     first = ast.BinOp(left, op, right.left)
-                    yield edit(MISSING, node, changed(right, left=first))
+                    yield edit(BRACKETS, node, changed(right, left=first))
             case ast.Compare(ops=[comparison]):
                 for test in set_aside(COMPARISONS, comparison):
                     yield edit(OPERATOR, node, changed(node, ops=[test()]))
@@ -91,33 +102,57 @@ def one_thing_wrong(code: Code) -> Iterator[Edit]:
                 yield from _with_commas(owner, field)
 
 
-def another_variable(code: Code) -> Iterator[Edit]:
+def another_variable(code: Code, use: type[ast.expr_context]) -> Iterator[Edit]:
+    """`use` is Load for a name that is read, and Store for one that is assigned."""
     for node in code.nodes():
-        if isinstance(node, ast.Constant | ast.Name) and not inspect.isroutine(code.value_of(node)):
+        if not isinstance(node, ast.Constant | ast.Name) or inspect.isroutine(code.value_of(node)):
+            continue
+        if isinstance(getattr(node, "ctx", ast.Load()), use):
             for name in code.variables(node):
-                hint = NAME if isinstance(node, ast.Name) else VALUE
-                if name != getattr(node, "id", None):
-                    yield edit(hint, node, ast.Name(name, getattr(node, "ctx", ast.Load())))
+                other = ast.Name(name, use())
+                if isinstance(node, ast.Name) and name != node.id:
+                    yield edit(NAME, node, other)
+                elif isinstance(node, ast.Constant) and code.is_number(other) == code.is_number(
+                    node
+                ):
+                    yield edit(VALUE, node, other)
 
 
 def something_missing(code: Code) -> Iterator[Edit]:
-    values = [node for node in _expressions(code) if _is_a_plain_value(node, code)]
-    for node in values:
-        for form in ("it + 1", "it - 1"):
-            yield edit(OFF_BY_ONE, node, expression(form, it=node))
-        if isinstance(code.parents[node], ast.Call):
+    for node in (node for node in _expressions(code) if _is_a_plain_value(node, code)):
+        if code.is_number(node):
+            for form in ("it + 1", "it - 1"):
+                yield edit(OFF_BY_ONE, node, expression(form, it=node))
+            forms = AROUND_A_NUMBER + AROUND * isinstance(node, ast.Attribute)
+        else:
+            forms = AROUND
             yield edit(MISSING, node, ast.Starred(node, ast.Load()))
-    for form in AROUND:
-        yield from (edit(MISSING, node, expression(form, it=node)) for node in values)
+        yield from (edit(MISSING, node, expression(form, it=node)) for form in forms)
 
 
-def a_term_missing(code: Code) -> Iterator[Edit]:
-    places = (ast.BinOp, ast.Slice, ast.Compare, ast.Assign, ast.AugAssign, ast.Call)
-    for form in ("it + term", "it * term", "it - term", "min(it, term)", "term - it", "it / term"):
-        for node in _expressions(code):
-            if _is_a_plain_value(node, code) and isinstance(code.parents[node], places):
-                for term in ("2", *code.variables(node)):
-                    yield edit(MISSING, node, expression(form, it=node, term=expression(term)))
+def another_number(code: Code) -> Iterator[Edit]:
+    """A number gains a term, or is replaced, from among the numbers that the code has in hand."""
+    numbers = [n for n in _expressions(code) if code.is_number(n) and _is_a_plain_value(n, code)]
+    lengths = [
+        f"len({name})" for name, kind in code.kinds.items() if kind is list and name.isidentifier()
+    ]
+    simple = (ast.unparse(node) for node in numbers if not isinstance(node, ast.BinOp))
+    variables = [
+        name for name, kind in code.kinds.items() if kind in (int, float) and name.isidentifier()
+    ]
+    terms = dict.fromkeys(["2", *variables, *simple, *lengths])
+    for form in (
+        "term",
+        "it + term",
+        "it - term",
+        "it * term",
+        "it / term",
+        "min(it, term)",
+        "term - it",
+    ):
+        for node, term in product(numbers, terms):
+            new = expression(form, it=node, term=expression(term))
+            yield edit(VALUE if form == "term" else ARITHMETIC_MISSING, node, new)
 
 
 def set_aside(kinds: Sequence[Any], present: object) -> list[Any]:

@@ -11,13 +11,14 @@ from ..parts import found
 from .code import Code, Edit, Replacements, assigned, changed, edit, expression
 from .edits import ARITHMETIC, OPERATOR, set_aside
 
-MOVE = found("", say("hint-move", "This line belongs in another place, or in another block."))
+MOVE = found("", say("hint-move", "This line needs another place, or another indentation."))
+SWAP = found("", say("hint-swap", "These two lines are in the wrong order."))
 NESTING = found(
     "", say("hint-nesting", "The outer block and the inner block should change places.")
 )
 NEEDLESS = found("", say("hint-needless", "This line should be removed."))
 KEYWORD = found(
-    "", say("hint-keyword", "This line needs another keyword, such as `return` or `raise`.")
+    "", say("hint-keyword", "This line should begin with a different keyword of Python.")
 )
 NOT_RETURNED = found(
     "", say("hint-return", "A `return` is missing on this line, or just after it.")
@@ -34,10 +35,11 @@ def lines_wrong(code: Code) -> Iterator[Edit]:
         for field in ("body", "orelse", "finalbody"):
             if isinstance(block := getattr(owner, field, None), list):
                 for at, line in enumerate(block):
-                    yield from _other_kinds(line, code)
-                    yield from _moves(line, block[at - 1] if at else None, block[at + 1 : at + 2])
+                    # First, because a move to below a `return` also gets rid of a line.
                     if not isinstance(line, source.Function | ast.Pass):
                         yield edit(NEEDLESS, line, ast.Pass())
+                    yield from _moves(line, block[at - 1] if at else None, block[at + 1 : at + 2])
+                    yield from _other_kinds(line, code)
         if isinstance(owner, ast.ExceptHandler) and owner.type is None:
             yield edit(BARE_EXCEPT, owner, changed(owner, type=expression("Exception")))
         if isinstance(owner, source.Function):
@@ -100,7 +102,10 @@ def _moves(line: Any, above: Any, below: list[Any]) -> Iterator[Edit]:
     """`above` and `below` are the neighbours of the line in its block."""
     for following in below:
         swapped: Replacements = {line: changed(following), following: changed(line)}
-        yield Edit(MOVE, (line.lineno, following.lineno), swapped)
+        if isinstance(line, ast.If) and isinstance(following, ast.If) and not line.orelse:
+            joined: Replacements = {following: [], line: changed(line, orelse=[changed(following)])}
+            yield Edit(KEYWORD, (following.lineno,), joined)
+        yield Edit(SWAP, (line.lineno, following.lineno), swapped)
         if isinstance(getattr(following, "body", None), list):
             inside = changed(following, body=[changed(line), *following.body])
             yield Edit(MOVE, (line.lineno,), {line: [], following: inside})

@@ -1,5 +1,6 @@
 """Tries edits, the likeliest first, until one passes every case or the budget is spent."""
 
+import ast
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -24,9 +25,14 @@ STEPS = 125_000
 # Other work counts as the number of steps that take about as long.
 STEPS_FOR_EACH_RUN, STEPS_FOR_EACH_CALL, NODES_FOR_EACH_STEP = 50, 10, 5
 SECONDS = 15  # for code whose steps are very slow
+MOST_SUMS = 250  # edits of arithmetic, before pairs of edits get their turn
 HALF_REPAIRS = 2  # how many edits that help, but not enough, get a second edit
 ONE = say("hint-proved", "With one small change there, your function passes every case.")
-TWO = say("hint-proved-two", "With that change and one more, your function passes every case.")
+TWO = say(
+    "hint-proved-two",
+    "You also need a second change, which may be on the same line. "
+    "With both, your function passes every case.",
+)
 PARTLY = say(
     "hint-partly",
     "Look at this line. With one small change there, your function passes most of the cases, "
@@ -39,11 +45,16 @@ class Proof(NamedTuple):
     repaired: Strategy | None  # if it passes every case. It is never shown: it is the answer
 
 
-def prove(function: Strategy, exercise: Exercise, case: Case, finding: Finding) -> Proof | None:
-    """`finding` is what went wrong in `case`. Edits of its lines are tried first."""
+def prove(
+    function: Strategy, exercise: Exercise, case: Case, finding: Finding, kinds: dict[str, type]
+) -> Proof | None:
+    """`finding` is what went wrong in `case`. Edits near its lines are tried first.
+
+    `kinds` has the type of what each variable held in that case.
+    """
     if not isinstance(function, FunctionType) or not is_harmless(function):
         return None
-    code = Code(function, exercise.first_argument(replace(case.scenario)))
+    code = Code(function, exercise.first_argument(replace(case.scenario)), kinds)
     search = _Search(code, exercise, case)
     # If the text passes as it is, the fault is elsewhere, and an edit would prove nothing.
     if not code.functions or (unedited := search.progress({})).cases:
@@ -125,19 +136,29 @@ def _likeliest_first(
     """Each is one edit or two. `helpful` is filled in by the caller, as it tries them."""
     suspects = {place.line for place in finding.places if place.filename == code.filename}
 
-    def in_order(*kinds: Iterable[Edit]) -> list[Edit]:
-        return sorted(chain(*kinds), key=lambda edit: suspects.isdisjoint(edit.lines))
+    def distance(edit: Edit) -> int:
+        return min((abs(line - near) for line in edit.lines for near in suspects), default=0)
 
-    known = slips.slips_in(code, has_crashed=finding.cause == "crash")
-    likely = in_order(
-        known, edits.an_option_missing(code), edits.one_thing_wrong(code), lines.lines_wrong(code)
-    ) + in_order(edits.another_variable(code))
+    def in_order(*kinds: Iterable[Edit]) -> list[Edit]:
+        return sorted(chain(*kinds), key=distance)
+
+    has_crashed = finding.cause == "crash"
+    known = slips.slips_in(code, has_crashed)
+    # The smaller an edit is, the likelier it is the one that the attendee would make.
+    likely = [
+        # A crash often comes some lines after its slip, and it is the slip that should be repaired.
+        *(known if has_crashed else ()),
+        *edits.an_option_missing(code),
+        *in_order(() if has_crashed else known, edits.one_thing_wrong(code)),
+        *in_order(edits.another_variable(code, ast.Load), lines.lines_wrong(code)),
+    ]
     yield from zip(likely)
-    yield from zip(in_order(edits.something_missing(code)))
+    yield from zip(in_order(edits.something_missing(code), edits.another_variable(code, ast.Store)))
+    yield from zip(in_order(edits.another_number(code))[:MOST_SUMS])
     for _, first in sorted(helpful, key=itemgetter(0), reverse=True)[:HALF_REPAIRS]:
         others = (
             each for each in likely if each.replacements.keys().isdisjoint(first.replacements)
         )
         yield from ((first, second) for second in others)
     yield from zip(in_order(lines.lines_moved_far(code)))
-    yield from zip(in_order(edits.a_term_missing(code)))
+    yield from zip(in_order(edits.another_number(code))[MOST_SUMS:])

@@ -21,7 +21,7 @@ def never_refused(trial: Trial) -> Finding | None:
     if (over := run.details.over_quota[call]) and run.window:
         why = say(
             "refused-over",
-            "Calls allowed in any {per:g} s: {calls}. Calls that arrived in that time: {arrived}.",
+            "In one period of {per:g} s, {arrived} calls arrived, and the limit is {calls}.",
             calls=run.window.calls,
             per=run.window.per,
             arrived=over[0],
@@ -30,7 +30,15 @@ def never_refused(trial: Trial) -> Finding | None:
 
 
 def rates_used(trial: Trial) -> Text | None:
-    """Only in an exercise whose solution uses a Rate."""
+    taken, made = sum(len(rate.times) for rate in trial.run.slots), len(trial.run.spans)
+    if 0 < taken < made and len(trial.run.slots) == len(trial.rates):
+        return say(
+            "few-slots",
+            "Your function made {made} calls, but took a slot for only {taken} of them. Every "
+            "call needs a slot of its own, also when it is a retry.",
+            taken=taken,
+            made=made,
+        )
     if len(trial.rates) > len(trial.expected_rates) > 0:
         return say(
             "many-rates",
