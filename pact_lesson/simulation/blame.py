@@ -15,7 +15,7 @@ def is_installed(filename: str) -> bool:
 
 
 def is_theirs(filename: str) -> bool:
-    """Neither this package's code nor Python's."""
+    """Whether the file is outside this package and the standard library."""
     in_python = filename.startswith(_PYTHON) and not is_installed(filename)
     return not (in_python or filename.startswith(_NOT_THEIRS))
 
@@ -34,7 +34,7 @@ def their_lines(error: BaseException) -> list[Text]:
 
 
 def readable(text: str) -> str:
-    """A file name that isn't UTF-8 has characters that can be neither drawn nor sent to a page."""
+    """Escape the stray characters of a non-UTF-8 file name, which can't be drawn or sent."""
     return text.encode(errors="backslashreplace").decode()
 
 

@@ -1,10 +1,13 @@
-"""Nearly all that a run makes is kept, so frequent garbage collections would double its time."""
+"""Makes garbage collection rare during a run.
+
+A run keeps nearly every object it makes, so frequent collections would double its time.
+"""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# New objects between collections. Few enough that the guard won't take garbage for a hoard.
+# New objects between collections. Low enough that garbage won't trip the guard's memory limit.
 OBJECTS, OBJECTS_FOR_EACH_TASK = 100_000, 8
 
 # Shared by all threads, so that whichever block ends last puts back what the first one found.

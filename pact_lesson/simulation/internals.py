@@ -1,6 +1,6 @@
 """All that reaches into the private parts of asyncio and CPython, each with its reason.
 
-A new Python may change any of them, so this is the file to try first on one.
+A new Python may change any of them, so check this file first when upgrading.
 """
 
 import asyncio
@@ -28,9 +28,9 @@ run_callback: Callable[[asyncio.Handle], None] = _asyncio.Handle._run
 is_cancelled: Callable[[asyncio.Handle], bool] = attrgetter("_cancelled")  # quicker than the method
 callback_of: Callable[[asyncio.Handle], Any] = attrgetter("_callback")
 arguments_of: Callable[[asyncio.Handle], tuple[Any, ...] | None] = attrgetter("_args")
-STEP: CodeType = _asyncio.Handle._run.__code__  # on the stack, under all the code of one step
+STEP: CodeType = _asyncio.Handle._run.__code__  # its frame marks where a step's stack begins
 
-# The stepper shows what a task waits for and will be told, and asyncio offers no view of that.
+# The stepper shows what a task awaits and whether a cancellation is pending. Both are private.
 awaited_by: Callable[[asyncio.Task[Any]], Any] = attrgetter("_fut_waiter")
 will_be_cancelled: Callable[[asyncio.Task[Any]], bool] = attrgetter("_must_cancel")
 # Calling exception() would count as having seen the error.
@@ -52,7 +52,7 @@ class LoopBase(asyncio.BaseEventLoop):
         private: Any = self
         self.ready: deque[asyncio.Handle] = private._ready  # call_soon_threadsafe adds to it
         self.generators: set[Any] = private._asyncgens  # the async ones that are not closed
-        self._clock_resolution = 0  # a Rate adds this much to each wait
+        self._clock_resolution = 0  # a Rate pads its waits by this, and this clock is exact
 
     @property
     def generator_hooks(self: Any) -> tuple[Any, Any]:
@@ -63,7 +63,7 @@ class LoopBase(asyncio.BaseEventLoop):
         """There is no selector to wake."""
 
     def _make_subprocess_transport(self, *args: Any, **options: Any) -> Any:
-        return self.sock_connect(*args)  # a process is as real as a socket
+        return self.sock_connect(*args)  # refused, just as a socket is
 
 
 def lend_thread(loop: asyncio.AbstractEventLoop | None, undo: ExitStack) -> None:
@@ -77,7 +77,7 @@ def lend_thread(loop: asyncio.AbstractEventLoop | None, undo: ExitStack) -> None
 
 
 def let_die_quietly(task: Any) -> None:
-    """A task that refuses its cancellation would be logged later, under another cell."""
+    """Stop asyncio from logging "Task was destroyed" later, under another notebook cell."""
     task._log_destroy_pending = False
 
 
@@ -98,7 +98,7 @@ def is_time_limit(timer: asyncio.Handle, task: object, future: object) -> bool:
 
 
 def is_gather(future: object) -> bool:
-    """Its class is private."""
+    """Checks for an attribute, because the class of gather's future is private."""
     return hasattr(future, "_children")
 
 
@@ -108,12 +108,15 @@ def given_to_gather(frame: FrameType) -> Any:
 
 
 def closes_a_generator(task: asyncio.Task[Any]) -> bool:
-    """The class of `aclose()` has no public name."""
+    """Whether the task runs an async generator's `aclose()`, whose class has no public name."""
     return type(task.get_coro()).__name__ == "async_generator_athrow"
 
 
 def inside(awaitable: object) -> list[Any]:
-    """What `async for` awaits, or `__await__` gives, has no attribute that leads inside."""
+    """The coroutine or async generator wrapped by what `async for` or `__await__` awaits.
+
+    No attribute exposes it, so ask the garbage collector what the wrapper refers to.
+    """
     first = gc.get_referents(awaitable)[:1]
     return [each for each in first if inspect.isasyncgen(each) or inspect.iscoroutine(each)]
 
@@ -125,7 +128,10 @@ def jumps_to_itself(code: CodeType) -> bool:
 
 @contextmanager
 def never_awaited(tell: Callable[[Any], None]) -> Iterator[None]:
-    """Send traced coroutines that never ran to `tell`. The warning has only their name."""
+    """Pass never-awaited coroutines to `tell` instead of warning, if their origin was tracked.
+
+    This replaces a private hook, because the warning itself has only the coroutine's name.
+    """
     module: Any = warnings
     usual = module._warn_unawaited_coroutine
     module._warn_unawaited_coroutine = lambda made: tell(made) if made.cr_origin else usual(made)

@@ -1,4 +1,4 @@
-"""Strategy + scenario -> Run."""
+"""Runs a strategy against a scenario on the virtual clock, and returns the Run."""
 
 import asyncio
 from dataclasses import dataclass, fields, replace
@@ -52,7 +52,7 @@ def observe(
     patience: float,
     loop: VirtualLoop | None = None,
 ) -> Run:
-    """Like `simulate`, but a bug, too, goes to `Run.error`, with the calls made before the bug."""
+    """Like `simulate`, but a bug in the strategy goes to `Run.error` instead of being raised."""
     service, loop = replace(scenario), loop or VirtualLoop(scenario.seed)
     recorder = service.recorder
     tasks = TaskList([] if drives else service.tasks(), recorder, service.handle)
@@ -147,7 +147,7 @@ class Seeds:
             "complete": self.complete,
             "refused": fmean(run.refused for run in self.runs),
         }
-        if self.complete < len(self.runs):  # a time would flatter the runs that gave up
+        if self.complete < len(self.runs):  # runs that gave up would lower the average time
             text = say_counted(
                 "run-seeds-incomplete",
                 "complete on {complete} of {count} seed, on average {refused:.1f} refused",

@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 from . import memory
 
-BYTES, BYTES_FOR_EACH_SECOND = 100e6, 40e6  # the second is of patience
+BYTES, BYTES_FOR_EACH_SECOND = 100e6, 40e6  # allowed growth: a base, plus per second of patience
 SECONDS_FOR_EACH_TASK, BYTES_FOR_EACH_TASK = 2e-5, 2000
 
-# Time on the processor stands still at a breakpoint, and while other programs have their turn.
+# Processor time, so that a pause at a breakpoint or a busy machine doesn't count as work.
 work_done = getattr(time, "thread_time", time.process_time)
 
 
@@ -22,7 +22,7 @@ class Guard:
         self._seconds = patience + size * SECONDS_FOR_EACH_TASK
         self._bytes = BYTES + patience * BYTES_FOR_EACH_SECOND + size * BYTES_FOR_EACH_TASK
         self._progress = progress
-        self._seen: object = self  # so that the count begins at the first look, after setting up
+        self._seen: object = self  # equals no progress value, so the first check starts the count
         self._since = 0.0
         self._least_memory: int | None = None
         self._slowness: float | None = None

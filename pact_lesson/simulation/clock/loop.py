@@ -18,7 +18,7 @@ from .threads import ThreadClock
 from .time_module import SECOND, Began
 
 F = TypeVar("F", bound=Callable[..., object])
-ORDINARY = 1000  # turns of the loop in one instant
+ORDINARY = 1000  # turns or clock reads in one instant before the code counts as busy-waiting
 POLL = 0.01  # real seconds between looks at a slow thread
 REAL_WAITS = (
     "Sockets and subprocesses never answer on the virtual clock: await such code directly instead."
@@ -26,17 +26,17 @@ REAL_WAITS = (
 
 
 class ClockId:
-    """Tells one simulation's clock from all others, for whatever remembers times."""
+    """Identifies one simulation's clock, so that times saved on another can be discarded."""
 
 
 def elsewhere(callback: F) -> F:
-    """Marks a timer's callback as another machine's, which goes on while this one is blocked."""
+    """Mark a timer callback as a remote service's, so it fires even during `time.sleep`."""
     callback.elsewhere = True  # type: ignore[attr-defined]
     return callback
 
 
 class VirtualLoop(LoopBase):
-    get_debug: Any = bool  # gives False without a Python call, which every future and step makes
+    get_debug: Any = bool  # `bool()` is a fast False; every future and step calls this
 
     def __init__(self, seed: int = 0) -> None:
         super().__init__()
@@ -52,7 +52,7 @@ class VirtualLoop(LoopBase):
         self.timers: list[tuple[int, int, asyncio.TimerHandle]] = []
         self._order = itertools.count()  # equal timers fire in the order they were set
         self._watched = False  # whether anyone has read the clock in this turn
-        self._reads = 0  # how often this step has
+        self._reads = 0  # how many times this step has read the clock
         self._slow_threads: dict[concurrent.futures.Future[Any], asyncio.Future[Any]] = {}
 
     def time(self) -> float:
@@ -60,7 +60,7 @@ class VirtualLoop(LoopBase):
         return self.now / SECOND
 
     def read(self) -> int:
-        """The time for `time.monotonic`, which moves for code that waits by reading it."""
+        """The time for the `time` module. Many reads advance it, so that a busy-wait ends."""
         self._watched = True
         self._reads += 1
         self.pass_time(_busy(self._reads))
@@ -87,7 +87,7 @@ class VirtualLoop(LoopBase):
     ) -> asyncio.TimerHandle:
         timer = asyncio.TimerHandle(when, callback, args, self, context)
         if when != math.inf:
-            # Never "now": code that sleeps off a rounding error has to see time move.
+            # At least 1 ns ahead, or a loop that sleeps for a tiny remainder would never end.
             due = max(round(when * SECOND), self.now + 1)
             heapq.heappush(self.timers, (due, next(self._order), timer))
         return timer
@@ -141,7 +141,7 @@ class VirtualLoop(LoopBase):
                 return main.result()
         finally:
             if main.done() and not main.cancelled():
-                main.exception()  # or asyncio logs it too, when Ctrl-C passes through
+                main.exception()  # mark it as seen, or asyncio would log it after a Ctrl-C
         raise Deadlock(
             f"Deadlock at {self.time():g} s: every task is waiting, and no timer is left to wake "
             f"one. Look for a lock, event or queue that nobody releases. {REAL_WAITS}"
@@ -165,7 +165,7 @@ class VirtualLoop(LoopBase):
         return running_loop() is self
 
     def call_exception_handler(self, context: dict[str, Any]) -> None:
-        if isinstance(context.get("exception"), Exception | None):  # not the guard's, nor Ctrl-C
+        if isinstance(context.get("exception"), Exception | None):  # skip Interrupted and Ctrl-C
             super().call_exception_handler(context)
 
     def run_until_complete(self, future: object) -> NoReturn:
@@ -214,9 +214,9 @@ def count_progress(loop: object) -> None:
 
 
 def _busy(turns: int) -> int:
-    """The nanoseconds that one more turn takes, in code that waits by going round and round.
+    """How many nanoseconds to advance the clock after `turns` turns of a busy-wait.
 
-    Nothing at first, for ordinary work. Then more and more, so that even a
-    long wait is over in a few real seconds.
+    Zero at first, so ordinary work takes no time. Then it grows, so that even a long wait is
+    over in a few real seconds.
     """
     return turns * turns // ORDINARY**2

@@ -13,14 +13,14 @@ elif sys.platform == "darwin":
     import resource
 
     def in_use() -> int:
-        """The most so far."""
+        """The peak so far, not the current use."""
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 elif sys.platform == "emscripten":
     import pyodide_js
 
     def in_use() -> int:
-        """The most so far. Pyodide has no public figure, so this is the size of its heap."""
+        """The size of Pyodide's heap, which never shrinks. Pyodide has no public figure."""
         return pyodide_js._module.HEAP8.length
 
 else:

@@ -43,7 +43,7 @@ class _Held:
 
 
 class HoldingBackFloods:
-    """Past the first lines, holds what is printed. Drops it only if the code had to be ended."""
+    """Holds back output past the first lines until exit. Drops it after Endless or Ctrl-C."""
 
     def __enter__(self) -> None:
         self._streams = {name: _Held(getattr(sys, name)) for name in ("stdout", "stderr")}

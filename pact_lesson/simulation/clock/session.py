@@ -1,4 +1,4 @@
-"""Lending this thread to a virtual loop, and getting it back as it was, whatever happens."""
+"""Runs a virtual loop on this thread, and restores the thread's state afterwards."""
 
 import asyncio
 import itertools
@@ -62,13 +62,13 @@ def run_on(loop: VirtualLoop, body: Callable[[], T], guard: Guard, code: object)
             when = f"{loop.time():,.1f} s on the virtual clock"
             loop.abort(Endless(f"This looks endless: at {when}, {objection}. {ADVICE}"))
         elif loop.fatal is not None and loop.step and _in_step(frame):
-            # It isn't coming back to the loop. Their own line makes the cleanest place to stop.
+            # The step is stuck. Interrupt it in the user's code if possible, which is safest.
             waited = next(overdue)
             if is_theirs(frame.f_code.co_filename) or waited >= 3:
                 raise Interrupted
 
     def on_stop_button(usual: Callable[..., object], *args: object) -> None:
-        # Raised in the middle of asyncio's bookkeeping or ours, it would leave a mess.
+        # Defer Ctrl-C to the end of the step: raised inside asyncio, it could corrupt the loop.
         try:
             usual(*args)
         except KeyboardInterrupt as stop:
@@ -81,7 +81,7 @@ def run_on(loop: VirtualLoop, body: Callable[[], T], guard: Guard, code: object)
         with ExitStack() as undo:
             if on_main_thread() and callable(usual := signal.getsignal(signal.SIGINT)):
                 undo.callback(signal.signal, signal.SIGINT, usual)
-                if isinstance(usual, _Handler):  # of a simulation around this one
+                if isinstance(usual, _Handler):  # installed by an enclosing simulation
                     usual = usual.args[0]
                 signal.signal(signal.SIGINT, _Handler(on_stop_button, usual))
             undo.callback(loop.close)
@@ -92,7 +92,7 @@ def run_on(loop: VirtualLoop, body: Callable[[], T], guard: Guard, code: object)
             try:
                 return body()
             finally:
-                # Code that swallows its cancellation must not hang us here instead.
+                # A new, short guard, so that a task that ignores cancellation can't hang cleanup.
                 left = asyncio.all_tasks(loop)
                 guard, loop.fatal = Guard(1, lambda: None, len(left)), None
                 with suppress(Endless):
@@ -103,7 +103,7 @@ def run_on(loop: VirtualLoop, body: Callable[[], T], guard: Guard, code: object)
 
 
 def _raise_as_asyncio_run_does(stop: BaseException, main: asyncio.Future[Any] | None) -> NoReturn:
-    """With the main task's cancellation as its context, where `results_so_far` looks."""
+    """Raise `stop` with the main task's CancelledError as `__context__`, for `results_so_far`."""
     try:
         if main and main.cancelled():
             main.result()

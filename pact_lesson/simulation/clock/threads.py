@@ -1,4 +1,4 @@
-"""A function that a simulation hands to a thread. It really runs, but its sleeps are virtual."""
+"""Runs the functions that a simulation hands to threads. Their sleeps take virtual time."""
 
 import concurrent.futures
 import sys
@@ -8,11 +8,11 @@ from typing import Any
 
 from .time_module import SECOND, Began, this_thread
 
-GRACE = 1  # real seconds for which the simulation stands still, so that a run repeats
+GRACE = 1  # real seconds to wait for a thread with the simulation paused, to keep runs repeatable
 
 
 class ThreadClock:
-    """The time as that function sees it: it passes only in `time.sleep`."""
+    """The clock of a function on a thread. It advances only in `time.sleep`."""
 
     def __init__(self, began: Began, now: int) -> None:
         self.began, self.now = began, now
@@ -35,7 +35,7 @@ class ThreadClock:
             this_thread.clock = None
 
     def run(self, executor: Executor | None, function: Callable[[], Any]) -> Future[Any]:
-        """If the function isn't done when this returns, it goes on by the real clock."""
+        """Run `function`, waiting up to GRACE. If it takes longer, it moves to the real clock."""
         if sys.platform == "emscripten":  # a browser has one thread
             work: Future[Any] = Future()
             try:

@@ -1,4 +1,4 @@
-"""A callback, now and then, in the middle of code that never pauses. No thread is needed."""
+"""Calls a function periodically, even inside code that never awaits, without a thread."""
 
 import signal
 import sys
@@ -12,7 +12,7 @@ from ..internals import frame_at, jumps_to_itself
 from .tracing import Listener
 
 Tick = Callable[[FrameType], None]
-PERIOD = 0.01  # seconds of processor time, in which a hoard can grow by 25 MB
+PERIOD = 0.01  # seconds of processor time; runaway code can allocate 25 MB in that time
 LINES = 5000
 JUMPS = 500
 MONITORING: Any = getattr(sys, "monitoring", None)  # since Python 3.12
@@ -33,7 +33,7 @@ def on_main_thread() -> bool:
 
 
 def by_timer(tick: Tick) -> Callable[[], None]:
-    """Costs nothing, but only the main thread gets signals, and not on every system."""
+    """Tick on a timer signal. Cheapest, but only for the main thread, and not on every system."""
     tracing: list[Listener] = []
 
     def on_timer(_: int, frame: FrameType | None) -> None:
@@ -43,7 +43,7 @@ def by_timer(tick: Tick) -> Callable[[], None]:
         try:
             tick(frame)
         except BaseException:
-            # A bare `except:` could swallow every one of these, so follow up line by line.
+            # A bare `except:` could swallow this error, so from now on also raise by tracing.
             if not tracing:
                 tracing.append(_listen(tick))
                 for caller, _line in traceback.walk_stack(frame):
@@ -56,7 +56,7 @@ def by_timer(tick: Tick) -> Callable[[], None]:
     timer = signal.setitimer(signal.ITIMER_VIRTUAL, PERIOD, PERIOD)
 
     def stop() -> None:
-        # A last tick may be on its way, and by default it would end the process.
+        # A signal may still be pending, and its default handler would kill the process.
         signal.signal(signal.SIGVTALRM, handler or signal.SIG_IGN)
         signal.setitimer(signal.ITIMER_VIRTUAL, *timer)
         for listener in tracing:
@@ -66,7 +66,7 @@ def by_timer(tick: Tick) -> Callable[[], None]:
 
 
 def by_monitoring(tick: Tick) -> Callable[[], None]:
-    """Hears only of the turns of loops, so it costs less than tracing. For a single thread."""
+    """Tick every JUMPS loop iterations. Cheaper than tracing, but for a single thread only."""
     jump, jumps = MONITORING.events.JUMP, 0
 
     def on_jump(_: object, source: int, target: int) -> object:
@@ -75,7 +75,7 @@ def by_monitoring(tick: Tick) -> Callable[[], None]:
             return MONITORING.DISABLE
         jumps += 1
         if jumps >= JUMPS:
-            tick(frame_at(1))  # if it raises, so does each later turn: `except:` may hide it
+            tick(frame_at(1))  # on a raise, `jumps` stays high: retry in case it is swallowed
             jumps = 0
         return None
 
@@ -105,7 +105,7 @@ def _listen(tick: Tick) -> Listener:
         if event == "call" and jumps_to_itself(frame.f_code):
             frame.f_trace_opcodes = True
         if lines >= LINES and event in ("line", "opcode"):
-            tick(frame)  # if it raises, so does each later line: `except:` may hide it
+            tick(frame)  # on a raise, `lines` stays high: retry in case it is swallowed
             lines = 0
         return True
 

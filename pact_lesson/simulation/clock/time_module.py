@@ -14,7 +14,7 @@ from ..internals import frame_at, running_loop
 
 SECOND = 10**9
 Namespace = dict[str, Any]
-# The standard library acts on the real world by these readings: `logging` deletes old files.
+# These need the real time: `logging`, for example, uses it to decide when to delete old files.
 KEEP_THE_REAL_CLOCK = sys.stdlib_module_names - {"asyncio"}
 _INSTEAD: dict[str, Callable[..., Any]] = {
     "monotonic": lambda clock: clock.began.monotonic + clock.read() / SECOND,
@@ -23,11 +23,11 @@ _INSTEAD: dict[str, Callable[..., Any]] = {
     "time_ns": lambda clock: clock.began.time * SECOND + clock.read(),
     "sleep": lambda clock, seconds: clock.block(seconds),
 }
-this_thread = threading.local()  # its `clock`, while it runs a function for a simulation
+this_thread = threading.local()  # `.clock` is set while the thread runs a simulation's function
 
 
 class StandIn:
-    """Not a function, which would turn into a method if a class kept it."""
+    """Replaces a `time` function. A plain function would become a method as a class attribute."""
 
     def __init__(self, name: str) -> None:
         self.name, self.real = name, getattr(time, name)
@@ -50,14 +50,14 @@ _lock = threading.RLock()
 
 
 class Began:
-    """The clocks go on from their real readings, so that a time noted earlier stays in the past."""
+    """The real clock readings at the start. Virtual time is added, so it never seems to go back."""
 
     def __init__(self) -> None:
         self.monotonic, self.time = math.ceil(time.monotonic()), math.ceil(time.time())
 
 
 def follow(own_globals: Namespace) -> Callable[[], None]:
-    """Put stand-ins in `time`, and wherever it was imported from, until told to stop."""
+    """Put stand-ins in `time` and in modules that import from it. Returns an undo function."""
     global _simulations
     with _lock:
         in_libraries, of_the_user = _modules(len(sys.modules), next(reversed(sys.modules)))
@@ -79,9 +79,12 @@ def _stop_following() -> None:
                 namespace[name] = stand_in.real
 
 
-@lru_cache(maxsize=1)  # there are thousands, so look again only after an import
+@lru_cache(maxsize=1)  # scanning is slow; the arguments are a cache key that an import changes
 def _modules(count: int, newest: str) -> tuple[list[tuple[Namespace, str]], list[Namespace]]:
-    """Where libraries hold the clock's functions, and the modules that the user may reload."""
+    """The libraries' references to `time` functions, and the namespaces of the user's modules.
+
+    The caller searches the user's modules each time, because they may have been reloaded.
+    """
     libraries, of_the_user = [vars(time)], []
     for module in list(sys.modules.values()):
         if issubclass(type(module), ModuleType):

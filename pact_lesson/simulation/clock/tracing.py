@@ -1,4 +1,4 @@
-"""Listening to the lines that run, beside a debugger, a coverage tool or another listener."""
+"""Line tracing that can run alongside a debugger, a coverage tool or another Listener."""
 
 import sys
 from collections.abc import Callable
@@ -61,15 +61,16 @@ class Listener:
 
 
 def stop_listeners(since: object) -> None:
-    """Stop those that were added on top of this tracer. Code that is ended may leave its own."""
+    """Stop the listeners added after the tracer `since`. Interrupted code may leave some on."""
     while (tracer := sys.gettrace()) is not since and isinstance(tracer, Listener):
         tracer.stop()
 
 
 class _Restart:
-    """When a tracer raises, Python stops all tracing and drops the frame's `f_trace`.
+    """Turns tracing back on after a tracer raises, which makes Python turn it off.
 
-    This object is put in `f_trace` just before, so that being dropped starts the tracing again.
+    Python also clears the frame's `f_trace` then. Storing this object there before the raise
+    makes `__del__` run at that moment and restore the tracers.
     """
 
     def __init__(self, frame: FrameType, trace: Any) -> None:

@@ -11,7 +11,7 @@ _started: ContextVar[set[asyncio.Future[Any]] | None] = ContextVar("started", de
 
 
 class _Noting:
-    """A task factory that puts each new task in its context's set, for as long as it lives."""
+    """A task factory that keeps each new task in the current `_started` set until it is done."""
 
     def __init__(self, usual: Any) -> None:
         self.usual, self.users = usual, 0
@@ -44,7 +44,7 @@ def watch_new_tasks() -> Callable[[], None]:
 
 
 async def noting(started: set[Any] | None, work: Callable[[], Awaitable[T]]) -> T:
-    """Await `work()`, keeping in `started` the live tasks that it, or they, have started."""
+    """Await `work()`. `started` holds the unfinished tasks it started, directly or indirectly."""
     token = _started.set(started)
     try:
         return await work()

@@ -120,6 +120,6 @@ async def _let_leftovers_run(
 
 
 def _names(tasks: list[Task[Any]]) -> tuple[str, ...]:
-    """The functions' names, if they tell the tasks apart. Arguments may be secret."""
+    """The functions' names, unless all are the same. Arguments are left out: they may be secret."""
     names = tuple(map(name_of, tasks))
     return names if len(set(names)) > 1 else ()

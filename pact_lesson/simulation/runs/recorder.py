@@ -42,7 +42,10 @@ class Recorder:
         return Call(self, task)
 
     def watch_rates(self, rate: object = None) -> Callable[[], None]:
-        """Note the slots taken in this context, and `rate`'s estimate if it has one, until told."""
+        """Record the Rate slots taken in this context, and `rate.calls` if `rate` adjusts itself.
+
+        Returns a function that stops recording the slots.
+        """
         if not isinstance(rate, Rate) and isinstance(getattr(rate, "calls", None), int | float):
             self._learner = rate
         return partial(shares_taken.reset, shares_taken.set(self._shares))
@@ -58,11 +61,11 @@ class Recorder:
         return Details(callers, *others)
 
     def rates(self) -> list[str]:
-        """Each rate from which a slot was taken, as code."""
+        """The name of each rate that a slot was taken from, written as the code that makes it."""
         return [window.name for window in dict.fromkeys(share.window for share in self._shares)]
 
     def slots(self) -> tuple[Slots, ...]:
-        """Only the slots of a plain Rate, with a slot for each call, can be drawn as rows."""
+        """The slots of each plain Rate whose calls all cost 1. Others can't be drawn as rows."""
         windows = defaultdict(list)
         for share in self._shares:
             windows[share.window].append(share)
@@ -79,7 +82,7 @@ class Recorder:
 
 
 class Call:
-    """A scenario that knows more of a call than its caller does may fill in the Details."""
+    """Records one call. A scenario may fill in `arrived`, `done` and `over_quota`."""
 
     __slots__ = ("_loop", "_recorder", "_start", "_task", "span", *Details._fields)
 
@@ -121,7 +124,7 @@ class Call:
             self.error = readable(described(error))
             if self.span.status == "failed" and not recorder.first_failure:
                 recorder.first_failure = explain(error)
-        # Other endings are progress too, but not for ever: endless retries get nowhere.
+        # Other endings count only below 3 calls per task on average, to stop endless retries.
         if first_success or len(recorder.calls) - recorder.open < 3 * len(recorder.started):
             count_progress(self._loop)
         del self._recorder  # a cycle would live until a full garbage collection

@@ -18,7 +18,7 @@ class Recording:
     """Put `with recording.call(label):` around each call, and then look at `recording.run`.
 
     `refused` says which errors are refusals, as `on` does in Retry. With `quota`, the lowest
-    chart shows the calls sent in the last `per` seconds against it.
+    chart compares the number of calls sent in the last `per` seconds with that quota.
     """
 
     def __init__(

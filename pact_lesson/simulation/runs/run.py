@@ -48,7 +48,8 @@ class Details(NamedTuple):
     arrived: tuple[float | None, ...] = ()  # at the service, if the scenario records arrivals
     done: tuple[float | None, ...] = ()  # when the service did the work, cancelled or not
     error: tuple[str, ...] = ()
-    over_quota: tuple[tuple[int, float] | None, ...] = ()  # (n, time): the nth arrival since then
+    # For a call over the quota, (n, time): it was the nth call to arrive since that time.
+    over_quota: tuple[tuple[int, float] | None, ...] = ()
 
 
 class Window(NamedTuple):
@@ -57,11 +58,12 @@ class Window(NamedTuple):
     kind: str
     calls: int
     per: float
-    counted: tuple[tuple[float, float, float], ...]  # from when, until when, and `since` then
+    # For each admitted call: when it arrived, when it stops counting, and when its window began.
+    counted: tuple[tuple[float, float, float], ...]
 
 
 class Slots(NamedTuple):
-    """A Rate's slots: when each was taken, its call was surely counted, and it was back."""
+    """A Rate's slots. `times` has (taken, surely counted by the service, free again) for each."""
 
     name: str
     calls: int
@@ -77,7 +79,7 @@ class Buffer(NamedTuple):
 
 @dataclass(frozen=True)
 class Load:
-    """The quantity that the service limits: it goes up at each rise, and down at each fall."""
+    """The quantity that the service limits. `rises` and `falls` are the times it changes."""
 
     label: Label
     limit: float | None
@@ -85,8 +87,8 @@ class Load:
     falls: tuple[float, ...]
     limit_label: Label = LIMIT
     everyone: "Load | None" = None  # with other clients' calls added, if the limit is shared
-    amounts: tuple[int, ...] = ()  # of each rise and its fall, unless all are 1
-    change: tuple[float, float] | None = None  # from this time, this limit
+    amounts: tuple[int, ...] = ()  # the size of each rise and its fall; empty if all are 1
+    change: tuple[float, float] | None = None  # (time, new limit), if the limit changes
     also: "Load | None" = None  # another quantity that the service limits
 
     @classmethod
@@ -116,7 +118,7 @@ class Load:
     @cached_property
     def peak(self) -> int:
         amounts = self.amounts or (1,) * len(self.rises)
-        falls = zip(self.falls, map(operator.neg, amounts), strict=False)  # some may not have come
+        falls = zip(self.falls, map(operator.neg, amounts), strict=False)  # open calls have no fall
         changes = sorted([*falls, *zip(self.rises, amounts, strict=True)])
         return max(accumulate(map(operator.itemgetter(1), changes), initial=0))
 
@@ -131,7 +133,7 @@ class Run:
     duration: float  # until the strategy returned or raised; work may have gone on
     results: Any
     error: BaseException | None
-    done: int  # by the service's count, which a cancelled call can add to
+    done: int  # tasks the service did, including any whose call was cancelled too late
     wording: Verb
     load: Load
     concurrency: int | None = None
@@ -143,7 +145,7 @@ class Run:
     labels: tuple[str, ...] = ()  # the tasks' names, if they have any
     window: Window | None = None
     slots: tuple[Slots, ...] = ()
-    estimates: tuple[float, ...] = ()  # a learning rate's `calls`, as each call started
+    estimates: tuple[float, ...] = ()  # a self-adjusting rate limit's `calls` at each call's start
     buffer: Buffer | None = None
     scenario: tuple[str, ...] = ()  # its class, and each setting as `name=value`
 
@@ -206,7 +208,7 @@ class Run:
 
     @cached_property
     def idle(self) -> float | None:
-        """The share of `working` that the workers spent without a call, given `concurrency`."""
+        """The fraction of the workers' time in `working` with no call open. Needs `concurrency`."""
         first, last = self.working
         if not self.workers or first == last:
             return None
@@ -273,7 +275,7 @@ class Run:
         ]
 
     def _ipython_display_(self) -> None:
-        from ...views.timeline import show  # only a notebook gets here, and pays for matplotlib
+        from ...views.timeline import show  # imported here because matplotlib is slow to load
 
         print(self.summary)
         show([self])

@@ -11,7 +11,7 @@ PAIR = say("run-labels", "{first}, {second}")
 
 
 def in_a_row(labels: Iterable[Label]) -> Label:
-    """Whole labels with commas between them."""
+    """Join the labels with commas, keeping each one translatable."""
 
     def join(first: Label, second: Label) -> Label:
         return filled(PAIR, first=first, second=second)
@@ -20,7 +20,7 @@ def in_a_row(labels: Iterable[Label]) -> Label:
 
 
 def by_period(per: float, second: Text, minute: Text, hour: Text, other: Text) -> Text:
-    """Each period has its own label, because the words around a unit agree with that unit."""
+    """Pick the label for `per`. Each unit has its own, since grammar can vary with the unit."""
     return filled({1.0: second, 60.0: minute, 3600.0: hour}.get(per, other), per=per)
 
 
@@ -39,7 +39,7 @@ class Verb:
 
     @classmethod
     def of(cls, verb: "Verb | Label") -> "Verb":
-        """A single word, as in an instructor's own scenario, goes into general labels."""
+        """Return a Verb as it is, or build one by putting a single word into generic labels."""
         if isinstance(verb, Verb):
             return verb
         general = (filled(text, verb=verb) for text in _GENERAL)

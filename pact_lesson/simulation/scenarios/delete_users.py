@@ -1,4 +1,4 @@
-"""The talk's service: an accounts API with a quota on deletions."""
+"""An accounts API with a quota on deletions."""
 
 import asyncio
 import math
@@ -36,7 +36,7 @@ class DeleteUsers(Scenario):
     _: KW_ONLY
     quota: int = 10
     per: float = 1.0
-    change: tuple[float, int] | None = None  # after so many seconds, this quota
+    change: tuple[float, int] | None = None  # (seconds, new quota): a change during the run
     window: str = "sliding"  # or "fixed", or "token-bucket"
     latency: Latency = (0.05, 0.4)  # from a call's arrival to its reply
     transit: float = 0.0  # a call takes from 0 to this long to arrive

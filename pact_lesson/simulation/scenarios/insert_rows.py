@@ -38,8 +38,8 @@ class _State:
 class InsertRows(Scenario):
     """`connect`, `create_table`, `insert` for each row from 0, `disconnect`.
 
-    With more than `comfortable` statements open, each takes longer by the square of the
-    excess ratio. Beyond `max_open` they are refused.
+    With more than `comfortable` statements open, a new one's latency is multiplied by
+    `(open / comfortable) ** 2`. Beyond `max_open` they are refused.
     """
 
     rows: int = 100_000

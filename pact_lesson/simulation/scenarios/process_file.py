@@ -108,7 +108,7 @@ class ProcessFile(Scenario):
         return [partial(self.process, line) for line in self._rows]
 
     async def around(self, job: Callable[[], Awaitable[Any]]) -> Any:
-        await self.read()  # a list of tasks takes the whole file
+        await self.read()  # making a task for every line needs the whole file first
         return await job()
 
     def report(self, duration: float) -> Report:

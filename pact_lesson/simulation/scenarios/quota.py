@@ -9,13 +9,13 @@ from ..runs.run import TOLERANCE
 class Quota(ABC):
     def __init__(self, calls: int, per: float) -> None:
         self.calls, self.per = calls, per
-        self.counted: list[tuple[float, float, float]] = []  # as in a Run's Window
+        self.counted: list[tuple[float, float, float]] = []  # see Window.counted
 
     @abstractmethod
     def admit(self, now: float) -> tuple[float, float]:
         """Count a call if there is room.
 
-        Gives 0 or else the seconds until there is room, and the time since which calls count.
+        Returns the seconds until there is room (0 if admitted), and when the window began.
         """
 
     def _full(self, now: float) -> bool:

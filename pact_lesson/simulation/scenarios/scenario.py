@@ -49,7 +49,7 @@ class Scenario(ABC):
         return Recorder()
 
     def reply_time(self, latency: Latency) -> float:
-        """Seconds, drawn by this scenario's seed."""
+        """A random reply time in seconds, repeatable for this scenario's seed."""
         return sampler("latency", latency)(self._dice)
 
     @cached_property
@@ -70,7 +70,7 @@ class Scenario(ABC):
         """The whole job, one task for each row of the timeline."""
 
     def report(self, duration: float) -> Report:
-        """By default, the calls as they were sent, against a setting `quota` or `max_open`."""
+        """By default, compare the calls with the scenario's `quota` or `max_open`, if any."""
         spans = self.recorder.spans()
         if quota := getattr(self, "quota", None):
             sent, per = [span.start for span in spans], getattr(self, "per", 1)
@@ -80,7 +80,7 @@ class Scenario(ABC):
         return Report(self.size, len(self.recorder.succeeded), load, {})
 
     async def around(self, job: Callable[[], Awaitable[Any]]) -> Any:
-        """The steps before and after the tasks, for a strategy that knows only tasks."""
+        """Run `job` with any setup and cleanup, for a strategy that is given only the tasks."""
         return await job()
 
     def __iter__(self) -> NoReturn:

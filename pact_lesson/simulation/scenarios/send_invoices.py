@@ -1,4 +1,4 @@
-"""A mailing service with every trouble at once, in which a repeated call does real harm."""
+"""A mailing service with a quota, faults and lost replies, where a retry can send twice."""
 
 import asyncio
 import math
@@ -19,7 +19,7 @@ from .quota import SlidingWindow
 from .scenario import MOST_TASKS, Report, Scenario, over_the_network
 
 REPLY, TRANSIT, LOST_REPLY = (0.1, 1.5), 0.2, 300.0  # seconds
-BAD_ADDRESSES, UNAVAILABLE, LOST_REPLIES = 0.03, 0.08, 0.04  # shares
+BAD_ADDRESSES, UNAVAILABLE, LOST_REPLIES = 0.03, 0.08, 0.04  # probabilities
 
 
 class Unavailable(ServiceError):
@@ -65,7 +65,7 @@ class SendInvoices(Scenario):
     async def send(self, invoice: int, key: Hashable = None) -> str:
         if not isinstance(invoice, int) or invoice not in range(self.count):
             raise TypeError(f"send takes one item of api.invoices, not {invoice!r}")
-        hash(key)  # a list is the caller's mistake, so it must not fail at the service
+        hash(key)  # raise for an unhashable key here, not later in the service's timer
         self._state.attempts[invoice] += 1
         # The same attempt has the same luck under every strategy.
         dice = Random(f"{self.seed} {invoice} {self._state.attempts[invoice]}")

@@ -29,7 +29,7 @@ class Change(NamedTuple):
 
 
 def changes(journal: Journal, made: list[Any], by: Actor) -> list[Change]:
-    """Bring the journal's tasks up to date. `by` has been running meanwhile."""
+    """Update the journal's tasks and return what changed. `by` is what ran and caused it."""
     return [*_made(journal, made, by), *_cancelled(journal, by), *_woken(journal)]
 
 

@@ -28,7 +28,7 @@ def instead_of_warning(tell: Callable[[Any], None]) -> Iterator[None]:
 
 
 def unstarted() -> list[Any]:
-    """Coroutines that never ran, and that a variable or a traceback keeps from warning."""
+    """Coroutines that never ran but are still referenced, so Python has not warned of them yet."""
     held: list[Any] = [each for each in gc.get_objects() if type(each) is CoroutineType]
     return [
         coroutine
@@ -38,7 +38,10 @@ def unstarted() -> list[Any]:
 
 
 def given_as_one(error: BaseException) -> bool:
-    """Whether the error is from `gather(calls)`. The calls lack no `await`, so they are closed."""
+    """Whether the error came from passing `gather` a list or generator without `*`.
+
+    Closes the list's coroutines, so that they aren't also reported as missing an `await`.
+    """
     for frame, _ in traceback.walk_tb(error.__traceback__):
         if given := given_to_gather(frame):
             if len(given) == 1 and isinstance(given[0], list | tuple):

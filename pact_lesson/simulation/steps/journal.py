@@ -22,7 +22,7 @@ Said = Text | Sequence[Text]  # one sentence, or several
 
 
 class Journal(io.TextIOBase):
-    """The journal stands in for `sys.stdout` too."""
+    """Collects the steps. Also replaces `sys.stdout`, so that each step has what was printed."""
 
     def __init__(self, loop: VirtualLoop) -> None:
         self.loop = loop

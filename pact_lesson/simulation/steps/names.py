@@ -63,7 +63,7 @@ def seconds(nanoseconds: float) -> str:
 
 
 def tasks(names: Sequence[str]) -> object:
-    """A list of at most three items."""
+    """The names as a phrase. More than three become the first two and "N other tasks"."""
     parts: list[object] = [f"`{name}`" for name in names]
     if (others := len(parts) - 2) > 1:
         parts[2:] = [

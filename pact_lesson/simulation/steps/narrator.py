@@ -28,10 +28,10 @@ STARTS = say("step-starts", "{task} starts.")
 class Narrator:
     def __init__(self, journal: Journal) -> None:
         self.journal, self.loop, self.listing = journal, journal.loop, journal.listing
-        self.made: list[Any] = []  # tasks that no step has told of yet
+        self.made: list[Any] = []  # new tasks that no step has reported yet
         self.running: Watched | None = None
         self.main: Watched | None = None
-        self._seen: set[int] = set()  # the lines of this turn
+        self._seen: set[int] = set()  # the lines already reached in this turn
         self.ending = Ending(journal)
         self._news: list[Change] = []  # from the callbacks since the last turn
 

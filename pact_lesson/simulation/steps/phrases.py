@@ -10,7 +10,7 @@ class Phrases(NamedTuple):
     waiting: Text  # beside the task's name, while it waits
     woken: Text  # the step in which tasks become ready
     ready: Text  # beside the task's name, until its turn
-    # The commonest waits have one sentence for the pause and its end, without and with a call.
+    # For common waits, a pause sentence that includes the end time: (plain, naming the call).
     until: tuple[Text, Text] | None = None
 
 

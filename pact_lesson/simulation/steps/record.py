@@ -57,7 +57,7 @@ class SteppingLoop(VirtualLoop):
         self.narrator.blocked(since)
 
     def call_exception_handler(self, context: dict[str, Any]) -> None:
-        """A task's error has its step already, but a callback's error needs one."""
+        """Add a step for a callback's error. A task's error gets its step when the task ends."""
         if "handle" in context and isinstance(error := context.get("exception"), Exception):
             what = say(
                 "step-callback-failed",
@@ -70,7 +70,7 @@ class SteppingLoop(VirtualLoop):
             self.journal.add(what, why, "problem")
 
     def record(self, coroutine: Coroutine[Any, Any, object]) -> None:
-        """Ends like `asyncio.run`, which notices the first task's end one turn later."""
+        """Run the coroutine. As in `asyncio.run`, ready tasks get one more turn after it ends."""
         main, noticed = super().create_task(coroutine), asyncio.Event()
         main.add_done_callback(lambda _: noticed.set())
         self.narrator.main = self.journal.watch(main)

@@ -28,7 +28,7 @@ class Step:
     kind: Kind
     clock: str
     tasks: tuple[TaskState, ...]
-    ran: tuple[int, ...]  # since the step before, as is `printed`
+    ran: tuple[int, ...]  # the lines run since the previous step; `printed` covers the same period
     printed: str
     blamed: int | None  # the line that a problem is on
 

@@ -88,7 +88,7 @@ def frames_of(coroutine: object) -> Iterator[FrameType]:
 
 
 def _driven_by(frame: FrameType) -> object:
-    """The coroutine that a generator steps by hand, as the library's pool does."""
+    """The coroutine that this generator advances without `await`, as this package's pool does."""
     values = frame.f_locals.values() if frame.f_code.co_flags & inspect.CO_GENERATOR else ()
     return next((each for each in values if inspect.iscoroutine(each)), None)
 

@@ -18,13 +18,13 @@ class Watched:
     lines: tuple[int, ...]
     state: State = "ready"
     wait: Wait | None = None  # the latest one, so None before the first pause
-    cancels: int = 0  # how many requests to cancel have had their step
+    cancels: int = 0  # how many cancel requests have been reported in a step
 
     def __str__(self) -> str:
         return f"`{self.name}`"
 
     def can_go_on(self, now: int) -> bool:
-        """The task's timer may be due while `time.sleep` keeps the loop from noticing."""
+        """Whether the wait is over, counting a timer that came due while `time.sleep` blocked."""
         future, due = awaited_by(self.task), self.wait and self.wait.due
         return future is None or future.done() or (due is not None and due <= now)
 
