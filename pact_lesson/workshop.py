@@ -13,7 +13,7 @@ NOTEBOOKS = (
 
 
 def copy_notebooks(folder: Path) -> tuple[list[str], list[str]]:
-    """Copy those that are missing, without outputs. Return their names, and those that differ."""
+    """Copy missing notebooks, without outputs. Return the names copied, and those that differ."""
     folder.mkdir(parents=True, exist_ok=True)
     copied, different = [], []
     for original in sorted(NOTEBOOKS.glob("*.ipynb")):
@@ -33,7 +33,7 @@ def copy_notebooks(folder: Path) -> tuple[list[str], list[str]]:
             with file:
                 file.write(json.dumps(notebook, indent=1) + "\n")
         except BaseException:
-            target.unlink()  # or half a notebook would be kept for ever as the attendee's own
+            target.unlink()  # otherwise the next run would keep the half-written file
             raise
         copied.append(original.name)
     return copied, different
@@ -51,7 +51,7 @@ def lab_arguments(folder: Path, passed: Sequence[str]) -> list[str]:
     """Jupyter's command line. It rejects an option given twice, so the attendee's replace ours."""
     first = min(NOTEBOOKS.glob("*.ipynb")).name
     ours = {
-        ("--ServerApp.ip", "--ip"): "127.0.0.1",  # whatever a container's config file says
+        ("--ServerApp.ip", "--ip"): "127.0.0.1",  # overrides a container's config file
         ("--ServerApp.root_dir", "--notebook-dir"): str(folder.resolve()),
         ("--LabApp.default_url", "--ServerApp.default_url"): f"/lab/tree/{first}",
         ("--ServerApp.allow_root", "--allow-root"): "True",

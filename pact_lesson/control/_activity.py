@@ -15,10 +15,10 @@ from .errors import with_causes
 from .replies import retry_after
 
 log = logging.getLogger(__package__)
-LONG_PAUSE = 10  # seconds; from here on, a silent job looks stuck
+LONG_PAUSE = 10  # seconds; a pause this long is logged as a warning, or the job looks stuck
 MAX_WAIT = 3600.0
 TOO_LONG = "_asked_too_long_a_wait"  # marks an error, so that it stops the job that it reaches
-REMEMBERED = 100  # errors on their way out of one activity at the same time
+REMEMBERED = 100  # how many errors an activity remembers, so that each pauses it only once
 Pauser = Callable[[float], None]
 # Child tasks inherit context variables, so they know which activity they were started in.
 current: ContextVar["Activity | None"] = ContextVar("activity", default=None)
@@ -38,12 +38,12 @@ class Pause:
 
 
 class Activity:
-    """It is idle while it waits, and while all the activities inside it are idle."""
+    """One stage of a task. It is idle if it is waiting, or if all those inside it are idle."""
 
     first_try = False
-    on_change: Callable[[], object] | None = None  # hears when `idle` changes
+    on_change: Callable[[], object] | None = None  # called when `idle` changes
     max_wait: float | None = None
-    windows: Collection[Any] = ()  # of the rates whose slot this is
+    windows: Collection[Any] = ()  # if this is a slot, the windows of its rates
     _obeyed: tuple[BaseException, ...] = ()  # errors whose Retry-After has been dealt with
     _cleans_up_after: Collection["Activity"] = ()
 
@@ -51,11 +51,11 @@ class Activity:
         self.loop = loop
         self.ended = self.idle = self.waiting = False
         self.parts = self.idle_parts = 0  # the activities directly inside
-        self.stopping: asyncio.Future[None] | None = None  # a worker's, and cancelled with it
-        self.pause: Pause | None = None  # holds back all that is inside
-        self.pausers: Collection[Pauser] = ()  # each pauses one of those rates
+        self.stopping: asyncio.Future[None] | None = None  # set on a worker that must stop
+        self.pause: Pause | None = None  # on a worker: its pool's pause, which delays its calls
+        self.pausers: Collection[Pauser] = ()  # functions that pause this activity's rates
         self._earlier_pausers: Collection[Pauser] = ()  # of the slots that have ended inside
-        self._hosts: Collection[Activity] = ()  # a worker's parts are parts of all of these
+        self._hosts: Collection[Activity] = ()  # on a worker: the activities its calls count in
         self._part_of: Collection[Activity] = ()
         outer = current.get()
         while outer and outer.ended:
@@ -64,7 +64,7 @@ class Activity:
         self.outer: Activity | None = outer if outer and outer.loop is loop else None
 
     def host(self) -> None:
-        """Begin as a worker, which is only a place: a call made in it is its caller's call too."""
+        """Begin as a worker. Calls made in it also count in the activity that started the pool."""
         current.set(self)
         outer = self.outer
         self._hosts = (self, *(outer._hosts or (outer,))) if outer else (self,)

@@ -1,4 +1,4 @@
-"""A first Ctrl-C that stops jobs gently, and a second that does what it always does."""
+"""The first Ctrl-C lets open calls finish. The second goes to the usual signal handler."""
 
 import asyncio
 import logging
@@ -30,7 +30,7 @@ def at_ctrl_c(stop: Callable[[], None]) -> Iterator[None]:
     """Call `stop` on the running loop, if Ctrl-C comes during the block."""
     usual = signal.getsignal(signal.SIGINT)
     if threading.current_thread() is not threading.main_thread() or usual in (signal.SIG_IGN, None):
-        yield  # Ctrl-C doesn't come here
+        yield  # not the main thread, or SIGINT is ignored or handled outside Python
         return
 
     def announce() -> None:

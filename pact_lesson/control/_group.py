@@ -13,7 +13,7 @@ class Worker:
 
     task: asyncio.Task[None]
     activity: Activity | None = None
-    reads_source = False  # then it has no call of the job's open, whatever slots it holds
+    reads_source = False  # it only fetches tasks, so it never counts as having a call open
     stopped = cancelled = False
 
     def stop(self, cancel_call: bool) -> None:
@@ -21,7 +21,7 @@ class Worker:
         has_call = True
         if activity := self.activity:
             activity.stopping = activity.stopping or activity.loop.create_future()
-            # In the next turn, so that a call's error has come out of the task by then.
+            # Check again on the loop's next turn, so that cancelling can't hide a call's error.
             activity.on_change = lambda: activity.loop.call_soon(self.stop, False)
             has_call = activity.parts > 0 and not activity.idle and not self.reads_source
         # Only once: a second cancellation would cut a task's cleanup short.
@@ -70,7 +70,7 @@ class Group:
         for worker in self._workers.values():
             if not worker.stopped:
                 worker.stopped = True
-                worker.task.add_done_callback(self._leave)  # in case it hasn't had its first step
+                worker.task.add_done_callback(self._leave)  # _watch won't run if cancelled early
             worker.stop(cancel_calls)
 
     def fail(self, error: BaseException) -> None:
@@ -95,7 +95,7 @@ class Group:
         while self._workers:
             try:
                 await self.wait()
-            except asyncio.CancelledError as cancellation:  # it must wait for the workers too
+            except asyncio.CancelledError as cancellation:  # raised once the workers have ended
                 self._errors.append(cancellation)
         self.raise_error()
 

@@ -24,7 +24,7 @@ class Jobs(Generic[T]):
         self._group = group
         self._count = 0
         self.taken: dict[int, Task[T]] | None = None  # each task goes in here, if it is set
-        self._context = copy_context()  # the source's own, whichever worker runs it
+        self._context = copy_context()  # the source runs in this, whichever worker reads it
         self._wanted: asyncio.Queue[None] = asyncio.Queue()
         self._ready: asyncio.Queue[tuple[int, Task[T]] | None] = asyncio.Queue()
 
@@ -50,7 +50,7 @@ class Jobs(Generic[T]):
             self._wanted.put_nowait(None)
             job = await self._ready.get()
         if job is None or self._group.stopping:
-            self._ready.put_nowait(None)  # the end is for every worker
+            self._ready.put_nowait(None)  # pass the end marker on to the next worker
             raise StopAsyncIteration
         self._count += 1
         while self._workers < self.concurrency and self._workers < 2 * self._count:
@@ -82,7 +82,7 @@ class Jobs(Generic[T]):
                 items.close()
 
     async def _read(self, source: AsyncIterable[Task[T]]) -> None:
-        # An async generator may hold things that belong to one asyncio.Task, so one reads it.
+        # A single asyncio.Task reads the source, which may hold a timeout or TaskGroup tied to it.
         indexes = itertools.count()
         try:
             await self._wanted.get()

@@ -35,7 +35,7 @@ class Writer:
         self.was_changed = False  # by somebody else, so it may have lost outcomes
 
     def read(self) -> Iterator[Record]:
-        """Each outcome. The file's end is put right only when all of it has proved to be ours."""
+        """Yield each outcome. Repair a cut-off last line only after the rest has proved valid."""
         last, size = b"", 0
         with open(self._path, "rb") as file:
             for last, record in _lines(file, self._path):
@@ -81,7 +81,7 @@ class Writer:
         return os.path.samestat(now, self._identity) and now.st_size == self._size
 
     def _write(self, record: Record) -> None:
-        """Straight to the system, so that a kill loses nothing."""
+        """Write without buffering, so that killing the process loses nothing."""
         # A lone surrogate, as in an odd file name, comes out as JSON's own escape for it.
         line, written = f"{_encode(record)}\n".encode(errors="backslashreplace"), 0
         try:
@@ -134,7 +134,7 @@ def _lock(file: FileIO) -> None:
     if sys.platform == "win32":
         import msvcrt
 
-        file.seek(2**31 - 2)  # nobody can read a locked byte there, so take one far past the end
+        file.seek(2**31 - 2)  # Windows blocks reads of a locked byte, so lock one past the end
         msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
     elif sys.platform != "emscripten":  # a browser has no locks, and only one process
         import fcntl

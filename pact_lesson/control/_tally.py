@@ -11,7 +11,7 @@ from .errors import Unfinished, add_note, described
 
 
 class Tally:
-    """`results`, if the strategy keeps any, are handed over with an error that stops the job."""
+    """Counts how tasks end, and attaches `results`, if any, to the error that stops the job."""
 
     def __init__(
         self,
@@ -35,7 +35,7 @@ class Tally:
         self._in_a_row = 0
 
     def failed(self, index: int, error: BaseException) -> Exception:
-        """The task's failure. A cancellation by the job, or Ctrl-C, is raised again instead."""
+        """Return the error to record for a task. Re-raise Ctrl-C or a cancellation by the job."""
         if isinstance(error, Exception):
             return error
         if isinstance(error, asyncio.CancelledError) and not self._group.stopping:
@@ -71,8 +71,8 @@ class Tally:
 
 
 def _was_called() -> bool:
-    """Whether the task that has just ended, in this context, got past its first wait."""
-    activity = current.get()  # from here out to the attempt, which is just inside a pool's worker
+    """Whether the task that just ended was ever called, or only waited for its first slot."""
+    activity = current.get()  # walk outwards to the attempt, directly inside the pool's worker
     while activity and not (activity.outer and activity.outer.pause):
         activity = activity.outer
     return not (activity and activity.first_try and activity.waiting)

@@ -10,13 +10,13 @@ from pathlib import Path, PurePath
 from typing import Any
 from uuid import UUID
 
-# What JSON lacks is written as {"$tag": form}. By tag: the class, to the form, and back again.
+# Types that JSON lacks are written as {"$tag": form}. Each entry is (class, encode, decode).
 TAGGED: dict[str, tuple[type, Callable[[Any], Any], Callable[[Any], Any]]] = {
     "$tuple": (tuple, lambda items: to_json(list(items)), tuple),
     "$dict": (dict, lambda items: sorted(to_json(list(map(list, items.items()))), key=repr), dict),
     "$uuid": (UUID, str, UUID),
     "$path": (PurePath, PurePath.as_posix, Path),
-    "$datetime": (datetime, datetime.isoformat, datetime.fromisoformat),  # before date: it is one
+    "$datetime": (datetime, datetime.isoformat, datetime.fromisoformat),  # first: subclasses date
     "$date": (date, date.isoformat, date.fromisoformat),
     "$time": (time, time.isoformat, time.fromisoformat),
     "$decimal": (Decimal, str, Decimal),

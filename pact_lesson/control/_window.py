@@ -1,4 +1,4 @@
-"""A rate's bookkeeping: what is out, what is coming back, and who is next."""
+"""A rate's bookkeeping: how much is in use, when it is free again, and who is waiting."""
 
 import asyncio
 import math
@@ -14,7 +14,7 @@ from .arguments import T
 from .errors import RateMisuse
 
 LATE = 0.002  # seconds by which a timer may be late without slowing evenly spaced calls
-shares_taken: ContextVar[list["Share"] | None] = ContextVar("shares", default=None)  # to draw them
+shares_taken: ContextVar[list["Share"] | None] = ContextVar("shares", default=None)  # for charts
 _joining = threading.Lock()
 
 
@@ -25,7 +25,7 @@ class Share:
     window: "Window"
     cost: float
     taken: float = math.inf
-    counted: float = math.inf  # by now the service has surely counted the call
+    counted: float = math.inf  # the latest time at which the service can have counted the call
     back: float = math.inf
 
 
@@ -49,7 +49,7 @@ async def take(shares: Collection[Share], unless: Callable[[], object]) -> bool:
 
 
 class Window:
-    """It keeps times, not timers, since timers die with their loop."""
+    """The state of one rate. Shares expire by timestamp, since a timer is lost with its loop."""
 
     def __init__(
         self, name: str, calls: float, per: float, transit: float | None, spread: bool
@@ -61,12 +61,12 @@ class Window:
         self.loop = asyncio.get_running_loop()
         self._on_the_way: set[Share] = set()
         self._coming_back: deque[Share] = deque()
-        self._used = 0.0  # by both of those
-        self._queue: OrderedDict[asyncio.Event, float] = OrderedDict()  # anyone can leave cheaply
+        self._used = 0.0  # total cost of the shares in the two collections above
+        self._queue: OrderedDict[asyncio.Event, float] = OrderedDict()  # O(1) removal of a waiter
         self._queued = 0.0
 
     def chance(self, me: asyncio.Event, share: Share) -> float:
-        """When this waiter may go, or should look again."""
+        """Queue this waiter, and return when it may go or should check again (inf: when woken)."""
         with _joining:
             if self.loop is not (loop := asyncio.get_running_loop()):
                 self._move_to(loop)
@@ -88,7 +88,7 @@ class Window:
         return self._coming_back[0].back if self._coming_back else math.inf
 
     def next_turn(self) -> float:
-        """When spreading, a call is followed by a gap of its own part of the period."""
+        """With `spread`, the earliest next start: the last call's turn plus cost * per / calls."""
         return self._last_turn + self._last_cost * self.per / self.calls
 
     def add(self, share: Share) -> None:
@@ -151,14 +151,14 @@ class Window:
 
 
 class Windows(Generic[T]):
-    """All real loops read one clock, so they share a window. Each simulation has its own."""
+    """A rate's windows, one per clock: real loops share one, and each simulation has its own."""
 
     def __init__(self) -> None:
         self._on_the_real_clock: dict[object, T] = {}
         self.latest: T | None = None
 
     def here(self, make: Callable[[], T]) -> T:
-        # A simulation's loop keeps its own, so that they are freed with it.
+        # A simulation's windows are stored on its loop, so that they are freed with the loop.
         kept = getattr(asyncio.get_running_loop(), "rate_windows", self._on_the_real_clock)
         window: T = kept.get(self) or kept.setdefault(self, make())
         self.latest = window

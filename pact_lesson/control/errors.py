@@ -20,7 +20,7 @@ def results_so_far(error: BaseException) -> list[Any]:
     """The results of the job that `error` ended, as `Unfinished.results` would hold them."""
     if "_results_so_far" in vars(error):
         return list(vars(error)["_results_so_far"])
-    # These three are raised in place of the error that ended the job.
+    # These three types can wrap the error that ended the job, so look at that error too.
     replaced = isinstance(error, Unfinished | TimeoutError | KeyboardInterrupt)
     earlier = error.__context__ if error.__cause__ is None else error.__cause__
     return results_so_far(earlier) if replaced and earlier is not None else []
@@ -63,4 +63,4 @@ class BadItem(Misuse, TypeError): ...
 
 
 class UnsavedResult(Exception):
-    """A call succeeded, but what it returned has no form in the file of results."""
+    """A call succeeded, but its result can't be saved as JSON in the file of results."""

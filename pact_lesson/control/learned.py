@@ -9,13 +9,13 @@ from .rate import Slot
 from .retry import Errors, error_test, name_of
 
 START = 12  # calls a period, to begin with
-MARGIN = 0.975  # after a refusal, stay this far under what got through
-FIRST_STEP = 0.0005  # and then grow by this share in a period,
-BOLDER = 1.4  # and by this many times more in each further period without a refusal
-LONGEST_REFUSAL = 30  # seconds from a call to its refusal, for that to count
-STRAY_SHARE = 0.15  # refusals that are rarer than this may have nothing to do with the rate
-BURST = 2.5  # so many refusals beyond that share are no accident
-IN_VAIN = 0.8  # rare refusals that go on when we are down to this part of our rate are strays
+MARGIN = 0.975  # after a refusal, slow to this fraction of the rate that got through
+FIRST_STEP = 0.0005  # the fraction by which the rate then grows in the first period
+BOLDER = 1.4  # that growth is multiplied by this in each period without a refusal
+LONGEST_REFUSAL = 30  # seconds; a refusal slower than this (or `per`, if longer) is ignored
+STRAY_SHARE = 0.15  # up to this fraction of calls may be "strays": refused for other reasons
+BURST = 2.5  # this many refusals beyond STRAY_SHARE mean that the rate is too high
+IN_VAIN = 0.8  # if rare refusals persist below this fraction of the peak rate, they are strays
 STEP_PAST_STRAYS = 0.03
 
 
@@ -49,19 +49,19 @@ class LearnedRate:
 
 
 class Learner(Window):
-    """It always slows down for a burst of refusals, and for rare ones as long as that helps."""
+    """A window that slows down after a burst of refusals, and after rare ones if that helps."""
 
     def __init__(self, rate: LearnedRate) -> None:
         super().__init__(repr(rate), START, rate._per, None, spread=True)
         self._is_refusal = rate._is_refusal
-        self._step = 1.0  # what a success adds. A period has `calls` of them, so 1 doubles it
-        self._sent: list[float] = []  # when, lately
-        self._refused: list[float] = []  # those of the same times whose calls were refused
+        self._step = 1.0  # added to `calls` per success; 1 doubles the rate each period
+        self._sent: list[float] = []  # the send times of recent calls, sorted
+        self._refused: list[float] = []  # the send times of those that were refused
         self._slowed = -math.inf
         self._excess = 0.0  # the recent refusals, beyond the share that could be strays
         self._before = 0  # the calls in a period that got through before those refusals
         self._peak = 0.0  # the highest quota that a rare refusal has shown since the last burst
-        self._heeds_rare = False  # not at first, when we are far under most quotas
+        self._heeds_rare = False  # whether rare refusals slow us; off until the first burst
 
     def room_for(self, cost: float) -> float:
         return 0  # the spacing is the only limit
@@ -70,7 +70,7 @@ class Learner(Window):
         super().add(share)
         self._sent.append(share.taken)
         forgotten = share.taken - self.per - max(self.per, LONGEST_REFUSAL)
-        if self._sent[len(self._sent) // 2] < forgotten:  # seldom, since it moves all the rest
+        if self._sent[len(self._sent) // 2] < forgotten:  # prune in bulk: deleting is O(n)
             for times in (self._sent, self._refused):
                 del times[: bisect_left(times, forgotten)]
 
@@ -93,12 +93,12 @@ class Learner(Window):
         self._before = max(held, self._before if self._excess else 0)
         quota = min(self.calls, held + min(0.5, held / 20))  # jitter may have moved one call out
         self._excess = min(self._excess + 1 - STRAY_SHARE, BURST)
-        self._last_cost = 2  # miss one turn
+        self._last_cost = 2  # double the gap before the next call
         if burst := self._excess == BURST:
             self._heeds_rare, self._peak = True, 0
         elif self._heeds_rare and quota < IN_VAIN * self._peak - 1:
             self._heeds_rare, self.calls, self._step = False, self._peak, STEP_PAST_STRAYS
-        # A call that was sent before we last slowed down is old news.
+        # A call sent before the last slowdown says nothing about the current rate.
         if self._heeds_rare and sent > self._slowed:
             self._peak = 0 if burst else max(self._peak, quota)
             self.calls, self._slowed = MARGIN * max(quota, 1), self.loop.time()

@@ -59,12 +59,12 @@ async def _in_a_slot(
     while True:
         await attempt.hold_back()
         async with nullcontext() if rate is None else rate.slot():
-            if not attempt.obstacle():  # one may have come up while an adapter made us wait
+            if not attempt.obstacle():  # the job may have paused or stopped during the wait
                 attempt.stop_waiting()
                 try:
                     return await (call(task) if timeout is None else _timed(attempt, task, timeout))
                 except Exception as error:
-                    attempt.obey(error)  # at once: an adapter may take a while to let go
+                    attempt.obey(error)  # pause now: leaving a custom slot may be slow
                     raise
 
 

@@ -59,14 +59,14 @@ async def _decode(chunks: AsyncIterable[bytes], encoding: str) -> AsyncGenerator
                 yield decoder.decode(chunk[start : start + PIECE])
     finally:
         await close(chunks)
-    # utf-8-sig keeps quiet about half a byte-order mark.
+    # utf-8-sig reports no error if the input ends inside a byte-order mark, so check for that.
     yield decoder.decode(b"", final=True) + (BAD if decoder.getstate()[0] else "")
 
 
 async def throttle_bytes(
     chunks: AsyncIterable[bytes], bytes_per_second: float
 ) -> AsyncGenerator[bytes, None]:
-    """Yield each chunk once its bytes are paid for. Idle time earns one second's worth at most."""
+    """Delay chunks to average `bytes_per_second`, with bursts of at most one second's worth."""
     positive("bytes_per_second", bytes_per_second)
     now = asyncio.get_running_loop().time
     paid_until = now()

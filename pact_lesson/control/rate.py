@@ -1,4 +1,4 @@
-"""A rate limit that holds where it is counted: at the service."""
+"""A rate limit on calls as they arrive at the service, not just as they are sent."""
 
 import asyncio
 from collections.abc import Callable, Mapping
@@ -85,11 +85,11 @@ class Slot:
     """One call's share of each of its rates."""
 
     def __init__(self, wanted: Mapping[str, Callable[[], Share]]) -> None:
-        self._wanted = wanted  # made on entry, when there is a loop and so a clock
+        self._wanted = wanted  # called on entry, because a share needs the running loop
         self._shares: dict[str, Share] = {}
 
     def settle(self, cost: float | None = None, /, **costs: float) -> None:
-        """Say what the call really cost. Of a higher estimate, the rest is free again at once."""
+        """Say what the call really cost. If the estimate was higher, the excess is freed now."""
         if not self._shares:
             raise RateMisuse("Settle a slot inside its block: `async with rate.slot(n) as slot:`")
         costs = costs if cost is None else {"cost": cost, **costs}

@@ -69,7 +69,7 @@ def status_of(reply: object) -> int | None:
 
 def retry_after(reply: object) -> float:
     """The seconds for which a response, or an error, asks us to leave the service alone, or 0."""
-    with suppress(Exception):  # an odd reply's trouble must not take the place of the task's error
+    with suppress(Exception):  # failing to parse a reply must not hide the task's error
         return next((max(0.0, wait) for wait in _waits(reply) if wait is not None), 0.0)
     return 0.0
 
@@ -81,7 +81,7 @@ def _waits(reply: object) -> Iterator[float | None]:
             yield given.timestamp() - time.time()
         yield given.total_seconds() if isinstance(given, timedelta) else _seconds(_text(given))
     headers = _headers(reply)
-    # Our own clock may be wrong, so a moment counts from the reply's.
+    # Our own clock may be wrong, so measure dates from the reply's Date header.
     now = next(filter(None, map(_moment, headers.get("date", []))), None)
     for name, unit in WAITS.items():
         waits = (_seconds(text, now, unit) for text in headers.get(name, []))
@@ -109,7 +109,7 @@ def _until_reset(text: str, now: float | None) -> float:
 
 
 def _seconds(text: str, now: float | None = None, unit: float = 1) -> float | None:
-    """The length of a number of `unit`s, of a duration such as 6m0s, or from `now` to a date."""
+    """Parse as seconds: a number of `unit`s, a duration such as 6m0s, or a date minus `now`."""
     with suppress(ValueError):
         return float(text) * unit
     if text and not AMOUNT.sub("", text):

@@ -21,7 +21,7 @@ class Report:
         self._examples: dict[object, str] = {}
 
     def note(self, error: Exception) -> None:
-        # Not by message, which often names the item.
+        # Group by type and status. Messages often name the item, so they would all differ.
         kind = type(error), status_of(error)
         self._counts[kind] += 1
         if kind not in self._examples:

@@ -26,7 +26,7 @@ from .report import Report
 from .retry import Retry, hopeless
 
 Item = TypeVar("Item")
-DONE, FAILED, MET = range(3)  # what the file says of an item, until this run meets the item
+DONE, FAILED, MET = range(3)  # DONE or FAILED in the file; MET once this run has seen it
 _canonical = json.JSONEncoder(sort_keys=True).encode
 
 
@@ -73,7 +73,7 @@ async def resumable(
             report.note(trouble)
             if hopeless(trouble):
                 group.fail(trouble)
-            # Old failures come first in each run, and would keep it from ever getting past them.
+            # Items that failed before don't count: they come first, and would stop every rerun.
             elif not failed_before and tally.too_many_failures():
                 stop(f"{failures_in_a_row} items in a row went wrong")
         if file.was_changed and not group.stopping:
@@ -85,7 +85,7 @@ async def resumable(
         async for index, task in jobs:
             try:
                 await in_own_context(run(file, index, task))
-            except Exception as error:  # the file's, or that of `progress`
+            except Exception as error:  # from writing the file, or from `progress`
                 group.fail(error)
 
     def stop(why: str) -> None:
@@ -105,7 +105,7 @@ async def resumable(
             report.stopped, report.error = described(error), error
     if left.exhausted and not (
         left.open or report.error or file.was_changed
-    ):  # a stop came too late to matter
+    ):  # every item has ended, so any request to stop changed nothing
         report.stopped, report.complete = "", not report.failed
     return report
 
@@ -118,7 +118,7 @@ def saved(path: FilePath) -> Iterator[tuple[Any, Any]]:
 
 
 class _Left:
-    """A task for each item that is not done yet, once."""
+    """Yields a task for each item that is not done yet, skipping duplicates."""
 
     def __init__(
         self, function: Callable[[Any], Awaitable[object]], items: Any, report: Report
@@ -175,7 +175,7 @@ def _key(form: object) -> bytes:
 
 
 def _save(file: Writer, item: object, result: object) -> UnsavedResult | None:
-    """The call has happened, so its item is done even if only a description can be kept."""
+    """Save the result, or its repr if JSON can't hold it, so that the call is not repeated."""
     try:
         form = to_json(result)
     except (TypeError, ValueError, RecursionError) as error:

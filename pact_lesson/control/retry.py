@@ -43,8 +43,8 @@ class Retry:
 
     def delay(self, failures: int) -> float:
         """`backoff`, doubled for each further failure, times a random 0.5 to 1.5."""
-        doubled = self.backoff * 2.0 ** min(failures - 1, 100)  # floats overflow
-        # A simulation's loop brings seeded dice, so that a run repeats.
+        doubled = self.backoff * 2.0 ** min(failures - 1, 100)  # capped to avoid overflow
+        # A simulation's loop has a seeded generator, so that runs are reproducible.
         dice: random.Random = getattr(asyncio.get_running_loop(), "random", _DICE)
         return min(doubled, max(self.backoff, LONGEST_BACKOFF)) * dice.uniform(0.5, 1.5)
 
@@ -73,8 +73,8 @@ def error_test(name: str, on: Errors) -> Callable[[Exception], bool]:
     def test(error: Exception) -> bool:
         try:
             return bool(on(error))
-        except Exception as trouble:  # its own error must not take the place of the task's
-            if not isinstance(trouble, AttributeError):  # `.status`, of a dropped connection
+        except Exception as trouble:  # an error in `on` must not hide the task's error
+            if not isinstance(trouble, AttributeError):  # normal: not all errors have .status
                 log.warning("%s raised %r when asked about %r", name_of(on), trouble, error)
             return False
 

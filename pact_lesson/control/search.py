@@ -42,7 +42,7 @@ async def find_limit(
         else:
             high = middle
 
-    # The ends were taken on trust. Try one only if the answer depends on it.
+    # The loop never probes the original `low` or `high`. Probe one only if it may be the answer.
     if all(worked for _, worked in probes) and await works(high):
         return Limit(high, probes)
     if any(worked for _, worked in probes) or await works(low):

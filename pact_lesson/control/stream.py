@@ -46,7 +46,7 @@ def stream(
 
 
 class Outcomes(Generic[T]):
-    """Each task that was taken from the source is read, or in `unread`, or in `unfinished`."""
+    """A stream's outcomes. A task whose outcome you haven't read is in `unread` or `unfinished`."""
 
     def __init__(
         self,

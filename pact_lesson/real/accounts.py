@@ -40,7 +40,7 @@ def accounts_server(api: DeleteUsers) -> Iterator[AccountsServer]:
         raise TypeError(f"accounts_server serves a DeleteUsers(...), not {api!r}")
     settings = pickle.dumps(replace(api))
     command = [sys.executable, "-m", "pact_lesson.real.routes"]
-    # In a session of its own, or the stop button's signal would reach the server too.
+    # In a session of its own, or interrupting the notebook's kernel would reach the server too.
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True) as process:
         assert process.stdin and process.stdout

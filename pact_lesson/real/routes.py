@@ -30,7 +30,7 @@ def application(api: DeleteUsers) -> web.Application:
             user = str((await request.json())["localId"])
         except (ValueError, LookupError, TypeError):
             return _error(400, ServiceError("MISSING_LOCAL_ID : Send JSON with a localId."))
-        # A failure is 400 here too: the SDK would retry a 500 by itself, behind the lesson's back.
+        # Failures are 400 too: Firebase's SDK would retry a 500 itself, and hide the failure.
         return await delete(user, refusal=400, missing=400, failure=400)
 
     async def rest(request: web.Request) -> web.Response:

@@ -23,9 +23,10 @@ NO_THREADS = (
 
 
 def prepare() -> None:
-    # Pyodide's own lets other tasks run, which would hide the mistake that notebook 00 shows.
+    # Pyodide's time.sleep lets other tasks run, which would hide the mistake shown in notebook 00.
     time.sleep = inspect.unwrap(time.sleep)
-    # Pyodide's own works in a cell. In Jupyter that takes nest_asyncio2, which can't run here.
+    # Pyodide's asyncio.run works in a cell, but desktop Jupyter's needs nest_asyncio2.apply().
+    # That library can't run here, so use the standard run until a fake apply() is called.
     nested, asyncio.run = asyncio.run, asyncio.runners.run
     _stand_in("nest_asyncio2", apply=lambda: setattr(asyncio, "run", nested))
     # pyrate-limiter imports this for a bucket that the lessons don't use.

@@ -1,4 +1,4 @@
-// What the site adds to JupyterLite's page: it keeps an attendee's code safe, and says where it is.
+// What the site adds to JupyterLite's page: saving before each run, a stop button, and a notice.
 
 const NOTICE =
   "Your work is saved only in this browser. To keep a copy of a notebook, choose File > Download.";

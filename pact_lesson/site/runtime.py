@@ -61,7 +61,7 @@ def add_wheels(folder: Path) -> dict[str, Any]:
 
 
 def _with_dependencies(names: tuple[str, ...]) -> list[str]:
-    """pip would choose the dependencies of this computer, not those of a browser."""
+    """Pin `names` and their dependencies in a browser. pip would resolve for this computer."""
     versions, left = {}, list(names)
     while left:
         name = canonicalize_name(left.pop())
@@ -83,7 +83,7 @@ def _kernel_wheels() -> list[Path]:
 
 
 def _pack_the_workshop(folder: Path) -> None:
-    """From the files that are running, so that a checkout and an installed wheel are alike."""
+    """Zip the running package as a wheel, which works from a checkout or an installed copy."""
     path = folder / "workshop.zip"
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as wheel:
         for file in sorted(PACKAGE.rglob("*")):

@@ -96,7 +96,7 @@ def compare(
 
 
 def _told_apart(run: Run, runs: list[Run]) -> Run:
-    """Among runs of one name, each is named for what differs in its scenario."""
+    """If other runs have the same name, add what is different about this run's scenario."""
     namesakes = [other.scenario for other in runs if other.name == run.name]
     if not (own := _its_own(run.scenario, namesakes)):
         return run

@@ -147,7 +147,7 @@ class Console(Screen):
             LogNormal,
             type(self._stories[self.story.value].scenario),
         )
-        # Our own text, filled in with numbers.
+        # Story.code builds this from our own templates, the scenario and the controls' values.
         board: Scoreboard = eval(self.code, {thing.__name__: thing for thing in used})
         return board.runs
 

@@ -9,7 +9,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-DPI = 90  # of the page. There are twice as many pixels each way, for dense screens
+DPI = 90  # as displayed. The image is rendered at twice this, for high-density screens
 
 
 class CellFigure(Figure):

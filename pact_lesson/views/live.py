@@ -1,4 +1,4 @@
-"""The painter for the screen: a picture that the browser draws, zooms and replays."""
+"""A widget that sends a Picture to the browser, which draws, zooms and replays it."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import is_dataclass
@@ -23,7 +23,7 @@ from .timeline import can_draw, draw
 def live(
     *runs: Run | Iterable[Run] | Mapping[str, Run] | Scoreboard, by: str = "task", **named: Run
 ) -> "Live":
-    """A widget in which to hover, zoom and replay runs. It takes what `compare` takes, or gives."""
+    """A widget to hover over, zoom and replay runs. Pass what `compare` takes, or a Scoreboard."""
     board = compare(*(r.runs if isinstance(r, Scoreboard) else r for r in runs), by=by, **named)
     view = Live(by=board.by)
     view.show(board.runs)
@@ -37,7 +37,7 @@ class Live(anywidget.AnyWidget):
     _css = javascript.source("live.css")
     kit: Any = traitlets.Dict().tag(sync=True)  # what is the same for every scene
     scene: Any = traitlets.Dict().tag(sync=True)
-    by = traitlets.Enum(ROWS, "task").tag(sync=True)  # at first: the browser has its own switch
+    by = traitlets.Enum(ROWS, "task").tag(sync=True)  # initial rows; the viewer can switch
 
     runs: Sequence[Run] = ()
     summary = ""

@@ -23,7 +23,7 @@ def bar_path(bars: Bars, rows: int, until: float, height: float) -> Path:
         order = np.argsort(start + shift)
         band, shift, start = band[order], shift[order], start[order]
         reach = np.maximum.accumulate(end[order] + shift)
-        gap = until / COLUMNS if rows > BANDS else 1e-6  # a worker's gaps are the point
+        gap = until / COLUMNS if rows > BANDS else 1e-6  # keep a worker's idle gaps visible
         first = np.flatnonzero(start + shift > np.append(-np.inf, reach[:-1] + gap))
         end = reach[np.append(first[1:] - 1, -1)] - shift[first]
         row, start = (band[first] + 0.5) * thickness - 0.5, start[first]

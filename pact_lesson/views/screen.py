@@ -40,10 +40,10 @@ class Screen(widgets.VBox):  # type: ignore[misc]
     ) -> None:
         """Show the runs, on a time axis of at least `least`, or else what went wrong."""
         try:
-            with collecting_rarely():  # making the picture would otherwise start many collections
+            with collecting_rarely():  # making the picture would trigger many garbage collections
                 runs = simulate()
                 self.view.show(runs, max(least, time_axis(runs)), None, **more)
-        except (Exception, KeyboardInterrupt) as error:  # the last picture is not of these settings
+        except (Exception, KeyboardInterrupt) as error:  # replace the stale picture
             lines = [f"{line}\n" for line in their_lines(error)[-4:]]
             self.view.show_error("".join(lines + traceback.format_exception_only(error)).rstrip())
             if not isinstance(error, Exception):

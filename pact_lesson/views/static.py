@@ -1,4 +1,4 @@
-"""The painter for paper: a picture as a matplotlib Figure."""
+"""Draws a Picture as a still matplotlib Figure."""
 
 import math
 import re

@@ -39,7 +39,7 @@ class Story(NamedTuple):
 
     @property
     def strategies(self) -> tuple[str, ...]:
-        """A limit on open calls is not a rate, so it can't stand in a Rate."""
+        """The strategies on offer. Those with a Rate are left out if the limit is on open calls."""
         at_a_time = self.sliders.get("quota") == "max_open"
         return tuple(
             name
@@ -54,7 +54,7 @@ class Story(NamedTuple):
 
     def code(self, values: dict[str, Any]) -> str:
         """The line of Python that compares the two sides, for these values of the controls."""
-        # Spread over the job, with the first in the third batch of ten.
+        # Spread the failing tasks over the job. The first is 22% in: the third batch of ten.
         total = self.scenario.size
         failures = {(22 + 29 * n) % 100 * total // 100 for n in range(values["failures"])}
         settings = {**values, "failures": tuple(sorted(failures))}

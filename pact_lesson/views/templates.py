@@ -102,7 +102,7 @@ def for_any_count(text: Text) -> str | dict[str, object]:
 
 @lru_cache(maxsize=256)
 def _plurals(catalogue: NullTranslations, id: str, one: str, many: str) -> tuple[list[int], str]:
-    """A count for each form, and the form of each count up to 199.
+    """An example count for each plural form, and a digit for each count to 199 naming its form.
 
     From 100 on, gettext's plural rules depend only on a count's last two digits.
     """

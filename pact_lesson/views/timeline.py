@@ -53,7 +53,7 @@ def can_draw() -> bool:
 
 
 def show(runs: Sequence[Run], by: str = "task") -> None:
-    """An image survives a restart of the kernel, so the live view is only the second choice."""
+    """Display an image, which survives a kernel restart. Without matplotlib, use the live view."""
     from .live import live
 
     display(draw(runs, by=by) if can_draw() else live(*runs, by=by))

@@ -70,7 +70,7 @@ export function listenToPointer(canvas, viewer, panel, frameNow) {
   });
   canvas.addEventListener("pointerup", () => (dragged = null));
   canvas.addEventListener("pointerleave", (event) => {
-    if (event.pointerType === "touch") return; // the tip must outlast the finger that hides it
+    if (event.pointerType === "touch") return; // keep the tooltip after the finger lifts
     viewer.pointer = viewer.focus = null;
     viewer.changed();
   });

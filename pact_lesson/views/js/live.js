@@ -160,7 +160,7 @@ function render({ model, el }) {
 
   function soon() {
     request ||= requestAnimationFrame((time) => {
-      // A tab in the background gets no frames, and the replay should wait for it.
+      // A background tab gets no frames. Cap the step, so the replay doesn't jump on return.
       if (viewer.playing) viewer.advance(Math.min(time - lastFrame, 100) / 1000);
       [request, lastFrame] = [0, time];
       paint();

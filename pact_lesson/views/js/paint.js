@@ -6,7 +6,7 @@ import { fill, inARow, number } from "./words.js";
 
 /** @import { Band, By, Chart, Panel } from "./scene.js" */
 /** @import { Frame, Pen, Theme } from "./shapes.js" */
-/** What all the panels share. `now` is infinite unless a replay has it.
+/** What all the panels share. `now` is the replay's time, or Infinity outside a replay.
  * @typedef {{from: number, to: number, zoomed: boolean, now: number, by: By}} View */
 
 /** Paint the panel, and return the frame of its calls.
@@ -173,7 +173,7 @@ function paintAxes(pen, theme, chart, frame, now, lowest) {
     write(pen, name, frame.left - size / 3, yOf(frame, value), "right", faint);
   }
 
-  // Level text reads better from a distance, so the label heads the caption.
+  // Horizontal text is easier to read from afar, so the axis label goes before the caption.
   const caption = captionOf(theme, chart, now);
   const y = frame.top - size * 0.75;
   const { label } = chart; // a canvas draws its line break as a space

@@ -1,4 +1,4 @@
-// The functions of views/model/rules.py, for views that only the browser knows, such as a zoom.
+// A copy of the functions in views/model/rules.py, so the browser can zoom without Python.
 // Python sends the numbers, and tests/views/test_painters.py checks that the two agree.
 import { number } from "./words.js";
 

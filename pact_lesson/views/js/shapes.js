@@ -51,10 +51,10 @@ export function paintBars(pen, theme, frame, bars, now) {
   const scale = frame.width / (frame.to - frame.from);
   const right = frame.left + frame.width;
   const fills = [fillOf(pen, theme, bars.style), colourOf(theme, "open")];
-  // How far each line of pixels is painted: of a crowd of bars, most would add nothing.
+  // How far right each row of pixels is painted, so that bars already covered can be skipped.
   const reach = new Float32Array(Math.ceil(frame.height) + 3).fill(-1);
   const count = countUpTo(start, Math.min(now, frame.to));
-  // In a lane, bars that are far below a pixel would hide the gaps, which are the point.
+  // A lane is a row of many bars. Widening its tiny bars would hide the idle gaps between them.
   const lane = pitch >= 1.5 && row.length > 3 * (frame.last - frame.first);
   let open = -1;
   for (let at = 0; at < count; at++) {

@@ -80,7 +80,7 @@ function reveal(pane, row) {
 }
 
 /**
- * All the sentences lie in one place, so the tallest sets the height.
+ * Every step's sentence is stacked in one box, so the height stays the same between steps.
  * @param {Recording} recording
  * @returns {Part}
  */

@@ -30,7 +30,7 @@ export class Viewer {
     return Math.max(0, ...this.picture.panels.map((panel) => panel.end));
   }
 
-  /** A new run is shown whole, or from its start if it is veiled.
+  /** A new run is shown whole, or paused at its start if its ending is hidden.
    * @param {Picture} picture */
   open(picture) {
     this.picture = picture;

@@ -1,1 +1,1 @@
-"""Runs -> what a picture shows: its rows, colours and words. The painters only place them."""
+"""Turns Runs into a picture's rows, colours and words, for static.py and js/ to draw."""

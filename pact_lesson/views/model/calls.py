@@ -17,12 +17,12 @@ STATUSES: tuple[str, ...] = get_args(Status)
 
 @dataclass
 class Calls:
-    """In the order of their starts. What isn't known is NaN."""
+    """A run's calls, as parallel arrays sorted by start time. Unknown values are NaN."""
 
     task: Floats
     start: Floats
     end: Floats
-    status: Floats  # a place in STATUSES
+    status: Floats  # an index into STATUSES
     attempt: Floats
     worker: Floats
     ready: Floats  # when its wait began
@@ -30,14 +30,14 @@ class Calls:
     done: Floats
     nth: Floats
     since: Floats
-    note: Floats  # a place in `notes`
+    note: Floats  # an index into `notes`
     notes: list[Label]  # an error's message, or a Text that lacks the call's `nth` and `since`
 
     def having(self, status: str) -> np.ndarray:
         return np.flatnonzero(self.status == STATUSES.index(status))
 
     def first_refusal(self) -> int | None:
-        """Not a cancelled call, whose refusal nobody saw."""
+        """The index of the first refused call. Cancelled calls don't count: they got no reply."""
         refused = self.having("refused")
         times = np.fmin(self.arrived[refused], self.end[refused])  # an arrival may be unknown
         return int(refused[np.argmin(times)]) if len(refused) else None
@@ -90,7 +90,7 @@ def calls_of(run: Run) -> Calls:
 
 
 def _workers(caller: np.ndarray, start: Floats, end: Floats) -> Floats:
-    """A worker is an asyncio.Task. An ended worker leaves its row to the next, as in batches."""
+    """Each call's worker row. A worker is an asyncio.Task, and its row is reused once it ends."""
     _, first, caller = np.unique(caller, return_index=True, return_inverse=True)
     last = np.zeros(len(first))
     np.maximum.at(last, caller, end)

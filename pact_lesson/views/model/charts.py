@@ -1,4 +1,4 @@
-"""The bands of a run's panel: its calls, what it held, and the load on the service."""
+"""The charts in a run's panel: its calls, its slots and memory, and the load on the service."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -132,7 +132,7 @@ def memory(buffer: Buffer, top: float) -> Chart:
 
 
 def as_counted(run: Run) -> Load:
-    """The load by the service's own rule, so that its limit is where refusals begin."""
+    """The load counted as the service counts it, so that refusals begin at the limit line."""
     load, window = run.load, run.window
     if window is None or window.kind == "sliding":
         return load
@@ -202,7 +202,7 @@ def load(measured: Load, top: float, estimate: Series | None = None) -> Chart:
 def band(
     window: Window, until: float, changes: bool, asked: float | None, refused: Refusal | None
 ) -> Band:
-    """The window rests at the time that was `asked` for, or else at the first refusal."""
+    """The quota's window, shown by default at the time `asked`, or else at the first refusal."""
     arrived, forgotten, since = floats(window.counted).reshape(-1, 3).T
     count = Series.counting(arrived, forgotten - TOLERANCE)
     if window.kind == "fixed":
@@ -219,7 +219,7 @@ def band(
 
 
 def _counted(window: Window, changes: bool) -> Text:
-    """The window's count. A quota that changes is left out, since no one number holds."""
+    """The text for the window's count. It names the quota only if the quota never changes."""
     if window.kind == "fixed":
         alone = say_counted(
             "view-in-fixed",

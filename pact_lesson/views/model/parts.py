@@ -74,13 +74,13 @@ def shorten(text: str, letters: int) -> str:
 
 @dataclass
 class Bars:
-    """In the order of their starts."""
+    """Bars of one style, as parallel arrays sorted by start time."""
 
     style: str
     row: Floats
     start: Floats
     end: Floats
-    call: Floats | None = None  # if the bars are calls, each one's place among the calls
+    call: Floats | None = None  # if the bars are calls, each one's index in Calls
     known: float = 0  # a replay shows the bars from this time
 
 
@@ -113,10 +113,10 @@ class Chart:
     bars: list[Bars] = field(default_factory=list)
     marks: list[Marks] = field(default_factory=list)
     curves: list[Curve] = field(default_factory=list)
-    arrivals_span: float = 0  # on a longer time axis, arrivals would sit on their calls' starts
+    arrivals_span: float = 0  # seconds; a longer axis hides arrivals, too close to the starts
     limit: float | None = None
     caption: list[Words] = field(default_factory=list)
-    note: Label = ""  # at the caption's other end
+    note: Label = ""  # shown at the right of the caption's line
     axis: bool = True
     banded: bool = False  # whether the quota's window is drawn over the chart
     lanes: bool = False  # whether many calls follow each other in a row

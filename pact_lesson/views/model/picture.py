@@ -33,7 +33,7 @@ class Panel:
     above: dict[str, list[Chart]]  # for each kind of rows
     below: list[Chart]
     calls: Calls
-    statuses: list[str]  # the styles of the places in `calls.status`
+    statuses: list[str]  # the style names that `calls.status` indexes
     anyway: Text  # the status of a call that was cancelled too late
     band: Band | None
     refusal: Refusal | None
@@ -149,18 +149,18 @@ def check_rows(by: str) -> str:
 
 
 def time_axis(runs: Sequence[Run]) -> float:
-    """A round number, which keeps the axis still while a slider moves."""
+    """The end of the time axis, rounded up so that it seldom changes while a slider moves."""
     last = max(map(_last_moment, runs))
     return _round_up(last * 1.02) if last > TOLERANCE else 1
 
 
 def _last_moment(run: Run) -> float:
-    """A call that was cancelled on its way arrives after its bar has ended."""
+    """The run's end or, if later, the last arrival: a cancelled call can still arrive."""
     return max(run.end, max(filter(None, run.details.arrived), default=0))
 
 
 def _levelled(panels: list[Places]) -> list[list[Chart]]:
-    """Each chart as tall as its neighbours, or slopes and heights could not be compared."""
+    """Give matching charts the same height in every panel, so that they can be compared."""
     level: list[list[Chart]] = [[] for _ in panels]
     for place in zip(*panels, strict=True):
         if weight := max((chart.weight for chart in place if chart), default=0):

@@ -1,4 +1,4 @@
-"""The numbers by which both painters lay a picture out. `js/rules.js` is sent them.
+"""Layout numbers shared by the matplotlib picture and the browser's (see `js/rules.js`).
 
 A length is in letters, which is to say in multiples of the font's size.
 """
@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 
 class Rules(NamedTuple):
-    lead: float = 0.01  # of the time axis lies before 0, or the axis would hide the first instant
-    spare: float = 1 / 60  # of the rows' height, above and below them
+    lead: float = 0.01  # fraction of the time axis before 0, so the y axis hides nothing at 0
+    spare: float = 1 / 60  # margin above and below the rows, as a fraction of their height
     roomy: int = 40  # the most rows in view that leave room for arrivals
     labelled_row: float = 1  # a row this tall gets a label of its own
     time_tick: float = 5  # the least distance between ticks
@@ -20,7 +20,7 @@ class Rules(NamedTuple):
     tallest_row: float = 2.4  # bars in taller rows get no thicker
     mark: float = 0.3  # a mark's radius
     small_mark: float = 0.22  # in a row that is under a letter tall
-    crowded_marks: float = 5  # radii between marks whose rows are thinner than a mark
+    crowded_marks: float = 5  # spacing of marks, in radii, when rows are thinner than a mark
     shortest_wait: float = 2e-3  # seconds
     window_opacity: float = 0.2
     key_opacity: float = 0.33  # of the window's sample in the legend
@@ -50,7 +50,7 @@ def tick_label(value: float, span: float) -> str:
 
 
 def mark_sizes(pitch: float, style: str) -> tuple[float, float]:
-    """A mark's radius in rows `pitch` apart, and the side of a square that shows only one mark."""
+    """For rows `pitch` apart: a mark's radius, and the size of a grid cell that shows one mark."""
     radius = RULES.mark if pitch > 1 else RULES.small_mark
     crowded = pitch < 2 * radius and style != "arrives"
     return radius, radius * (RULES.crowded_marks if crowded else 1)

@@ -1,4 +1,4 @@
-"""How each thing looks. Colours are Okabe and Ito's, and none has to carry meaning alone."""
+"""How each thing looks. Colours are colour-blind safe (Okabe-Ito), and never the only cue."""
 
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ DASHES = {"line": (), "dashed": (3.5, 2), "dotted": (1, 1.7)}
 
 
 class Style(NamedTuple):
-    label: Text | None  # in the legend. A style without one is explained where it stands
+    label: Text | None  # in the legend; None if the chart's own text explains the style
     light: str  # the colour on a light page
     dark: str
     shape: str = "bar"  # or "hatch", "area", "line", "dashed", "dotted" or "mark"
