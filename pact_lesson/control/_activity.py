@@ -143,7 +143,7 @@ class Activity:
             around = self.outwards()
             for each in around:
                 each._obeyed = (*each._obeyed[-REMEMBERED:], error)
-            vars(error).pop(TOO_LONG, None)  # a mock may raise the same error in another job
+            vars(error).pop(TOO_LONG, None)  # the same error object may come up in another job
             if seconds > next((a.max_wait for a in around if a.max_wait is not None), MAX_WAIT):
                 vars(error)[TOO_LONG] = True
                 continue

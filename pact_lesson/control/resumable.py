@@ -184,7 +184,7 @@ def _save(file: Writer, item: object, result: object) -> UnsavedResult | None:
             text = repr(result)
         file.add({"item": item, "result": text, "unsaved": True})
         return UnsavedResult(
-            f"The item is done, but {error}, so its repr was. Return plain values, or nothing."
+            f"The item is done, but {error}. Its repr was saved. Return plain values, or nothing."
         )
     file.add({"item": item, "result": form})
     return None

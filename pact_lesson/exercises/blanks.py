@@ -18,14 +18,14 @@ def unfilled(function: object) -> Finding | None:
             text = say("blank", "Replace the `...` on this line with your own code.")
             return found(CAUSE, text).at(Place(source.filename_of(each), lines[0]))
     if (tree := source.definition(function)) is None:
-        # Without the text, a blank shows only if it is used as a value.
+        # With no source, search the constants. A `...` alone on its line is compiled away.
         code = getattr(function, "__code__", None)
         return NOT_ATTEMPTED if code and ... in code.co_consts else None
     return NOT_ATTEMPTED if all(map(_does_nothing, tree.body)) else None
 
 
 def placeholder(error: NotImplementedError) -> Finding:
-    """The first notebooks had `raise NotImplementedError` where later ones have `...`."""
+    """`raise NotImplementedError` is a blank too: notebooks of version 1 have it for `...`."""
     places = source.in_traceback(error)[-1:]
     around = [n for p in places for n in p.statements() if isinstance(n, source.Function)]
     if not around or sum(not _does_nothing(line) for line in around[-1].body) == 1:

@@ -52,7 +52,7 @@ def breakdown(trial: Trial, loop: WatchfulLoop) -> Finding | None:
 
 
 def hidden_bug(trial: Trial, loop: WatchfulLoop) -> BaseException | None:
-    """One that ended a child task or a callback, or was collected as a result."""
+    """A bug that never surfaced: it ended a child task or a callback, or is in the results."""
     died = [task.exception() for task in loop.tasks if task.done() and not task.cancelled()]
     for each in (*died, *loop.errors, *flattened(trial.run.results)):
         for error in _leaves(each):

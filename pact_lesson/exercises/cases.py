@@ -13,7 +13,7 @@ from .values import some
 
 Options = dict[str, Any]
 Choices = Sequence[Any]  # for one option; the first is the most ordinary
-SEVEN = (0.1, 0.3, 0.2, 0.45, 0.15, 0.33, 0.27)  # no two end together, in batches or in a pool
+SEVEN = (0.1, 0.3, 0.2, 0.45, 0.15, 0.33, 0.27)  # no two end together in a batch, or in a pool of 3
 FALSY: tuple[object, ...] = (0, None, "", False, [])
 SIZES = (3, 2, 4, 1, 20)
 WAITS = (1, 0.25, 2.5, 0)
@@ -30,7 +30,7 @@ def drawn(make: Callable[[Random], Case], number: int = DRAWN) -> list[Case]:
 
 
 def durations(dice: Random, size: int) -> tuple[float, ...]:
-    """Mostly quick, and sometimes slower than any interval. No two sums of them are equal."""
+    """Mostly quick, and sometimes slower than any interval. Tiny offsets prevent ties."""
     left = [step / 20 for step in (*range(1, 19), 26, 34, 50)]
     return tuple(left.pop(pick(dice, range(len(left)))) + 2**n / 1e7 for n in range(size))
 

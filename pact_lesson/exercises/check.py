@@ -1,4 +1,4 @@
-"""A function -> a verdict."""
+"""Runs an attendee's function on an exercise's cases, and reports the first failure."""
 
 import difflib
 import inspect

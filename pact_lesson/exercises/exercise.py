@@ -1,4 +1,4 @@
-"""An exercise, from a right answer and the cases to try it on. The lessons' own are made so too."""
+"""An exercise, from a right answer and the cases to try it on. The built-in lessons use it too."""
 
 from collections.abc import Callable, Iterable, Sequence
 from operator import methodcaller
@@ -26,7 +26,7 @@ def exercise(
     final_score: Callable[[list[Run]], Text] | None = None,
     **options: Any,
 ) -> Exercise:
-    """For `check`. An answer is called as `solution` is, and must do as well on each scenario."""
+    """An exercise for `check`. An answer gets the arguments of `solution`, and must do as well."""
     given = [scenarios] if isinstance(scenarios, Scenario) else list(scenarios)
     if not given:
         raise ValueError("An exercise needs at least one scenario")

@@ -19,7 +19,7 @@ from .values import brief, flattened
 
 
 def cases(ordinary: Case, run: Run) -> list[Case]:
-    """An ordinary case again: cancelled in a call and in a wait, and with two calls that fail."""
+    """Copies of an ordinary case: some are cancelled midway, and in others one call fails."""
     calls = [(span.start, span.end) for span in run.spans if span.end > span.start]
     waits = [(end, start) for (_, end), (start, _) in pairwise(calls) if start > end + SLACK]
     moments = dict.fromkeys((start + end) / 2 for start, end in (calls[0], (waits or calls)[-1]))

@@ -27,7 +27,7 @@ class Finding(NamedTuple):
     cause: str  # the kind of mistake. It is an id, and is translated only to be shown
     texts: tuple[Text, ...]
     places: tuple[Place, ...] = ()
-    moment: float | None = None  # from when the function waited, and should not have
+    moment: float | None = None  # when a needless wait began, so that its line can be found
     in_picture: bool = True  # whether the two timelines show it
 
     @property
@@ -50,10 +50,10 @@ class Wait(NamedTuple):
 
     places: list[Place]  # the attendee's lines, from the outermost
     inside: str  # the innermost function, such as "Semaphore.acquire"
-    in_call: bool = False  # of the service
+    in_call: bool = False  # whether the task was inside a call to the simulated service
 
 
-Names = Callable[[Sequence[int]], object]  # for rows of the timeline, such as "tasks 3 and 4"
+Names = Callable[[Sequence[int]], object]  # Turns row numbers into words, such as "tasks 3 and 4"
 
 
 @dataclass(frozen=True)

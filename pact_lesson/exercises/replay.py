@@ -34,12 +34,12 @@ class Watcher(WatchfulLoop):
         self.calls: list[Place | None] = []  # the line behind each call
         self.waiting_at: Place | None = None  # just after `moment`
         self.last_line: Place | None = None  # of the function itself
-        self.caught: BaseException | None = None  # a slip, perhaps hidden by an `except`
+        self.caught: BaseException | None = None  # the first of SLIPS, even if an `except` hid it
         self.made_at: dict[object, list[Place]] = {}  # by asyncio task
         self._code = getattr(source.unwrapped(function), "__code__", None)
         self._filename = source.filename_of(function)
         self.handler: Place | None = None  # the `except` that last caught an error
-        self.kinds: dict[str, type] = {}  # of what each variable held last
+        self.kinds: dict[str, type] = {}  # each variable's type, as last seen
         self._raised_in: FrameType | None = None
         self._lines = 0
         if moment is not None:
@@ -59,7 +59,7 @@ class Watcher(WatchfulLoop):
         self.calls.append(self.at_home([*self.made_at[asyncio.current_task()], *source.running()]))
 
     def at_home(self, places: Sequence[Place]) -> Place | None:
-        """The innermost line in the function's own cell. Other cells may be the course's."""
+        """The innermost line in the function's own cell. Other cells may hold the course's code."""
         home = [place for place in places if place.filename == self._filename]
         return home[-1] if home else self.last_line
 
@@ -84,7 +84,7 @@ class Watcher(WatchfulLoop):
 
 
 class Closer(NamedTuple):
-    finding: Finding  # or the crash that lies behind it
+    finding: Finding  # the original finding, or the hidden crash that caused it
     clue: Finding | None  # a line to look at
     kinds: dict[str, type]
 
@@ -168,7 +168,7 @@ def _parting(
 
 
 def _vagueness(wait: Wait) -> int:
-    """A sleep or a slot says more than a call, and a call more than a `gather` around it all."""
+    """The lowest is the best to quote: 0 a sleep, lock or queue, 1 a call, 2 anything else."""
     if wait.in_call:
         return 1
     return 0 if wait.inside == "sleep" or wait.inside in breakdowns.WAITS_FOR else 2

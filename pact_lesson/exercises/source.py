@@ -85,7 +85,7 @@ def in_traceback(error: BaseException) -> list[Place]:
 
 
 def origin(coroutine: Any) -> list[Place]:
-    """The attendee's line that made the coroutine, itself or by way of a task, if one did."""
+    """The attendee's line that made the coroutine, directly or one call down. May be empty."""
     return [Place(name, line) for name, line, _ in (coroutine.cr_origin or ())[:2] if is_own(name)][
         :1
     ]

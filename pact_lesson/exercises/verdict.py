@@ -27,12 +27,14 @@ class Verdict:
     case: Case | None = None  # the simplest that failed
     finding: Finding | None = None  # what was wrong in that case
     hint: Finding | None = None  # about a small edit that passed every case
-    clue: Finding | None = None  # without a hint: where the run first parts from the expected one
+    clue: Finding | None = None  # a line worth looking at, when no edit passed every case
     score: Text | None = None
     printed: str = ""  # the first lines that the function printed, in one case
     run: Run | None = None
     expected: Run | None = None
-    shown_in: set[object] = field(default_factory=set, init=False)  # the numbers of cells
+    shown_in: set[object] = field(
+        default_factory=set, init=False
+    )  # execution counts, so that it shows once in each cell
 
     @property
     def passed(self) -> bool:
@@ -103,7 +105,7 @@ class Verdict:
             say("not-yet", "{name}: not yet ({cause}).", name=name, cause=cause),
             say("the-case", "The case: {about}.", about=about),
         ]
-        if self.hint:  # what both would say or quote is left to the hint
+        if self.hint:  # drop from the finding whatever the hint repeats
             places = (place for place in self.finding.places if place not in self.hint.places)
             explained = [text.id for text in self.hint.texts]
             texts = tuple(text for text in self.finding.texts if text.id not in explained)

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import ipywidgets as widgets
@@ -10,7 +11,7 @@ from ..control.batches import pact
 from ..control.pool import pool
 from ..control.rate import Rate
 from ..simulation.runs.run import Run
-from ..simulation.scenarios.scenario import LogNormal, Scenario
+from ..simulation.scenarios.scenario import Scenario
 from ..simulation.simulate import simulate
 from ..words import Text, say
 from .compare import Scoreboard, compare
@@ -135,25 +136,20 @@ class Console(Screen):
         self._code_box.value = f"<code>{html.escape(self.code)}</code>"
         veil = self._opened + 1 if self.hide.value else 0
         subject = f"{self.story.value} {self._opened}"
-        self.present(self._simulate, self._least, veil=veil, subject=subject)
-
-    def _simulate(self) -> tuple[Run, ...]:
-        used = (
-            compare,
-            simulate,
-            pact,
-            pool,
-            Rate,
-            LogNormal,
-            type(self._stories[self.story.value].scenario),
-        )
-        # Story.code builds this from our own templates, the scenario and the controls' values.
-        board: Scoreboard = eval(self.code, {thing.__name__: thing for thing in used})
-        return board.runs
+        self.present(partial(_simulate, story, values), self._least, veil=veil, subject=subject)
 
     def _lock(self, _: object) -> None:
         self._least = time_axis(self.runs) if self.lock.value and self.runs else 0
         self._load({})
+
+
+def _simulate(story: Story, values: dict[str, Any]) -> tuple[Run, ...]:
+    """Runs the code that the console shows, so that the two can't differ."""
+    names = {thing.__name__: thing for thing in (compare, simulate, pact, pool, Rate)}
+    # The scenario goes in a variable, because its repr may need names that only its author has.
+    code = story.code(values, "scenario")
+    board: Scoreboard = eval(code, {**names, "scenario": story.adjusted(values)})
+    return board.runs
 
 
 def _menu(strategies: Iterable[str]) -> list[tuple[str, str]]:

@@ -52,15 +52,22 @@ class Story(NamedTuple):
         calls = (STRATEGIES[values[side]].arguments for side in SIDES)
         return dial in self.sliders or any(f"{{{dial}}}" in call for call in calls)
 
-    def code(self, values: dict[str, Any]) -> str:
-        """The line of Python that compares the two sides, for these values of the controls."""
+    def adjusted(self, values: dict[str, Any]) -> Scenario:
+        """The scenario, for these values of the controls."""
         # Spread the failing tasks over the job. The first is 22% in: the third batch of ten.
         total = self.scenario.size
         failures = {(22 + 29 * n) % 100 * total // 100 for n in range(values["failures"])}
         settings = {**values, "failures": tuple(sorted(failures))}
         # A dial is one number and a setting may be a range, so only a moved dial is applied.
         moved = [dial for dial in self.sliders if values[dial] != self.start[dial]]
-        scenario = adjust(self.scenario, {self.sliders[dial]: settings[dial] for dial in moved})
+        return adjust(self.scenario, {self.sliders[dial]: settings[dial] for dial in moved})
+
+    def code(self, values: dict[str, Any], variable: str | None = None) -> str:
+        """The line of Python that compares the two sides, for these values of the controls.
+
+        The scenario is written out in it, unless a `variable` will hold it.
+        """
+        scenario = self.adjusted(values)
         per = "" if getattr(scenario, "per", 1) == 1 else f", per={vars(scenario)['per']}"
         entries = []
         for side in SIDES:
@@ -71,9 +78,9 @@ class Story(NamedTuple):
             label = str(filled(name, side=SIDES[side], strategy=strategy.label))
             call = strategy.arguments.format(
                 **values,
-                scenario=Scenario.__repr__(scenario),
+                scenario=variable or Scenario.__repr__(scenario),
                 per=per,
-                total=max(total, 1),
+                total=max(self.scenario.size, 1),
                 fail_fast=fail_fast,
             )
             entries.append(f"{label!r}: simulate({call})")

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import partial
 
 import pytest
@@ -81,6 +82,7 @@ def test_a_quota_of_its_own_is_drawn_and_kept_by_the_consoles_rate():
     class Pings(Scenario):
         quota: int = 300
         per: float = 60
+        unit: Fraction = Fraction(1, 10)  # its repr needs a name that the console lacks
 
         async def ping(self, number):
             with self.recorder.call(number):

@@ -161,3 +161,9 @@ async def test_work_that_only_takes_turns_takes_no_time():
     for _ in range(20_000):
         await asyncio.sleep(0)
     assert now() == 0
+
+
+@virtual
+async def test_a_thread_cannot_sleep_backwards():
+    with pytest.raises(ValueError, match="non-negative"):
+        await asyncio.to_thread(lambda: time.sleep(-1))

@@ -1,4 +1,4 @@
-"""A limit that can be found only by trying. No timeline is drawn: it can't show a value."""
+"""A limit that can be found only by trying. No timeline is drawn: it can't show what was tried."""
 
 import asyncio
 import math

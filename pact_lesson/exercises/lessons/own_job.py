@@ -41,7 +41,7 @@ def _none_twice(trial: Trial) -> Finding | None:
         "key as the first call.",
         rows=_names(twice),
     )
-    return found("done twice", text, in_picture=False)  # a bar looks the same either way
+    return found("done twice", text, in_picture=False)  # a timeline can't show this
 
 
 def _none_lost(trial: Trial) -> Finding | None:
@@ -113,7 +113,7 @@ def _score(runs: Sequence[Run]) -> Text:
 
 send_invoices = exercise(
     _send_invoices,
-    # Seeds that `across_seeds` doesn't show. On three, an invoice needs more than 3 attempts.
+    # Seeds that attendees haven't seen. With three of them, an invoice needs over 3 attempts.
     [
         Case((say("case-seed", "hidden seed {number}", number=n + 1),), SendInvoices(seed=7018 + n))
         for n in range(10)

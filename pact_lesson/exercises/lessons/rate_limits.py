@@ -125,7 +125,7 @@ def _keeping_to(limits_of: Callable[[Trial], Limits]) -> tuple[Rule, ...]:
 
 
 def _needless_wait(trial: Trial, all_limits: Limits) -> Finding | None:
-    """A task may wait for a slot, which a careful limiter gives back a period after the reply."""
+    """Report a task that waited beside a free slot. A slot is free a period after its reply."""
     spans = trial.run.spans
     ends = {span.task: span.end for span in spans}
     ready = {later: ends[task] for task, later in _neighbours_in_a_job(trial)}

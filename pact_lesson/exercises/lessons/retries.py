@@ -70,7 +70,7 @@ class Replies(Scripted):
         return self.result
 
 
-Setbacks = Callable[[int, int], list[Reply]]  # so many bad replies, varied by the second number
+Setbacks = Callable[[int, int], list[Reply]]  # (count, variant) -> that many bad replies
 
 
 def _case(replies: list[Reply], twists: int, result: object = "tea", **options: Any) -> Case:
@@ -114,7 +114,7 @@ def _timeouts(**choices: Choices) -> list[Case]:
 
 
 def _each_attempt(trial: Trial) -> Finding | None:
-    """Its start and its length, so that the first attempt to go wrong gets the blame."""
+    """Check each attempt's wait and length in order, and report the first that is wrong."""
     ended = rightly_ended = 0.0
     pairs = zip(trial.run.spans, trial.expected.spans, strict=False)
     for number, (span, right) in enumerate(pairs, start=1):

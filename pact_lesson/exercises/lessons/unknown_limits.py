@@ -49,7 +49,7 @@ def _budgets() -> list[Case]:
     sizes = [(60, 500, 10_000), (40, 7, 90_000), (90, 30, 20_000), (1, 1, 3000), (0, 5, 9000)]
     quick = say(
         "case-quick", "replies are very quick"
-    )  # a slow one hides a window that is too short
+    )  # slow replies would hide too short a period
     return [
         *(
             case(Summarise(n, requests=r, tokens=t, seed=seed))
@@ -122,7 +122,7 @@ def _hidden_quotas() -> list[Case]:
 
 
 def _same_estimates(trial: Trial) -> Finding | None:
-    """The first wrong value of `calls`, with all that decides it."""
+    """Report the first wrong estimate, with the counts that it should have come from."""
     got, wanted, starts = trial.run.results, trial.expected.results, list(_rounds(trial.run))
     pairs = zip(got, wanted, strict=False) if isinstance(got, list) else ()
     number = next((n for n, (calls, right) in enumerate(pairs) if calls != right), 0)

@@ -96,7 +96,7 @@ tolerant_pool = exercise(
 
 @dataclass(frozen=True, repr=False)
 class Database(InsertRows):
-    """It stops the run at a step that is out of order, which would only confuse later."""
+    """Stops at the first step that is out of order, before it causes a more confusing error."""
 
     async def connect(self) -> None:
         self._begin("connect", after=None)

@@ -19,7 +19,7 @@ from ..parts import Finding
 from ..running.loop import WatchfulLoop, stop
 from ..source import Place
 
-LARGEST = 10**6  # of a number in a product. An edit such as `size **= size` would never end
+LARGEST = 10**6  # the largest factor in edited code, or `size **= size` would never end
 Replacements = dict[ast.AST, ast.AST | list[ast.stmt]]
 
 
@@ -62,7 +62,7 @@ def expression(code: str, **parts: ast.expr) -> ast.expr:
 
 
 class Code:
-    """A function, and the helpers from its own cell. Other cells may be the course's."""
+    """A function, and the helpers from its own cell. Other cells may hold the course's code."""
 
     def __init__(
         self, function: FunctionType, first_argument: object, kinds: dict[str, type]
@@ -92,7 +92,7 @@ class Code:
             yield from ast.walk(function)
 
     def functions_around(self, node: ast.AST) -> list[source.Function]:
-        """From the innermost."""
+        """The functions that enclose `node`, innermost first."""
         if (parent := self.parents.get(node)) is None:
             return []
         return [parent] * isinstance(parent, source.Function) + self.functions_around(parent)  # type: ignore[return-value]
@@ -108,7 +108,7 @@ class Code:
         return self._known.get(node.id) if isinstance(node, ast.Name) else None
 
     def is_number(self, node: ast.AST) -> bool:
-        """As far as the failing run and the syntax show."""
+        """A guess, from the node's syntax and the types that were seen in the failing run."""
         match node:
             case ast.Constant(value):
                 return type(value) in (int, float)

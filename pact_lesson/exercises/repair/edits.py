@@ -1,4 +1,4 @@
-"""Small edits of any code. A hint names only the kind of edit, so it doesn't give the answer."""
+"""Small edits of expressions. A hint names the kind of edit, and leaves the new code unsaid."""
 
 import ast
 import builtins
@@ -131,7 +131,7 @@ def something_missing(code: Code) -> Iterator[Edit]:
 
 
 def another_number(code: Code) -> Iterator[Edit]:
-    """A number gains a term, or is replaced, from among the numbers that the code has in hand."""
+    """Replace a number with another from the code, or combine the two by arithmetic."""
     numbers = [n for n in _expressions(code) if code.is_number(n) and _is_a_plain_value(n, code)]
     lengths = [
         f"len({name})" for name, kind in code.kinds.items() if kind is list and name.isidentifier()
@@ -215,7 +215,7 @@ def _with_commas(owner: Any, field: str) -> Iterator[Edit]:
 
 
 def an_option_missing(code: Code) -> Iterator[Edit]:
-    """The opposite of its default, the service's setting of that name, or one of the variables."""
+    """Add a keyword argument: a flipped bool, the service's setting, or a variable."""
     for call in (node for node in code.nodes() if isinstance(node, ast.Call)):
         function: Any = code.value_of(call.func)
         if function is partial and call.args:

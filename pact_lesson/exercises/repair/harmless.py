@@ -1,7 +1,7 @@
 """Whether it is safe to run edits of a function.
 
-An edit is code that nobody has read. Given a way to reach files or the network, it might use it
-with the wrong name. So edits are tried only if the function has no such way.
+An edit is code that nobody has read. It may swap two arguments, and so overwrite the wrong file or
+call the wrong host. So edits are tried only if the function can't reach files or the network.
 """
 
 import builtins
@@ -17,7 +17,7 @@ MODULES = {
     "pact_control", "pact_lesson", "random", "statistics", "time", "typing",
 }  # fmt: skip
 WAYS_OUT = {"__import__", "breakpoint", "eval", "exec", "exit", "globals", "input", "open", "quit"}
-WRITES_FILES = {"resumable", "accounts_server", "s3_server"}  # ours, and not to be run on a guess
+WRITES_FILES = {"resumable", "accounts_server", "s3_server"}  # our helpers that write files
 
 
 def is_harmless(value: object, seen: set[int] | None = None) -> bool:

@@ -35,7 +35,7 @@ def lines_wrong(code: Code) -> Iterator[Edit]:
         for field in ("body", "orelse", "finalbody"):
             if isinstance(block := getattr(owner, field, None), list):
                 for at, line in enumerate(block):
-                    # First, because a move to below a `return` also gets rid of a line.
+                    # Deleting comes first, or a move to below a `return` would get the credit.
                     if not isinstance(line, source.Function | ast.Pass):
                         yield edit(NEEDLESS, line, ast.Pass())
                     yield from _moves(line, block[at - 1] if at else None, block[at + 1 : at + 2])

@@ -20,12 +20,12 @@ from . import edits, lines, slips
 from .code import Code, Edit, Replacements
 from .harmless import is_harmless
 
-# The budget is in steps of the event loop, so that an answer gets the same hint on any computer.
+# The budget is in steps of the event loop, so that it doesn't depend on the computer's speed.
 STEPS = 125_000
 # Other work counts as the number of steps that take about as long.
 STEPS_FOR_EACH_RUN, STEPS_FOR_EACH_CALL, NODES_FOR_EACH_STEP = 50, 10, 5
-SECONDS = 15  # for code whose steps are very slow
-MOST_SUMS = 250  # edits of arithmetic, before pairs of edits get their turn
+SECONDS = 15  # a second limit, for code whose steps are very slow
+MOST_SUMS = 250  # how many edits of arithmetic to try before pairs of edits
 HALF_REPAIRS = 2  # how many edits that help, but not enough, get a second edit
 ONE = say("hint-proved", "With one small change there, your function passes every case.")
 TWO = say(
@@ -56,7 +56,7 @@ def prove(
         return None
     code = Code(function, exercise.first_argument(replace(case.scenario)), kinds)
     search = _Search(code, exercise, case)
-    # If the text passes as it is, the fault is elsewhere, and an edit would prove nothing.
+    # If the recompiled source passes this case unedited, an edit would prove nothing.
     if not code.functions or (unedited := search.progress({})).cases:
         return None
     helpful: list[tuple[Progress, Edit]] = []
@@ -73,7 +73,7 @@ def prove(
             hint = hint._replace(texts=(*hint.texts, TWO if more else ONE))
             hint = hint.at(*hint.places, *others)
             return Proof(hint, code.function(code.compiled(replacements)))
-        # Almost any edit that removes a line also removes a crash on it.
+        # Merely ending a crash is no progress, since deleting its line does that too.
         if (
             not more
             and progress > unedited

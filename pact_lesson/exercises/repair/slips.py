@@ -163,7 +163,7 @@ def _simulated_clock(code: Code) -> Iterator[Edit]:
 
 def _in_statement(line: ast.stmt, code: Code) -> Iterator[Edit]:
     for forms, hint in ((ASYNC_FORMS, MISSING_ASYNC), (PLAIN_FORMS, NEEDLESS_ASYNC)):
-        # A plain `def` that returns a task can be awaited too, but it is not what we teach.
+        # Never suggest removing `async` from a top-level function, even if that would pass.
         if (other := forms.get(type(line))) and (hint is MISSING_ASYNC or line in code.parents):
             yield edit(hint, line, other(**vars(line)))
     if isinstance(line, ast.Assign | ast.AugAssign):

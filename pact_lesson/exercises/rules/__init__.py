@@ -5,7 +5,7 @@ from . import calls, limits, outcome, timing
 
 
 def of_a_job(*schedule: Rule) -> tuple[Rule, ...]:
-    """The rules for a list of tasks, with the rules on when tasks start put in their place."""
+    """The standard rules in the order of reporting, with the `schedule` rules in the middle."""
     return (
         calls.repeated,
         outcome.escaped,

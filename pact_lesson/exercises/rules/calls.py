@@ -34,7 +34,7 @@ def lost(trial: Trial) -> Finding | None:
 
 
 def lost_without_error(trial: Trial) -> Finding | None:
-    """For a statement that leaves open what becomes of the other tasks when one fails."""
+    """Like `lost`, for exercises that allow skipping the other tasks after an error."""
     return None if trial.run.error else lost(trial)
 
 

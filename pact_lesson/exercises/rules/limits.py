@@ -63,7 +63,7 @@ def too_slow(trial: Trial) -> Finding | None:
 
 
 def slower_than(trial: Trial, allowed: float) -> Finding | None:
-    """With the measurements in which the run falls short of the expected one."""
+    """Report a run that is longer than allowed, with measurements that may explain it."""
     run, best = trial.run, trial.expected
     if run.duration <= allowed:
         return None

@@ -57,7 +57,7 @@ def wrong_error(trial: Trial) -> Finding | None:
 
 
 def nobodys_error(trial: Trial) -> Finding | None:
-    """When several tasks have failed, the error of any of them will do."""
+    """Like `wrong_error`, but accepts the error of any task that failed."""
     error = trial.run.error
     return (
         None if error is None or described(error) in trial.run.details.error else wrong_error(trial)
@@ -65,7 +65,7 @@ def nobodys_error(trial: Trial) -> Finding | None:
 
 
 def lost_results(trial: Trial) -> Finding | None:
-    """Before the timing, which a function may work out from the results that it has lost."""
+    """Comes before the timing rules, because lost results can cause wrong timing too."""
     got, wanted = _as_lists(trial.run.results), trial.expected.results
     if not (isinstance(got, list) and isinstance(wanted, list) and 0 < len(got) < len(wanted)):
         return None

@@ -36,7 +36,7 @@ def at_once(trial: Trial) -> Finding | None:
 
 
 def in_batches(trial: Trial) -> Finding | None:
-    """For tasks that start together, or one at a time."""
+    """Each task must start when the solution's does. A series is batches of one."""
     got, wanted = starts(trial.run), starts(trial.expected)
     wrong = [task for task in wanted if task in got and abs(got[task] - wanted[task]) > SLACK]
     if not wrong:

@@ -23,7 +23,7 @@ from .loop import Stopped, WatchfulLoop, stop
 from .quiet import quietly
 
 PATIENCE = 0.3  # seconds of work without progress; a right answer needs a hundredth of that
-CANCELLED = object()  # the result of a run whose function let its cancellation out
+CANCELLED = object()  # stands for the result when the function lets CancelledError out
 
 
 @dataclass
@@ -47,7 +47,8 @@ def attempt(
         services.append(service)
         return await the_case(function, exercise, case, service, before_each_call)
 
-    strategy.__wrapped__ = function  # type: ignore[attr-defined]  # for its `from time import`
+    # The simulator follows this to the function, to replace what it took `from time import`.
+    strategy.__wrapped__ = function  # type: ignore[attr-defined]
     with quietly() as printed, _no_garbage_collection():
         patience = PATIENCE / 10 if loop.is_for_an_edit else PATIENCE
         run = observe(strategy, case.scenario, {}, True, patience, loop)
@@ -60,7 +61,7 @@ def attempt(
 
 @contextmanager
 def _no_garbage_collection() -> Iterator[None]:
-    """Or the coroutines that an earlier run left would seem to be forgotten by this one."""
+    """Collecting an earlier run's unawaited coroutines now would blame them on this run."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -71,7 +72,7 @@ def _no_garbage_collection() -> Iterator[None]:
 
 
 def on_a_fresh_service(function: Strategy, exercise: Exercise, case: Case) -> Any:
-    """The attendee's own coroutine where that is enough, so that the steps begin in their code."""
+    """A coroutine for `step_through`, unwrapped if possible, to begin in the attendee's code."""
     service = replace(case.scenario)
     if case.cancel_at is None and case.surprise is None and inspect.iscoroutinefunction(function):
         with suppress(Stopped):
@@ -111,7 +112,7 @@ async def the_case(
 def _intercept_calls(
     service: Scenario, surprise: int | None, before_each_call: Callable[[], None] | None
 ) -> None:
-    """Every scenario begins a call by asking its recorder for one."""
+    """Wrap `recorder.call`, because every call to a service goes through it."""
     recorder, usual = service.recorder, service.recorder.call
 
     def call(task: int) -> Call:
@@ -126,7 +127,7 @@ def _intercept_calls(
 
 
 def _call(function: Strategy, first: object, options: dict[str, Any]) -> Any:
-    """By name where the names match. Otherwise the attendee has chosen other names."""
+    """Pass options by keyword, or by position if the attendee has renamed the parameters."""
     signature, options = inspect.signature(function), copy.deepcopy(options)
     for given, named in (([first], options), ([first, *options.values()], {})):
         try:

@@ -19,8 +19,8 @@ from ..source import Place
 
 BUSY = 1000  # steps without a timer: only code that polls with sleep(0) takes so many
 MOST_TASKS = 10_000
-MOST_FORGOTTEN = 1000
-FEW_STEPS = 5000  # a run this short is judged on its waits, however long they are
+MOST_FORGOTTEN = MOST_WAITS = 1000
+FEW_STEPS = 5000  # up to this many steps, a very long wait doesn't count as endless
 CLOCK = 500_000  # what `time.monotonic()` reads at the start, so that no message varies
 DATE = 1_700_000_000  # and `time.time()`
 
@@ -36,7 +36,9 @@ class Stopped(Exception):
 def stop(finding: Finding | None = None) -> NoReturn:
     """End the run at the attendee's line that is running. No `except` can prevent that."""
     error = Stopped(finding and finding.at(*finding.places, *source.running()[-1:]))
-    if isinstance(loop := running_loop(), WatchfulLoop):  # `step_through` shows it as an error
+    if isinstance(
+        loop := running_loop(), WatchfulLoop
+    ):  # under `step_through` the loop is of another class
         loop.abort(error)
     raise error
 
@@ -65,7 +67,9 @@ class WatchfulLoop(VirtualLoop):
         self.is_for_an_edit = most_steps < math.inf
         self._busy_steps = 0
 
-    run_in_executor = VirtualLoop.refuse_real_wait  # the guard can't end a thread
+    run_in_executor = (
+        VirtualLoop.refuse_real_wait
+    )  # refused, since an endless thread can't be ended
 
     def count_step(self) -> None:
         self.steps += 1
@@ -90,7 +94,7 @@ class WatchfulLoop(VirtualLoop):
         self._busy_steps = 0 if isinstance(handle, asyncio.TimerHandle) else self._busy_steps + 1
         super().take_step(handle)
         if self._busy_steps > BUSY:
-            # A millisecond for each turn of the loop. The usual pace takes too long for 30 cases.
+            # The code is polling. Advance the clock 1 ms a turn, so that the check ends quickly.
             next_timer = self.timers[0][0] - self.now if self.timers else SECOND
             self.pass_time(min(SECOND // 1000 // max(len(self.ready), 1), next_timer))
         self.count_step()
@@ -110,7 +114,7 @@ class WatchfulLoop(VirtualLoop):
             self.errors.append(error)
 
     def waits(self) -> list[Wait]:
-        return [_wait_of(task) for task in self.tasks[:BUSY] if not task.done()]
+        return [_wait_of(task) for task in self.tasks[:MOST_WAITS] if not task.done()]
 
 
 def _wait_of(task: asyncio.Task[Any]) -> Wait:

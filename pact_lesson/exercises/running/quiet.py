@@ -6,7 +6,10 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 
+from ...words import say
+
 LINES, WIDTH = 8, 120
+MORE = say("printed-more", "(The rest is not shown.)")
 
 
 class Printed(io.TextIOBase):
@@ -22,7 +25,7 @@ class Printed(io.TextIOBase):
     def excerpt(self) -> str:
         lines = self._text.splitlines()
         kept = [line[:WIDTH] for line in lines[:LINES]]
-        return "\n".join(kept + ["(The rest is not shown.)"] * (kept != lines))
+        return "\n".join(kept + [str(MORE)] * (kept != lines))
 
 
 @contextmanager

@@ -25,6 +25,8 @@ class ThreadClock:
         return self.now
 
     def block(self, seconds: float) -> None:
+        if not seconds >= 0:
+            raise ValueError("sleep length must be non-negative")
         self.now += round(seconds * SECOND)
 
     def call(self, function: Callable[[], Any]) -> Any:

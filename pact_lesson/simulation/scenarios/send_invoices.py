@@ -13,7 +13,7 @@ from ...control.arguments import Task, positive, whole
 from ...words import say_counted
 from ..errors import QuotaExceeded, ServiceError
 from ..runs.recorder import Call
-from ..runs.run import QUOTA, Load, Window
+from ..runs.run import QUOTA, TOLERANCE, Load, Window
 from ..runs.wording import SENT
 from .quota import SlidingWindow
 from .scenario import MOST_TASKS, Report, Scenario, over_the_network
@@ -114,7 +114,8 @@ class SendInvoices(Scenario):
         state.arrivals.append(now)
         wait, since = state.quota.admit(now)
         if wait:
-            call.over_quota = len(state.arrivals) - bisect_left(state.arrivals, since), since
+            before = bisect_left(state.arrivals, since - TOLERANCE)
+            call.over_quota = len(state.arrivals) - before, since
             return delay, QuotaExceeded("TOO_MANY_REQUESTS : Slow down.", math.ceil(wait))
         if dice.random() < UNAVAILABLE:
             return delay, Unavailable("UNAVAILABLE : Please try again.")

@@ -208,7 +208,7 @@ def band(
     if window.kind == "fixed":
         seconds = np.union1d(since, np.arange(min(until / window.per, 100_000)) * window.per)
         starts = Series(seconds, seconds)
-    else:  # a full bucket has no window
+    else:  # while no call is counted, there is no window to draw
         began = Series(arrived, since).at(count.time)
         starts = Series(count.time, np.where(count.value > 0, began, np.inf))
     width = window.per if window.kind == "sliding" else None
