@@ -121,7 +121,7 @@ ANSWERS = [
         SHARED_TOTAL.format(update="total = await file.process(line) + total - 1"),
         "wrong result",
         "returned",
-        "hint-operator",
+        "hint-extra",
     ),
     ("tolerant_pool", TRY_AROUND_THE_LOOP, "worker ended", "worker-ended", "hint-nesting"),
     ("pool", SEMAPHORE_POOL, "should not have started", "not-wanted", "hint-missing"),

@@ -283,3 +283,33 @@ async def f(tasks):
     function = SOLUTIONS["one_by_one"]._replace(function_name="f").function(source)
     assert check("one_by_one", function).hint
     assert (len(function.__globals__["seen"]), capsys.readouterr().out) == (2, "")
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "hint"),
+    [
+        ("load_table", ("range(db.rows)", "range(db.rows - 1)"), "hint-extra"),  # not `* 1`
+        (
+            "send_invoices",
+            ("(Unavailable, QuotaExceeded, TimeoutError)", "TimeoutError or Unavailable"),
+            "hint-comma",  # not `and`
+        ),
+    ],
+)
+def test_of_two_edits_that_pass_the_one_that_makes_sense_is_told(name, change, hint):
+    assert SOLUTIONS[name].changed(*change).hint.id == hint
+
+
+def test_keeping_a_none_is_no_repair():
+    source = """
+async def f(tasks, gap):
+    out, first = [], True
+    for task in tasks:
+        if not first:
+            await asyncio.sleep(gap)
+            first = False
+        out.append(await task())
+    return out
+"""
+    verdict = answer("paced", source)
+    assert (verdict.hint.id, lines_shown(verdict)) == ("hint-move", {6})

@@ -182,7 +182,8 @@ def _without_an_upper_end() -> list[Case]:
     chosen = (
         _case(HiddenLimit(limit), 0, low=2, precision=0.5) for limit in (8.7, 2.9, 16, 2, 700.3)
     )
-    return [*chosen, *drawn(make, 2 * DRAWN)]
+    below_precision = _case(HiddenLimit(0.3), 1, low=0.1, precision=0.5)
+    return [*chosen, below_precision, *drawn(make, 2 * DRAWN)]
 
 
 def _search(solution: Strategy, cases: list[Case], spare_probes: int) -> Exercise:

@@ -207,11 +207,16 @@ def _at_most(largest: int, value: Any) -> Any:
     return stop() if isinstance(value, int) and abs(value) > largest else value
 
 
+def _something(value: Any) -> Any:
+    return stop() if value is None else value
+
+
 # What edited code may use, under names that no attendee has.
 HELPERS = {
     "_turn_": _turn,
     "_factor_": partial(_at_most, LARGEST),
     "_exponent_": partial(_at_most, 100),
+    "_something_": _something,
     "_asyncio_": asyncio,
     "_datetime_": datetime.datetime,
     "_partial_": partial,

@@ -31,7 +31,9 @@ MISSING = found(
     say("hint-missing", "`{code}` alone is not enough. It needs more code around it, or after it."),
 )
 QUOTES = found("", say("hint-quotes", "`{code}` is a text, so it needs quotes around it."))
-COMMA = found("", say("hint-comma", "`and` gives only one of its two sides. A comma keeps both."))
+COMMA = found(
+    "", say("hint-comma", "`and` and `or` give only one of their sides. A comma keeps both.")
+)
 INSTANCE = found("", say("hint-instance", "An error is not equal to its class. Use `isinstance`."))
 MADE_ONCE = found("", say("hint-once", "`{code}` makes one item, and repeats that same item."))
 ARITHMETIC_MISSING = found("", say("hint-term", "The calculation at `{code}` lacks one step."))
@@ -56,10 +58,11 @@ def one_thing_wrong(code: Code) -> Iterator[Edit]:
     for node in _expressions(code):
         match node:
             case ast.BinOp(left, op, right):
+                # Deleting comes first, or `x - 1` would be repaired as `x * 1`.
+                yield from (edit(EXTRA, node, part) for part in (left, right))
                 for other in set_aside(ARITHMETIC, op):
                     yield edit(OPERATOR, node, changed(node, op=other()))
                 yield edit(ORDER, node, changed(node, left=right, right=left))
-                yield from (edit(EXTRA, node, part) for part in (left, right))
                 if isinstance(left, ast.List) and len(left.elts) == 1:
                     again = expression("[it for _ in range(times)]", it=left.elts[0], times=right)
                     yield edit(MADE_ONCE, node, again)
@@ -74,6 +77,7 @@ def one_thing_wrong(code: Code) -> Iterator[Edit]:
                         INSTANCE, node, expression("isinstance(it, kind)", it=node.left, kind=kind)
                     )
             case ast.BoolOp(joint, parts):
+                yield edit(COMMA, node, ast.Tuple(parts, ast.Load()))
                 either = ast.Or() if isinstance(joint, ast.And) else ast.And()
                 yield edit(OPERATOR, node, changed(node, op=either))
                 yield from (edit(EXTRA, node, part) for part in parts)

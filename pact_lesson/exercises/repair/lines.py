@@ -73,8 +73,12 @@ def _other_kinds(line: ast.stmt, code: Code) -> Iterator[Edit]:
         case ast.Expr(value):
             yield edit(NOT_RETURNED, line, ast.Return(value))
             yield edit(KEYWORD, line, ast.Raise(value, None))
+            # Keeping a None, as from `append`, only helps by accident. But a task may return one.
+            kept = (
+                value if isinstance(value, ast.Await) else expression("_something_(it)", it=value)
+            )
             for name in code.variables(line):
-                yield edit(NOT_KEPT, line, ast.Assign([ast.Name(name, ast.Store())], value))
+                yield edit(NOT_KEPT, line, ast.Assign([ast.Name(name, ast.Store())], kept))
         case ast.Return(ast.expr() as value):
             for other in (ast.Raise(value, None), ast.Expr(ast.Yield(value)), ast.Expr(value)):
                 yield edit(KEYWORD, line, other)
