@@ -464,7 +464,7 @@ CHANGES = [
         "not-cancelled",
         None,
     ),
-    ("ramp_up", ("len(results) + size]", "size]"), "no end", "endless", "hint-term"),
+    ("ramp_up", ("len(results) + size]", "size]"), "no end", "endless", None),
     ("grouped", ("start + size", "size"), "lost task", "no-call", "hint-term"),
     ("pact", (WRAPPED, "partial(result_or_error, tasks)"), "crash", "crash", None),
     ("pact", (WRAPPED, "partial(result_or_error, tasks)()"), "crash", "crash", None),

@@ -21,9 +21,9 @@ from .code import Code, Edit, Replacements
 from .harmless import is_harmless
 
 # The budget is in steps of the event loop, so that it doesn't depend on the computer's speed.
-STEPS = 125_000
+STEPS = 115_000
 # Other work counts as the number of steps that take about as long.
-STEPS_FOR_EACH_RUN, STEPS_FOR_EACH_CALL, NODES_FOR_EACH_STEP = 50, 10, 5
+STEPS_FOR_EACH_RUN, STEPS_FOR_EACH_CALL, NODES_FOR_EACH_STEP = 50, 10, 3
 SECONDS = 15  # a second limit, for code whose steps are very slow
 MOST_SUMS = 250  # how many edits of arithmetic to try before pairs of edits
 HALF_REPAIRS = 2  # how many edits that help, but not enough, get a second edit

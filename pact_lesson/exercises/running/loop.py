@@ -36,9 +36,7 @@ class Stopped(Exception):
 def stop(finding: Finding | None = None) -> NoReturn:
     """End the run at the attendee's line that is running. No `except` can prevent that."""
     error = Stopped(finding and finding.at(*finding.places, *source.running()[-1:]))
-    if isinstance(
-        loop := running_loop(), WatchfulLoop
-    ):  # under `step_through` the loop is of another class
+    if isinstance(loop := running_loop(), WatchfulLoop):  # `step_through` has another loop
         loop.abort(error)
     raise error
 
@@ -67,9 +65,7 @@ class WatchfulLoop(VirtualLoop):
         self.is_for_an_edit = most_steps < math.inf
         self._busy_steps = 0
 
-    run_in_executor = (
-        VirtualLoop.refuse_real_wait
-    )  # refused, since an endless thread can't be ended
+    run_in_executor = VirtualLoop.refuse_real_wait  # an endless thread could not be ended
 
     def count_step(self) -> None:
         self.steps += 1
