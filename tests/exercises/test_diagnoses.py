@@ -290,10 +290,10 @@ async def f(tasks):
     [
         ("load_table", ("range(db.rows)", "range(db.rows - 1)"), "hint-extra"),  # not `* 1`
         (
-            "send_invoices",
-            ("(Unavailable, QuotaExceeded, TimeoutError)", "TimeoutError or Unavailable"),
-            "hint-comma",  # not `and`
-        ),
+            "on_time",
+            ("except TimeoutError", "except KeyError or TimeoutError"),
+            "hint-comma",
+        ),  # not `and`
     ],
 )
 def test_of_two_edits_that_pass_the_one_that_makes_sense_is_told(name, change, hint):

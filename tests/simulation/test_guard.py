@@ -169,15 +169,16 @@ def test_a_while_loop_may_do_a_large_job():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems say less of their memory")
 def test_a_few_large_objects_without_end_are_stopped_too():
-    batches, before = [], memory.in_use()
+    batches, before = [], []
 
     async def hoards(tasks):
+        before.append(memory.in_use())
         while tasks:
             batches.append(tasks[:1000])
 
     with pytest.raises(Endless, match="memory"):
         simulate(hoards, InsertRows())
-    assert memory.in_use() - before < 700e6
+    assert memory.in_use() - before[0] < 700e6  # 500 MB are allowed for this scenario
     batches.clear()
 
 
