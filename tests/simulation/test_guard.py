@@ -268,7 +268,7 @@ def test_a_guard_that_is_slowed_down_still_lets_the_code_run(monkeypatch):
 
 
 def state():
-    handler, timer = signal.getsignal(signal.SIGINT), signal.getitimer(signal.ITIMER_VIRTUAL)
+    handler, timer = signal.getsignal(signal.SIGINT), signal.getitimer(signal.ITIMER_PROF)
     running = asyncio._get_running_loop()
     return handler, timer, running, sys.get_asyncgen_hooks(), time.sleep, threading.active_count()
 

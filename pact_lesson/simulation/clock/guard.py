@@ -24,16 +24,16 @@ class Guard:
         self._progress = progress
         self._seen: object = self  # equals no progress value, so the first check starts the count
         self._since = 0.0
-        self._least_memory: int | None = None
+        self._least_memory = 0
         self._slowness: float | None = None
 
     def objection(self) -> str | None:
         """Why the code that is running looks endless, if it does."""
-        if (latest := self._progress()) != self._seen:
-            self._seen, self._since, self._least_memory = latest, work_done(), None
-            return None
         used = memory.in_use()
-        self._least_memory = min(used, self._least_memory or used)  # garbage may have been freed
+        if (latest := self._progress()) != self._seen:
+            self._seen, self._since, self._least_memory = latest, work_done(), used
+            return None
+        self._least_memory = min(used, self._least_memory)  # garbage may have been freed
         if (grown := used - self._least_memory) >= self._bytes:
             return f"it had taken {grown / 1e6:,.0f} MB of memory without progress"
         if (seconds := work_done() - self._since) >= self._seconds:

@@ -12,7 +12,7 @@ from ..internals import frame_at, jumps_to_itself
 from .tracing import Listener
 
 Tick = Callable[[FrameType], None]
-PERIOD = 0.01  # seconds of processor time; runaway code can allocate 25 MB in that time
+PERIOD = 0.01  # seconds of processor time; runaway code can allocate 35 MB in that time
 LINES = 5000
 JUMPS = 500
 MONITORING: Any = getattr(sys, "monitoring", None)  # since Python 3.12
@@ -23,7 +23,7 @@ def start_ticks(tick: Tick) -> Callable[[], None]:
     """Call `tick` on this thread until the returned function is called. It may raise."""
     if sys.platform == "emscripten" and MONITORING:
         return by_monitoring(tick)
-    if hasattr(signal, "ITIMER_VIRTUAL") and sys.platform != "emscripten" and on_main_thread():
+    if hasattr(signal, "ITIMER_PROF") and sys.platform != "emscripten" and on_main_thread():
         return by_timer(tick)
     return by_tracing(tick)
 
@@ -39,7 +39,7 @@ def by_timer(tick: Tick) -> Callable[[], None]:
     def on_timer(_: int, frame: FrameType | None) -> None:
         assert frame is not None
         # A slow tick must not be interrupted by the next.
-        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
         try:
             tick(frame)
         except BaseException:
@@ -50,15 +50,16 @@ def by_timer(tick: Tick) -> Callable[[], None]:
                     tracing[0].join(caller)
             raise
         finally:
-            signal.setitimer(signal.ITIMER_VIRTUAL, PERIOD, PERIOD)
+            signal.setitimer(signal.ITIMER_PROF, PERIOD, PERIOD)
 
-    handler = signal.signal(signal.SIGVTALRM, on_timer)
-    timer = signal.setitimer(signal.ITIMER_VIRTUAL, PERIOD, PERIOD)
+    # This timer counts the system's time too, which is most of the time of code that fills memory.
+    handler = signal.signal(signal.SIGPROF, on_timer)
+    timer = signal.setitimer(signal.ITIMER_PROF, PERIOD, PERIOD)
 
     def stop() -> None:
         # A signal may still be pending, and its default handler would kill the process.
-        signal.signal(signal.SIGVTALRM, handler or signal.SIG_IGN)
-        signal.setitimer(signal.ITIMER_VIRTUAL, *timer)
+        signal.signal(signal.SIGPROF, handler or signal.SIG_IGN)
+        signal.setitimer(signal.ITIMER_PROF, *timer)
         for listener in tracing:
             listener.stop()
 
