@@ -11,6 +11,7 @@ from .lessons import catalog
 from .parts import Exercise, Trial
 from .repair.search import prove
 from .replay import look_closer
+from .running.attempt import collecting_only_now
 from .running.loop import note_forgotten
 from .verdict import Verdict
 
@@ -26,7 +27,7 @@ def check(name: str | Exercise, function: Strategy) -> Verdict:
     if blank := blanks.unfilled(function):
         verdict = Verdict(function, exercise, finding=blank)
     else:
-        with instead_of_warning(note_forgotten):
+        with collecting_only_now(), instead_of_warning(note_forgotten):
             verdict = _verdict(function, exercise)
     verdict.show_if_failed()
     return verdict

@@ -165,7 +165,7 @@ def test_without_a_hint_it_says_what_was_measured(name, change, measured):
 
 
 def test_a_variable_is_told_once():
-    source = "async def f(api, users):\n    return [task() for task in [await api.delete_user(4)]]"
+    source = "async def f(api, users):\n    task = await api.delete_user(4)\n    return task(task)"
     assert answer("delete_these", source).message.count("task = 4") == 1
 
 
