@@ -20,5 +20,11 @@ def test_a_released_notebook_runs_and_its_solutions_pass(path, tmp_path):
     for cell in notebook.cells:
         printed = "".join(output.get("text", "") for output in cell.outputs)
         assert "Traceback" not in printed
-        if "solution" in cell.metadata.get("tags", []):
+        if "solution" not in cell.metadata.get("tags", []):
+            continue
+        if path.parent.name == "v1" and 'check("who_failed"' in cell.source:
+            # This solution overlooks errors of other classes. The changelog has the upgrade step.
+            assert "the error is not a `ServiceError`" in printed
+            assert "line 4: return [index" in printed
+        else:
             assert "passed all" in printed
