@@ -11,8 +11,8 @@ from .lessons import catalog
 from .parts import Exercise, Trial
 from .repair.search import prove
 from .replay import look_closer
-from .running.attempt import collecting_only_now
 from .running.loop import note_forgotten
+from .running.quiet import quietly
 from .verdict import Verdict
 
 
@@ -27,7 +27,9 @@ def check(name: str | Exercise, function: Strategy) -> Verdict:
     if blank := blanks.unfilled(function):
         verdict = Verdict(function, exercise, finding=blank)
     else:
-        with collecting_only_now(), instead_of_warning(note_forgotten):
+        # Python can't reach our hook if it collects a coroutine inside a named tuple's `__new__`.
+        # It warns then, so the whole check is quiet, and not only each run.
+        with quietly(), instead_of_warning(note_forgotten):
             verdict = _verdict(function, exercise)
     verdict.show_if_failed()
     return verdict

@@ -49,7 +49,7 @@ def attempt(
 
     # The simulator follows this to the function, to replace what it took `from time import`.
     strategy.__wrapped__ = function  # type: ignore[attr-defined]
-    with quietly() as printed, collecting_only_now():
+    with quietly() as printed, _no_garbage_collection():
         patience = PATIENCE / 10 if loop.is_for_an_edit else PATIENCE
         run = observe(strategy, case.scenario, {}, True, patience, loop)
         for task in loop.tasks:
@@ -60,13 +60,8 @@ def attempt(
 
 
 @contextmanager
-def collecting_only_now() -> Iterator[None]:
-    """Collects the recent garbage, and then none until the block ends.
-
-    A coroutine that never ran is reported when it is collected. During a later run, it would be
-    blamed on that run. Inside a named tuple's `__new__`, Python can't reach our hook, and warns.
-    """
-    gc.collect(0)
+def _no_garbage_collection() -> Iterator[None]:
+    """Collecting an earlier run's unawaited coroutines now would blame them on this run."""
     was_on = gc.isenabled()
     gc.disable()
     try:
