@@ -103,9 +103,8 @@ async def resumable(
             raise
         except Exception as error:
             report.stopped, report.error = described(error), error
-    if left.exhausted and not (
-        left.open or report.error or file.was_changed
-    ):  # every item has ended, so any request to stop changed nothing
+    # If every item has ended, a request to stop changed nothing.
+    if left.exhausted and not (left.open or report.error or file.was_changed):
         report.stopped, report.complete = "", not report.failed
     return report
 

@@ -154,11 +154,12 @@ def _likeliest_first(
     ]
     yield from zip(likely)
     yield from zip(in_order(edits.something_missing(code), edits.another_variable(code, ast.Store)))
-    yield from zip(in_order(edits.another_number(code))[:MOST_SUMS])
+    sums = in_order(edits.another_number(code))
+    yield from zip(sums[:MOST_SUMS])
     for _, first in sorted(helpful, key=itemgetter(0), reverse=True)[:HALF_REPAIRS]:
         others = (
             each for each in likely if each.replacements.keys().isdisjoint(first.replacements)
         )
         yield from ((first, second) for second in others)
     yield from zip(in_order(lines.lines_moved_far(code)))
-    yield from zip(in_order(edits.another_number(code))[MOST_SUMS:])
+    yield from zip(sums[MOST_SUMS:])
