@@ -1,12 +1,15 @@
 """The `pact-lesson` command."""
 
 import argparse
+import asyncio
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from .control.arguments import not_negative, whole
 from .control.batches import pact
@@ -14,7 +17,7 @@ from .simulation.scenarios.delete_users import DeleteUsers
 from .simulation.simulate import simulate
 from .site.build import build_site
 from .site.tools import BuildError
-from .workshop import copy_notebooks, open_lab
+from .workshop import NOTEBOOKS, copy_notebooks, open_lab
 
 
 class Parser(argparse.ArgumentParser):
@@ -24,10 +27,9 @@ class Parser(argparse.ArgumentParser):
 
 def main(argv: Sequence[str] | None = None) -> None:
     argv = sys.argv[1:] if argv is None else argv
-    if argv and argv[0] == "demo":
-        demo(argv[1:])
-    elif argv and argv[0] == "site":
-        site(argv[1:])
+    commands = {"demo": demo, "site": site, "practice": practice, "check": check}
+    if argv and argv[0] in commands:
+        commands[argv[0]](argv[1:])
     else:
         workshop(argv)
 
@@ -38,7 +40,9 @@ def workshop(argv: Sequence[str]) -> None:
         description="Copy the notebooks that are missing into a folder, and open JupyterLab there.",
         epilog="Other options go to JupyterLab, such as --no-browser or --port 8890. "
         "`pact-lesson demo` runs the talk's strategies without a browser. "
-        "`pact-lesson site FOLDER` builds the workshop as a static site.",
+        "`pact-lesson site FOLDER` builds the workshop as a static site. "
+        "`pact-lesson practice` serves the practice API. "
+        "`pact-lesson check job.py` judges the last project.",
         allow_abbrev=False,
     )
     parser.add_argument("--dir", type=Path, default="pact-workshop", help="default: %(default)s")
@@ -46,9 +50,7 @@ def workshop(argv: Sequence[str]) -> None:
     parser.add_argument("--version", action="version", version=f"%(prog)s {version('pact-lesson')}")
     options, passed = parser.parse_known_args(argv)
     if passed and not passed[0].startswith("-"):
-        parser.error(
-            f"unknown command {passed[0]!r}. `demo` or `site` goes first; --dir names a folder."
-        )
+        parser.error(f"unknown command {passed[0]!r}. See --help; --dir names a folder.")
     folder = Path(os.path.expanduser(options.dir))
     try:
         copied, different = copy_notebooks(folder)
@@ -77,6 +79,60 @@ def site(argv: Sequence[str]) -> None:
         parser.error(f"can't build the site in {folder}: {error}")
     print(f"The site is in {folder} ({size / 1e6:.0f} MB). To try it on this computer, run:")
     print(f'  python -m http.server --bind 127.0.0.1 --directory "{folder}"')
+
+
+def practice(argv: Sequence[str]) -> None:
+    parser = Parser(
+        prog="pact-lesson practice",
+        description="Serve the practice API and its documentation on this computer.",
+        formatter_class=argparse.ArgumentDefaultsHelpFormatter,
+    )
+    parser.add_argument("--port", type=int, default=8429, help="0 for any that is free")
+    parser.add_argument(
+        "--orders", type=int, default=210, metavar="N", help="and as many customers"
+    )
+    parser.add_argument("--quota", type=int, default=30, metavar="N", help="calls in any second")
+    parser.add_argument("--calm", action="store_true", help="no outage, slow reply or bad address")
+    options = parser.parse_args(argv)
+
+    from .practice import PracticeAPI
+    from .practice.standalone import serve
+
+    faults: dict[str, Any] = {} if options.calm else {"outage": 2, "slow": 0.01, "bad": 0.01}
+    try:
+        port = whole("--port", options.port, 0, 65_535)
+        count = whole("--orders", options.orders, 0, 1_000_000)
+        api = PracticeAPI(count, quota=whole("--quota", options.quota), **faults)
+    except ValueError as error:
+        parser.error(str(error))
+    try:
+        with suppress(KeyboardInterrupt):
+            asyncio.run(serve(api, port, NOTEBOOKS / "practice_api.ipynb"))
+    except OSError as error:
+        parser.error(f"can't listen on port {port}: {error.strerror}. Choose another with --port.")
+
+
+def check(argv: Sequence[str]) -> None:
+    parser = Parser(
+        prog="pact-lesson check",
+        description="Run your script against the practice API, stop it, and run it again.",
+    )
+    parser.add_argument("script", metavar="job.py")
+    parser.add_argument(
+        "--stages", type=int, choices=range(1, 7), default=6, metavar="N", help="only the first N"
+    )
+    options = parser.parse_args(argv)
+
+    from .exercises import check_job
+
+    report = partial(print, flush=True)
+    try:
+        verdict = asyncio.run(check_job(options.script, stages=options.stages, report=report))
+    except OSError as error:
+        parser.error(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
+    sys.exit(0 if verdict.passed else 1)
 
 
 def demo(argv: Sequence[str]) -> None:

@@ -5,6 +5,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from .course import START, Lesson, lesson_in
+from .progress import Notes
+
 PACKAGE = Path(__file__).parent
 # A wheel carries the notebooks inside the package; a checkout has them beside it.
 NOTEBOOKS = (
@@ -15,13 +18,14 @@ NOTEBOOKS = (
 def copy_notebooks(folder: Path) -> tuple[list[str], list[str]]:
     """Copy missing notebooks, without outputs. Return the names copied, and those that differ."""
     folder.mkdir(parents=True, exist_ok=True)
-    copied, different = [], []
+    copied, different, course = [], [], []
     for original in sorted(NOTEBOOKS.glob("*.ipynb")):
         notebook = json.loads(original.read_bytes())
         for cell in notebook["cells"]:
             if cell["cell_type"] == "code":
                 cell.update(outputs=[], execution_count=None)
         target = folder / original.name
+        course.append(_lesson_at(target) or lesson_in(original.name, notebook))
         try:
             # Mode "x" fails rather than overwrite, even if the file appeared just now.
             file = target.open("x", encoding="utf-8")
@@ -36,7 +40,16 @@ def copy_notebooks(folder: Path) -> tuple[list[str], list[str]]:
             target.unlink()  # otherwise the next run would keep the half-written file
             raise
         copied.append(original.name)
+    Notes(folder).set_course(course)
     return copied, different
+
+
+def _lesson_at(path: Path) -> Lesson | None:
+    """An attendee's older copy may have other exercises than ours."""
+    try:
+        return lesson_in(path.name, json.loads(path.read_bytes()))
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return None
 
 
 def _differs(path: Path, cells: list[dict[str, list[str]]]) -> bool:
@@ -49,11 +62,10 @@ def _differs(path: Path, cells: list[dict[str, list[str]]]) -> bool:
 
 def lab_arguments(folder: Path, passed: Sequence[str]) -> list[str]:
     """Jupyter's command line. It rejects an option given twice, so the attendee's replace ours."""
-    first = min(NOTEBOOKS.glob("*.ipynb")).name
     ours = {
         ("--ServerApp.ip", "--ip"): "127.0.0.1",  # overrides a container's config file
         ("--ServerApp.root_dir", "--notebook-dir"): str(folder.resolve()),
-        ("--LabApp.default_url", "--ServerApp.default_url"): f"/lab/tree/{first}",
+        ("--LabApp.default_url", "--ServerApp.default_url"): f"/lab/tree/{START}",
         ("--ServerApp.allow_root", "--allow-root"): "True",
     }
     given = {argument.partition("=")[0] for argument in passed}

@@ -2,6 +2,7 @@
 
 from .check import check
 from .exercise import exercise
+from .project.stages import check_job
 from .verdict import Verdict
 
-__all__ = ["Verdict", "check", "exercise"]
+__all__ = ["Verdict", "check", "check_job", "exercise"]

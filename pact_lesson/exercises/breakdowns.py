@@ -19,12 +19,14 @@ from .values import brief, flattened, shortened
 
 # By the method in which a task is stuck.
 WAITS_FOR = {
-    "Semaphore.acquire": say("stuck-semaphore", "A task waits for a free slot of a semaphore."),
-    "Lock.acquire": say("stuck-lock", "A task waits for a lock."),
-    "Queue.join": say("stuck-join", "A task waits for one `task_done()` for each item."),
-    "Queue.put": say("stuck-put", "A task waits for room in a full queue."),
-    "Queue.get": say("stuck-get", "A task waits for an item from an empty queue."),
-    "Event.wait": say("stuck-event", "A task waits for an event to be set."),
+    "Semaphore.acquire": say(
+        "stuck-semaphore", "An asyncio task waits for a free slot of a semaphore."
+    ),
+    "Lock.acquire": say("stuck-lock", "An asyncio task waits for a lock."),
+    "Queue.join": say("stuck-join", "An asyncio task waits for one `task_done()` for each item."),
+    "Queue.put": say("stuck-put", "An asyncio task waits for room in a full queue."),
+    "Queue.get": say("stuck-get", "An asyncio task waits for an item from an empty queue."),
+    "Event.wait": say("stuck-event", "An asyncio task waits for an event to be set."),
 }
 
 

@@ -54,6 +54,8 @@ def scripted(script: Script, **options: Any) -> Case:
         twists += [say("case-broken", "task {task} raises as soon as it is called", task=task)]
     if script.cleanup:
         twists += [say("case-cleanup", "a cancelled task needs some time to stop")]
+    if script.in_transit:
+        twists += [say("case-in-transit", "some calls arrive only just before their reply")]
     if 0 in script.durations:
         twists += [say("case-instant", "some tasks take no time")]
     if not all(script.results):

@@ -3,7 +3,8 @@
 import difflib
 import inspect
 
-from ..simulation.runs.strategy import Strategy
+from ..progress import notes
+from ..simulation.runs.strategy import Strategy, name_of
 from ..simulation.steps.forgotten import instead_of_warning
 from . import blanks
 from .judge import all_cases, judge
@@ -31,6 +32,8 @@ def check(name: str | Exercise, function: Strategy) -> Verdict:
         # It warns then, so the whole check is quiet, and not only each run.
         with quietly(), instead_of_warning(note_forgotten):
             verdict = _verdict(function, exercise)
+    if verdict.cause != blanks.CAUSE:
+        notes().verdict(name if isinstance(name, str) else None, name_of(function), verdict.cause)
     verdict.show_if_failed()
     return verdict
 

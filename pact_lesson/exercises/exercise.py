@@ -34,7 +34,7 @@ def exercise(
     cases.sort(key=lambda case: (case.twists, case.scenario.size))
     if first_argument is None:
         drives = parameters(solution)[0].name == cases[0].scenario.handle
-        first_argument = _itself if drives else methodcaller("tasks")
+        first_argument = methodcaller("handed_over" if drives else "tasks")
     return Exercise(
         solution, cases, rules, cleanup_rules, first_argument, row_names, row_labels, final_score
     )
@@ -44,7 +44,3 @@ def _case(solution: Strategy, scenario: Scenario, options: dict[str, Any]) -> Ca
     check_scenario(scenario)
     simulate(solution, scenario, **options)  # so that a bug in it raises now, and not in class
     return Case((repr(scenario),), scenario, options, twists=int(scenario.size < 2))
-
-
-def _itself(service: Scenario) -> Scenario:
-    return service

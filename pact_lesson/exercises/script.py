@@ -41,6 +41,7 @@ class Script(Scripted):
     broken: tuple[int, ...] = ()  # raise when called, before there is anything to await
     error: type[Exception] = ServiceError
     cleanup: float = 0  # seconds that a cancelled task takes to stop
+    in_transit: bool = False  # whether every other call arrives only just before its reply
     groups: tuple[int, ...] = ()  # the lengths of the lists, where tasks come in several
 
     @property

@@ -46,7 +46,7 @@ def flattened(value: object, depth: int = 3) -> Iterator[object]:
         yield value
 
 
-def some(numbers: Sequence[int]) -> object:
+def some(numbers: Sequence[object]) -> object:
     """Such as "3, 4 and 5", with at most six parts."""
     if len(numbers) <= 6:
         return listed(numbers)

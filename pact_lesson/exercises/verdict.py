@@ -78,7 +78,7 @@ class Verdict:
             if shell.execution_count in self.shown_in:
                 return
             self.shown_in.add(shell.execution_count)
-        print(_wrapped(self.message) + self._prints())
+        print(wrapped(self.message) + self._prints())
         if self.run and self.expected:
             show([self.run, self.expected])
 
@@ -132,7 +132,7 @@ def _told(finding: Finding | None) -> list[str]:
     return [paragraph(finding.texts), *(f"  {place.quote()}" for place in finding.places)]
 
 
-def _wrapped(message: str) -> str:
+def wrapped(message: str) -> str:
     """Code stays in one piece: the quoted lines, and whatever is between backticks."""
 
     def fill(line: str) -> str:

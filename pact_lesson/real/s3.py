@@ -1,8 +1,11 @@
 """moto's stand-in for S3, on loopback."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+import os
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+from typing import Any
+from unittest.mock import patch
 
 
 @contextmanager
@@ -17,3 +20,22 @@ def s3_server() -> Iterator[str]:
         yield "http://{}:{}".format(*server.get_host_and_port())
     finally:
         server.stop()
+
+
+@asynccontextmanager
+async def s3_client() -> AsyncIterator[Any]:
+    """A client of a local S3. The user's AWS settings are hidden, so it can't reach an account."""
+    import aiobotocore.session
+
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("AWS_")}
+    environment["AWS_CONFIG_FILE"] = environment["AWS_SHARED_CREDENTIALS_FILE"] = os.devnull
+    environment |= {"AWS_EC2_METADATA_DISABLED": "true", "no_proxy": "127.0.0.1"}
+    with patch.dict(os.environ, environment, clear=True), s3_server() as url:
+        async with aiobotocore.session.get_session().create_client(
+            "s3",
+            endpoint_url=url,
+            region_name="us-east-1",
+            aws_access_key_id="dummy",
+            aws_secret_access_key="dummy",
+        ) as client:
+            yield client

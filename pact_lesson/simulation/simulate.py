@@ -1,7 +1,9 @@
 """Runs a strategy against a scenario on the virtual clock, and returns the Run."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
+from operator import methodcaller
 from statistics import fmean
 from typing import Any
 
@@ -35,7 +37,8 @@ def simulate(strategy: Strategy, scenario: Scenario = DEFAULT, **options: Any) -
     drives = [parameter.name for parameter in parameters(strategy)[:1]] == [scenario.handle]
     with HoldingBackFloods():
         with collecting_rarely(replace(scenario).size):
-            run = observe(strategy, scenario, options, drives, PATIENCE)
+            hand = methodcaller("handed_over") if drives else None
+            run = observe(strategy, scenario, options, hand, PATIENCE)
             for result in run.results if isinstance(run.results, list) else ():
                 if isinstance(result, Refused):
                     result.__traceback__ = None  # a traceback keeps its task's frames alive
@@ -48,14 +51,17 @@ def observe(
     strategy: Strategy,
     scenario: Scenario,
     options: dict[str, Any],
-    drives: bool,
+    hand: Callable[[Scenario], object] | None,
     patience: float,
     loop: VirtualLoop | None = None,
 ) -> Run:
-    """Like `simulate`, but a bug in the strategy goes to `Run.error` instead of being raised."""
+    """Like `simulate`, but a bug in the strategy goes to `Run.error` instead of being raised.
+
+    `hand` makes the strategy's first argument from the service. Without it, that is the tasks.
+    """
     service, loop = replace(scenario), loop or VirtualLoop(scenario.seed)
     recorder = service.recorder
-    tasks = TaskList([] if drives else service.tasks(), recorder, service.handle)
+    tasks = TaskList([] if hand else service.tasks(), recorder, service.handle)
     loop.set_exception_handler(_log_bugs)
     results: Any = None
     error: Exception | None = None
@@ -65,8 +71,8 @@ def observe(
         nonlocal results, error, duration, left_running
         recorder.watch_rates(settings(strategy, options).get("rate"))
         try:
-            if drives:
-                results = await start(strategy, service, options)
+            if hand:
+                results = await start(strategy, hand(service), options)
             else:
                 results = await service.around(lambda: start(strategy, tasks, options))
         except Exception as failure:
@@ -89,10 +95,32 @@ def observe(
         error = RuntimeError("The strategy let a CancelledError out, though nobody cancelled it")
         error.__cause__, duration = cancellation, loop.time()
 
-    given = {field.name: getattr(scenario, field.name) for field in fields(scenario) if field.repr}
+    return run_of(
+        service,
+        describe(strategy, options),
+        duration,
+        results,
+        error,
+        concurrency=concurrency(strategy, options),
+        left_running=left_running,
+        taken=tasks.taken(),
+    )
+
+
+def run_of(
+    service: Scenario,
+    name: str,
+    duration: float,
+    results: Any = None,
+    error: Exception | None = None,
+    **of_the_strategy: Any,
+) -> Run:
+    """What the service has seen so far."""
+    recorder = service.recorder
+    given = {field.name: getattr(service, field.name) for field in fields(service) if field.repr}
     return Run(
-        name=describe(strategy, options),
-        scenario=(type(scenario).__name__, *assignments(given)),
+        name=name,
+        scenario=(type(service).__name__, *assignments(given)),
         spans=recorder.spans(),
         details=recorder.details(),
         slots=recorder.slots(),
@@ -101,9 +129,7 @@ def observe(
         results=results,
         error=error,
         wording=Verb.of(service.verb),
-        concurrency=concurrency(strategy, options),
-        left_running=left_running,
-        taken=tasks.taken(),
+        **of_the_strategy,
         **service.report(duration)._asdict(),
     )
 

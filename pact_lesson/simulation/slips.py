@@ -20,11 +20,11 @@ MISSING_STAR = say(
 BLOCKING_SLEEP = say(
     "slip-blocking-sleep",
     "`time.sleep` is an ordinary function, so the event loop does not get control back, and "
-    "nothing else can run. `await asyncio.sleep(...)` lets the other tasks run.",
+    "nothing else can run. `await asyncio.sleep(...)` lets the other asyncio tasks run.",
 )
 DEADLOCK = say(
     "slip-deadlock",
-    "This is a deadlock: every task is waiting, and nothing can end any of the waits.",
+    "This is a deadlock: every asyncio task is waiting, and nothing can end any of the waits.",
 )
 REAL_WAIT = say(
     "slip-real-wait",

@@ -8,7 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..workshop import NOTEBOOKS, copy_notebooks
+from ..course import START
+from ..progress import FOLDER, OUTLINE
+from ..workshop import copy_notebooks
 from .folder import check_folder, replace_site
 from .tools import check_tools, run
 
@@ -26,9 +28,10 @@ def build_site(folder: Path, report: Callable[[str], object]) -> int:
         report("1/4 Downloading Python for the browser")
         fetch_interpreter(python)
         report("2/4 Downloading the libraries")
-        _configure(source, add_wheels(python))
-        report("3/4 Building JupyterLite")
         copy_notebooks(source / "files")
+        _configure(source, add_wheels(python, source / "files" / OUTLINE))
+        shutil.rmtree(source / "files" / FOLDER)
+        report("3/4 Building JupyterLite")
         run(
             "build JupyterLite",
             *(sys.executable, "-m", "jupyterlite_core", "build", f"--output-dir={built}"),
@@ -60,8 +63,7 @@ def _configure(source: Path, pyodide_options: dict[str, Any]) -> None:
 
 def _add_our_script(built: Path) -> None:
     shutil.copy(Path(__file__).with_name("page.js"), built / "lab")
-    first = min(NOTEBOOKS.glob("*.ipynb")).name
-    script = f'<script type="module" src="page.js" data-first="{first}"></script>'
+    script = f'<script type="module" src="page.js" data-first="{START}"></script>'
     lab = built / "lab" / "index.html"
     lab.write_text(lab.read_text("utf-8").replace("</head>", f"{script}</head>"), "utf-8")
     (built / ".nojekyll").touch()  # or GitHub Pages leaves out names that start with _

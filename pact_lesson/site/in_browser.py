@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import wraps
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
@@ -33,6 +34,7 @@ def prepare() -> None:
     _stand_in("multiprocessing.synchronize", RLock=object)
     asyncio.to_thread = _with_a_note(asyncio.to_thread)
     sys.meta_path.insert(0, _NoSockets())
+    import_module("pact_lesson.site.through_the_page").install()
 
 
 def _stand_in(name: str, **contents: object) -> None:

@@ -1,5 +1,8 @@
-// What the site adds to JupyterLite's page: saving before each run, a stop button, and a notice.
+// What the site adds to JupyterLite's page: saving before each run, a stop button, a notice, and
+// answers for Python, which can reach neither the browser's storage nor, on plain http, the files.
 
+const SITE = new URL("..", import.meta.url).href;
+const NOTES = `pact-lesson ${SITE} notes-1/`;
 const NOTICE =
   "Your work is saved only in this browser. To keep a copy of a notebook, choose File > Download.";
 const STOP =
@@ -41,9 +44,39 @@ function onCommand(_, { id }) {
   }
 }
 
+/** What through_the_page.py may ask for. @type {Record<string, (...given: string[]) => unknown>} */
+const SERVICES = {
+  write: (name, text) => localStorage.setItem(NOTES + name, text),
+  read: () =>
+    Object.fromEntries(
+      Object.entries(localStorage)
+        .filter(([name]) => name.startsWith(NOTES))
+        .map(([name, text]) => [name.slice(NOTES.length), text]),
+    ),
+  async file(path) {
+    const tab = [...app.shell.widgets("main")].find((each) => each.context?.path === path);
+    if (tab) return tab.context.model.toString(); // also what isn't saved yet
+    const file = await app.serviceManager.contents.get(path, { content: true, format: "text" });
+    return file.content;
+  },
+};
+
+function answerPython() {
+  const channel = new BroadcastChannel("pact-lesson");
+  channel.onmessage = async ({ data }) => {
+    const { id, from, service, given } = JSON.parse(data);
+    if (!from?.startsWith(SITE)) return; // an answer, or a question of another site on this host
+    const answer = await Promise.resolve()
+      .then(() => SERVICES[service](...given))
+      .catch(() => null);
+    channel.postMessage(JSON.stringify({ id, answer }));
+  };
+}
+
 const asked = new URLSearchParams(location.search).has("path");
 const app = await application();
 showNotice();
+answerPython();
 app.commands.commandExecuted.connect(onCommand);
 if (!asked && ![...app.shell.widgets("main")].some((tab) => tab.context)) {
   const path = document.querySelector("script[data-first]")?.getAttribute("data-first");

@@ -15,15 +15,19 @@ from jupyterlite_pyodide_kernel.constants import PYODIDE_PYTHON_VERSION, PYODIDE
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from ..progress import OUTLINE
 from ..workshop import PACKAGE
 from .tools import BuildError, run
 
 LOCK = "pyodide-lock.json"
 INTERPRETER = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", LOCK)
 # At the versions installed here, which match the widgets' JavaScript that the site gets.
-AS_INSTALLED = ("ipython", "ipywidgets", "anywidget", "aiolimiter", "aiometer", "pyrate-limiter")
+AS_INSTALLED = (
+    "ipython", "ipywidgets", "anywidget", "httpx2", "aiolimiter", "aiometer", "pyrate-limiter",
+)  # fmt: skip
 ONLY_JAVASCRIPT = ("jupyterlab-widgets", "widgetsnbextension")
-NEWEST = ("numpy", "micropip")  # older numpy has no wheel for the browser
+# Older numpy has no wheel for the browser, and the others are not installed here.
+NEWEST = ("numpy", "micropip", "httpx2-jsfetch")
 MARKERS = {"sys_platform": "emscripten", "python_version": PYODIDE_PYTHON_VERSION, "extra": ""}
 
 
@@ -38,7 +42,7 @@ def fetch_interpreter(folder: Path) -> None:
     archive.unlink()
 
 
-def add_wheels(folder: Path) -> dict[str, Any]:
+def add_wheels(folder: Path, outline: Path) -> dict[str, Any]:
     """Put the wheels beside the interpreter. Return the options with which Pyodide loads them."""
     info = json.loads((folder / LOCK).read_bytes())["info"]
     run(
@@ -52,7 +56,7 @@ def add_wheels(folder: Path) -> dict[str, Any]:
     )
     for wheel in _kernel_wheels():
         shutil.copy(wheel, folder)
-    _pack_the_workshop(folder)
+    _pack_the_workshop(folder, outline)
     entries = map(_lock_entry, sorted(folder.glob("*.whl")))
     packages = {entry["name"]: entry for entry in entries}
     (folder / LOCK).write_text(json.dumps({"info": info, "packages": packages}))
@@ -65,7 +69,7 @@ def _with_dependencies(names: tuple[str, ...]) -> list[str]:
     versions, left = {}, list(names)
     while left:
         name = canonicalize_name(left.pop())
-        if name not in versions and name not in ONLY_JAVASCRIPT:
+        if name not in versions and name not in (*ONLY_JAVASCRIPT, *NEWEST):
             installed = distribution(name)
             versions[name] = installed.version
             needs = map(Requirement, installed.requires or [])
@@ -82,13 +86,14 @@ def _kernel_wheels() -> list[Path]:
     raise BuildError("jupyterlite-pyodide-kernel's wheels are missing. Install it again.")
 
 
-def _pack_the_workshop(folder: Path) -> None:
+def _pack_the_workshop(folder: Path, outline: Path) -> None:
     """Zip the running package as a wheel, which works from a checkout or an installed copy."""
     path = folder / "workshop.zip"
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as wheel:
         for file in sorted(PACKAGE.rglob("*")):
             if file.suffix in (".py", ".js", ".css"):
                 wheel.write(file, file.relative_to(PACKAGE.parent))
+        wheel.write(outline, f"pact_lesson/site/{OUTLINE}")
         # Outside the package, since it has to run before the package is imported.
         wheel.write(PACKAGE / "site" / "in_browser.py", "pact_in_browser.py")
         wheel.writestr("pact_start.py", "__import__('pact_in_browser').prepare()\n")

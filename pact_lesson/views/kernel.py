@@ -1,15 +1,26 @@
-"""Keeps a control alive when it is moved while a cell is at an `await`.
-
-ipykernel 7.4 handles such a message without saying "idle" afterwards. The browser waits for
-that word before it sends the control's next value, so the control would be dead for good.
-"""
+"""Two things that go wrong in ipykernel 7.4 while a cell is at an `await`."""
 
 import sys
 import traceback
 from typing import Any
 
+from IPython.core.getipython import get_ipython
+
+BEAT = 0.25  # seconds
+
+
+def answer_the_stop_button() -> None:
+    """The kernel notes Stop without waking its event loop, so wake that loop now and then."""
+    if loop := getattr(getattr(get_ipython(), "kernel", None), "io_loop", None):
+        loop.call_later(BEAT, answer_the_stop_button)
+
 
 def keep_alive(control: Any) -> None:
+    """The kernel handles a control's message without saying "idle" afterwards.
+
+    The browser waits for that word before it sends the next value, so the control would be dead.
+    """
+
     def handle(message: dict[str, Any]) -> None:
         try:
             control._handle_msg(message)

@@ -64,7 +64,7 @@ STEPS = {
     "step": say("js-step", "Step"),
     "position": say("js-position", "Step {step} of {steps}"),
     "clock": say("js-clock", "clock"),
-    "key_task": say("js-key-task", "a task is at this line"),
+    "key_task": say("js-key-task", "an asyncio task is at this line"),
     "key_caller": say("js-key-caller", "it is inside the call on this line"),
     "key_ran": say("js-key-ran", "this line has just run"),
     "keys": say("js-step-keys", "The ← and → keys also step."),

@@ -58,5 +58,21 @@ async def _who_failed(tasks: Tasks) -> list[int]:
     return [index for index, result in enumerate(results) if isinstance(result, Exception)]
 
 
+async def _delete_everyone(api: DeleteUsers) -> list[Any]:
+    return await together(api.tasks(), fail_fast=False)
+
+
+def _services() -> list[Case]:
+    return [
+        Case(
+            (say_counted("case-users", "{count} user", "{count} users", count=users),),
+            Accounts(users),
+            twists=users < 3,
+        )
+        for users in (4, 12, 25, 1, 0)
+    ]
+
+
+delete_everyone = exercise(_delete_everyone, _services(), rules=AT_ONCE, row_names=_names)
 delete_these = exercise(_delete_these, _lists_of_users(), rules=AT_ONCE, row_names=_names)
 who_failed = exercise(_who_failed, cases.succeeding() + cases.failing(), rules=AT_ONCE)

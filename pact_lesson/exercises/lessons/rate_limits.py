@@ -9,7 +9,7 @@ from typing import Any
 from ...control import Rate, pool, series, with_limits
 from ...simulation.runs.run import TOLERANCE, Run
 from ...simulation.scenarios.delete_users import DeleteUsers
-from ...words import Text, say
+from ...words import Text, filled, say
 from .. import cases
 from ..cases import FALSY, SEVEN, pick, scripted
 from ..exercise import exercise
@@ -21,21 +21,33 @@ Limits = tuple[tuple[int, float], ...]  # each has a number of calls, and the se
 TWO_LIMITS: Limits = ((5, 1), (12, 10))
 
 
-def _crowd(run: Run, limits: Limits) -> Text | None:
-    starts = sorted(span.start for span in run.spans)
+def _over(limits: Limits, moments: list[float], text: Text) -> Text | None:
+    moments = sorted(moments)
     for most, per in limits:
-        for first, last in zip(starts, starts[most:], strict=False):
+        for first, last in zip(moments, moments[most:], strict=False):
             if last - first < per - TOLERANCE:
-                return say(
-                    "over-the-rate",
-                    "By {last:.2f} s, {started} calls had started within {per} s. The limit is "
-                    "{most}, and a call still counts when it has ended.",
-                    started=most + 1,
-                    last=last,
-                    most=most,
-                    per=per,
-                )
+                return filled(text, calls=most + 1, last=last, most=most, per=per)
     return None
+
+
+def _crowd(run: Run, limits: Limits) -> Text | None:
+    text = say(
+        "over-the-rate",
+        "By {last:.2f} s, {calls} calls had started within {per} s. The limit is {most}, and a "
+        "call still counts when it has ended.",
+    )
+    return _over(limits, [span.start for span in run.spans], text)
+
+
+def _crowd_arriving(trial: Trial, limits: Limits) -> Text | None:
+    if not vars(trial.case.scenario)["in_transit"]:
+        return None
+    text = say(
+        "over-on-arrival",
+        "By {last:.2f} s, {calls} calls had arrived within {per} s, and the limit is {most}. A "
+        "call must keep its slot until its reply is back.",
+    )
+    return _over(limits, [s.start if s.task % 2 else s.end for s in trial.run.spans], text)
 
 
 def _refused(trial: Trial) -> Finding | None:
@@ -114,7 +126,8 @@ within_rate = exercise(
 
 def _keeping_to(limits_of: Callable[[Trial], Limits]) -> tuple[Rule, ...]:
     def within(trial: Trial) -> Finding | None:
-        if (text := _crowd(trial.run, limits_of(trial))) is None:
+        text = _crowd(trial.run, limits_of(trial)) or _crowd_arriving(trial, limits_of(trial))
+        if text is None:
             return None
         return found("over the rate", text, limits.rates_used(trial))
 
@@ -191,7 +204,10 @@ async def _two_limits(tasks: Tasks) -> list[Any]:
 
 shared_rate = exercise(
     _shared_rate,
-    cases.in_lists([(3, 3), (4, 1, 2, 3), (2, 0, 5), (5,), ()], calls=(3, 1, 2, 5, 20)),
+    [
+        *cases.in_lists([(3, 3), (4, 1, 2, 3), (2, 0, 5), (5,), ()], calls=(3, 1, 2, 5, 20)),
+        scripted(Script(SEVEN, groups=(4, 3), in_transit=True), calls=1),
+    ],
     rules=_keeping_to(lambda trial: ((trial.case.options["calls"], 1),)),
     first_argument=Script.lists,
 )
@@ -200,6 +216,7 @@ two_limits = exercise(
     [
         *(scripted(Script((SEVEN * 5)[:size])) for size in (5, 6, 12, 13, 33, 1, 0)),
         scripted(Script((0.01,) * 26)),
+        scripted(Script(SEVEN * 2, in_transit=True)),
         scripted(Script((0,) * 14, results=FALSY)),
         *cases.drawn(lambda d: scripted(Script(cases.durations(d, 8) * pick(d, (2, 3)))), 3),
     ],

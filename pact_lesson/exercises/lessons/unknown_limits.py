@@ -1,93 +1,20 @@
-"""Calls with costs, and a quota that nobody tells."""
+"""A quota that nobody tells."""
 
 import asyncio
 from bisect import insort
 from collections import Counter
-from collections.abc import Sequence
-from functools import partial
 from itertools import zip_longest
 
-from ...control import Rate, Rates
 from ...simulation.runs.run import Run
-from ...simulation.scenarios import summarise
 from ...simulation.scenarios.delete_users import DeleteUsers
-from ...simulation.scenarios.summarise import Summarise, Summary
-from ...words import Text, say, say_counted
+from ...words import Text, say
 from ..cases import so_many_tasks
 from ..exercise import exercise
 from ..parts import Case, Finding, Trial, found
-from ..rules import ALL_DONE, calls, limits, outcome, timing
+from ..rules import calls, outcome, timing
 from ..rules.timing import SLACK
 from ..script import Tasks, together
-from ..values import brief, some
-
-
-async def _within_budget(api: Summarise) -> list[Summary]:
-    rates = Rates(requests=Rate(api.requests, 60), tokens=Rate(api.tokens, 60))
-
-    async def call(text: summarise.Text) -> Summary:
-        async with rates.slot(tokens=text.tokens + api.longest_summary) as slot:
-            summary = await api.summarise(text)
-            slot.settle(tokens=summary.tokens)
-        return summary
-
-    return await together([partial(call, text) for text in api.texts])
-
-
-def _names(rows: Sequence[int]) -> Text:
-    return say_counted(
-        "text-names", "text {rows}", "texts {rows}", count=len(rows), rows=some(rows)
-    )
-
-
-def _budgets() -> list[Case]:
-    def case(api: Summarise, *twists: Text) -> Case:
-        size = say_counted("case-texts", "{count} text", "{count} texts", count=api.count)
-        settings = f"api.requests={api.requests}, api.tokens={api.tokens}"
-        return Case((size, *twists, settings), api, twists=len(twists) + (api.count < 2))
-
-    sizes = [(60, 500, 10_000), (40, 7, 90_000), (90, 30, 20_000), (1, 1, 3000), (0, 5, 9000)]
-    quick = say(
-        "case-quick", "replies are very quick"
-    )  # slow replies would hide too short a period
-    return [
-        *(
-            case(Summarise(n, requests=r, tokens=t, seed=seed))
-            for seed, (n, r, t) in enumerate(sizes * 2)
-        ),
-        *(case(Summarise(n, requests=r, tokens=t, latency=0.1), quick) for n, r, t in sizes[:2]),
-    ]
-
-
-def _never_refused(trial: Trial) -> Finding | None:
-    finding = limits.never_refused(trial)
-    if finding is None:
-        return None
-    if sorted(trial.rates) != sorted(trial.expected_rates):
-        wanted = say(
-            "rates-wanted",
-            "It needs one `Rate` for the requests and one for the tokens, each with the service's "
-            "own number and a period of 60 s.",
-        )
-        return found("refused", *finding.texts, wanted)
-    costs = say(
-        "costs-too-low",
-        "Your `Rate` objects are right, so the slots took too few tokens. A slot must first "
-        "reserve the most that its call can cost, and then be settled with the whole real cost.",
-    )
-    return found("refused", *finding.texts[:2], costs)
-
-
-def _budget_used(trial: Trial) -> Finding | None:
-    return limits.slower_than(trial, 1.15 * trial.expected.duration + 1)
-
-
-within_budget = exercise(
-    _within_budget,
-    _budgets(),
-    rules=(_never_refused, *ALL_DONE, outcome.results, timing.wait_at_end, _budget_used),
-    row_names=_names,
-)
+from ..values import brief
 
 
 async def _learning(tasks: Tasks) -> list[int]:

@@ -17,7 +17,10 @@ MODULES = {
     "pact_control", "pact_lesson", "random", "statistics", "time", "typing",
 }  # fmt: skip
 WAYS_OUT = {"__import__", "breakpoint", "eval", "exec", "exit", "globals", "input", "open", "quit"}
-WRITES_FILES = {"resumable", "accounts_server", "s3_server"}  # our helpers that write files
+# Our own helpers that write files or start servers.
+OUR_WAYS_OUT = {
+    "accounts_server", "check_job", "databases", "firebase", "resumable", "s3_client", "s3_server",
+}  # fmt: skip
 
 
 def is_harmless(value: object, seen: set[int] | None = None) -> bool:
@@ -32,7 +35,7 @@ def is_harmless(value: object, seen: set[int] | None = None) -> bool:
         for step in source.instructions(value.__code__):
             if step.opname == "IMPORT_NAME" and not _is_allowed(step.argval):
                 return False
-            if step.opname != "LOAD_CONST" and str(step.argval) in WAYS_OUT | WRITES_FILES:
+            if step.opname != "LOAD_CONST" and str(step.argval) in WAYS_OUT | OUR_WAYS_OUT:
                 return False
         defaults = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
         parts = [*source.outer_values(value).values(), *defaults]

@@ -53,8 +53,7 @@ def left_running(trial: Trial) -> Finding | None:
         if all(span.status == "cancelled" for span in run.spans if span.end > run.duration):
             rule = say(
                 "wait-after-cancel",
-                "`cancel()` only asks a task to stop, and stopping takes time. Your function "
-                "must wait until each cancelled task has ended.",
+                "These calls were cancelled, but they were still cleaning up.",
             )
         return found("work left running", seen, rule)
     if run.left_running:

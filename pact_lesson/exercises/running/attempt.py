@@ -51,7 +51,7 @@ def attempt(
     strategy.__wrapped__ = function  # type: ignore[attr-defined]
     with quietly() as printed, _no_garbage_collection():
         patience = PATIENCE / 10 if loop.is_for_an_edit else PATIENCE
-        run = observe(strategy, case.scenario, {}, True, patience, loop)
+        run = observe(strategy, case.scenario, {}, lambda service: service, patience, loop)
         for task in loop.tasks:
             if not task.done():
                 force_to_end(task.get_coro())

@@ -69,6 +69,10 @@ class Scenario(ABC):
     def tasks(self) -> list[Task[Any]]:
         """The whole job, one task for each row of the timeline."""
 
+    def handed_over(self) -> Any:
+        """What a strategy gets whose first parameter is called `handle`."""
+        return self
+
     def report(self, duration: float) -> Report:
         """By default, compare the calls with the scenario's `quota` or `max_open`, if any."""
         spans = self.recorder.spans()

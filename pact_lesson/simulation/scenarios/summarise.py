@@ -25,7 +25,7 @@ class Text(NamedTuple):
 
 class Summary(NamedTuple):
     number: int
-    tokens: int  # what the call cost: the text's and the summary's together
+    tokens: int  # what the call used: the text's and the summary's together
 
 
 @dataclass
@@ -49,6 +49,7 @@ class Summarise(Scenario):
     per: float = 60.0
     latency: Latency = (1, 5)
     transit: float = 0.05
+    counts: str = "used"  # or "most": as if every summary had `longest_summary` tokens
 
     verb = SUMMARISED
     handle = "api"
@@ -63,6 +64,13 @@ class Summarise(Scenario):
         positive("per", self.per)
         sampler("latency", self.latency)
         not_negative("transit", self.transit)
+        if self.counts not in ("used", "most"):
+            raise ValueError(f'counts must be "used" or "most", not {self.counts!r}')
+
+    @property
+    def tokens_left(self) -> int:
+        """What the service said remained, when it last accepted a call."""
+        return self.tokens - sum(cost for _, cost in self._state.counted)
 
     @cached_property
     def texts(self) -> list[Text]:
@@ -74,11 +82,12 @@ class Summarise(Scenario):
         if not isinstance(text, Text) or text not in self.texts[text.number : text.number + 1]:
             raise TypeError(f"summarise takes one item of api.texts, not {text!r}")
         state = self._state
-        cost = text.tokens + state.length[text.number]
+        used = text.tokens + state.length[text.number]
+        cost = used if self.counts == "used" else text.tokens + self.longest_summary
         with self.recorder.call(text.number) as call:
             transit = self.transit * state.transit.next(text.number)
             await over_the_network(transit, partial(self._arrive, text.number, cost, call))
-        return Summary(text.number, cost)
+        return Summary(text.number, used)
 
     @property
     def size(self) -> int:

@@ -18,7 +18,8 @@ CANCELS_IN_A_CALLBACK: dict[Actor, Text] = {
         "step-timeout-cancels", "The time limit has passed, so the timeout asks to cancel {tasks}."
     ),
     asyncio.TaskGroup: say(
-        "step-group-cancels", "A task has failed, so the `TaskGroup` asks to cancel {tasks}."
+        "step-group-cancels",
+        "An asyncio task has failed, so the `TaskGroup` asks to cancel {tasks}.",
     ),
 }
 
@@ -39,8 +40,10 @@ def _made(journal: Journal, made: list[Any], by: Actor) -> Iterator[Change]:
         journal.stop_at(
             say_counted(
                 "step-most-tasks",
-                "The code was stopped here, because `step_through` shows at most {count} task.",
-                "The code was stopped here, because `step_through` shows at most {count} tasks.",
+                "The code was stopped here, because `step_through` shows at most {count} asyncio "
+                "task.",
+                "The code was stopped here, because `step_through` shows at most {count} asyncio "
+                "tasks.",
                 count=MOST_TASKS,
             ),
             say("step-most-tasks-why", "It had not finished. Try the same code on a few items."),
@@ -49,22 +52,22 @@ def _made(journal: Journal, made: list[Any], by: Actor) -> Iterator[Change]:
         if isinstance(by, str):
             what = say_counted(
                 "step-makes",
-                "{task} makes a task for {tasks}, but it has not started.",
-                "{task} makes tasks for {tasks}, but they have not started.",
+                "{task} makes an asyncio task for {tasks}, but it has not started.",
+                "{task} makes asyncio tasks for {tasks}, but they have not started.",
                 count=len(new),
                 task=by,
             )
         else:
             what = say_counted(
                 "step-loop-makes",
-                "The event loop makes a task for {tasks}, but it has not started.",
-                "The event loop makes tasks for {tasks}, but they have not started.",
+                "The event loop makes an asyncio task for {tasks}, but it has not started.",
+                "The event loop makes asyncio tasks for {tasks}, but they have not started.",
                 count=len(new),
             )
         why = say(
             "step-makes-why",
-            "A new task must wait for a turn. The event loop can give it one only after the "
-            "running task pauses or ends.",
+            "A new asyncio task must wait for a turn. The event loop can give it one only after "
+            "the running asyncio task pauses or ends.",
         )
         if all(map(closes_a_generator, made)):
             why = say(
@@ -90,8 +93,8 @@ def _cancelled(journal: Journal, by: Actor) -> Iterator[Change]:
             what = CANCELS_IN_A_CALLBACK.get(by, CANCELS_IN_A_CALLBACK[None])
         why = say(
             "step-cancels-why",
-            "This is only a request, so nothing has stopped yet. A task that is asked to cancel "
-            "gets `CancelledError` on its next turn.",
+            "This is only a request, so nothing has stopped yet. An asyncio task that is asked to "
+            "cancel gets `CancelledError` on its next turn.",
         )
         yield Change(filled(what, tasks=names.tasks(asked)), why)
 
@@ -107,7 +110,8 @@ def _woken(journal: Journal) -> Iterator[Change]:
             filled(reason, count=len(ready), tasks=names.tasks(ready)),
             say(
                 "step-woken-why",
-                "A ready task does not run at once. It runs when the event loop gives it a turn.",
+                "A ready asyncio task does not run at once. It runs when the event loop gives it "
+                "a turn.",
             ),
         )
 

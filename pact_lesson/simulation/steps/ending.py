@@ -26,7 +26,7 @@ class Ending:
 
     def first_task_ends(self, main: Watched, outcome: Text) -> None:
         what = [outcome]
-        why = [say("step-ending-why", "It was the first task, so the program is ending.")]
+        why = [say("step-ending-why", "It was the first asyncio task, so the program is ending.")]
         if left := [each for each in self.journal.tasks.values() if not each.task.done()]:
             what.append(
                 say_counted(
@@ -40,8 +40,8 @@ class Ending:
             why.append(
                 say(
                     "step-unfinished-why",
-                    "As in `asyncio.run`, the tasks that are ready get one more turn, and then all "
-                    "that are left are cancelled.",
+                    "As in `asyncio.run`, the asyncio tasks that are ready get one more turn, and "
+                    "then all that are left are cancelled.",
                 )
             )
         if main.error is None:
@@ -55,10 +55,14 @@ class Ending:
         journal, last = self.journal, self.journal.steps[-1]
         if at_once := last is self._first_ended:  # one step tells of both endings
             what = list(last.what)
-            why = [say("step-ends-here-why", "It was the first task, so the program ends here.")]
+            why = [
+                say(
+                    "step-ends-here-why", "It was the first asyncio task, so the program ends here."
+                )
+            ]
         else:
             what = [say("step-ends", "The program ends.")]
-            why = [say("step-ends-why", "No task is left.")]
+            why = [say("step-ends-why", "No asyncio task is left.")]
         blamed = None
         if (error := main.error) is not None:
             uncaught = say(
@@ -73,7 +77,8 @@ class Ending:
             why.append(
                 say(
                     "step-dropped-why",
-                    "Work that must be finished needs an `await` before the first task ends.",
+                    "Work that must be finished needs an `await` before the first asyncio task "
+                    "ends.",
                 )
             )
         others = (each for each in journal.tasks.values() if each is not main)
@@ -90,7 +95,8 @@ class Ending:
             why.append(
                 say(
                     "step-unseen-why",
-                    "A task's error reaches only the code that awaits it, or reads its result.",
+                    "An asyncio task's error reaches only the code that awaits it, or reads its "
+                    "result.",
                 )
             )
         if self.forgotten:

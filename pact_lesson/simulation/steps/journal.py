@@ -53,9 +53,9 @@ class Journal(io.TextIOBase):
         frames = list(frames_of(task.get_coro()))[:1]
         name = task.get_name()
         if name.startswith("Task-"):
-            name = names.call(frames[0]) if frames else str(say("step-unnamed", "a task"))
+            name = names.call(frames[0]) if frames else str(say("step-unnamed", "an asyncio task"))
             if name.startswith("_") and not is_shown(frames[0].f_code.co_filename):
-                name = str(say("step-library-task", "library task"))
+                name = str(say("step-library-task", "library asyncio task"))
             if closes_a_generator(task):
                 name += ".aclose()"
         self._names[name] += 1

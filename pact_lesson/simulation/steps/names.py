@@ -67,6 +67,11 @@ def tasks(names: Sequence[str]) -> object:
     parts: list[object] = [f"`{name}`" for name in names]
     if (others := len(parts) - 2) > 1:
         parts[2:] = [
-            say_counted("step-others", "{count} other task", "{count} other tasks", count=others)
+            say_counted(
+                "step-others",
+                "{count} other asyncio task",
+                "{count} other asyncio tasks",
+                count=others,
+            )
         ]
     return listed(parts)

@@ -69,14 +69,15 @@ class Narrator:
             why = [
                 say(
                     "step-gets-error-why",
-                    "The error is raised at the place where the task had paused.",
+                    "The error is raised at the place where the asyncio task had paused.",
                 )
             ]
             if it.wait and it.wait.kind is phrases.GROUP:
                 why.append(
                     say(
                         "step-held-back-why",
-                        "The `TaskGroup` holds the error back until all of its tasks have stopped.",
+                        "The `TaskGroup` holds the error back until all of its asyncio tasks have "
+                        "stopped.",
                     )
                 )
         elif due and (late := names.seconds(self.loop.now - due)) != names.seconds(0):
@@ -93,7 +94,8 @@ class Narrator:
             why = [
                 say(
                     "step-first-why",
-                    "It is the first task. A task runs until it has to wait, or until it ends.",
+                    "It is the first asyncio task. An asyncio task runs until it has to wait, or "
+                    "until it ends.",
                 )
             ]
         else:
@@ -101,7 +103,7 @@ class Narrator:
             why = [
                 say(
                     "step-turn-why",
-                    "It was the first ready task, so the event loop gives it a turn.",
+                    "It was the first ready asyncio task, so the event loop gives it a turn.",
                 )
             ]
         self.journal.add(filled(what, task=str(it)), why, kind)
@@ -128,8 +130,8 @@ class Narrator:
                 what = say("step-goes-into", "{task} goes into `{call}`.", call=names.call(frame))
                 why = say(
                     "step-goes-into-why",
-                    "Awaiting a coroutine makes no new task. The same task runs it, and goes past "
-                    "line {line} only when it has returned.",
+                    "Awaiting a coroutine makes no new asyncio task. The same asyncio task runs "
+                    "it, and goes past line {line} only when it has returned.",
                     line=it.lines[1],
                 )
                 self.journal.add(filled(what, task=str(it)), why, "detail")
@@ -199,7 +201,7 @@ class Narrator:
         self._between_turns()
         why = say(
             "step-deadlock-why",
-            "A real program would wait forever. Look at what each task is waiting for.",
+            "A real program would wait forever. Look at what each asyncio task is waiting for.",
         )
         self.journal.end(slips.DEADLOCK, why, "problem")
 
@@ -229,7 +231,7 @@ class Narrator:
             )
             why = say(
                 "step-no-pause-why",
-                "No other task can run meanwhile. Look for a loop that never ends.",
+                "No other asyncio task can run meanwhile. Look for a loop that never ends.",
             )
         self.journal.end(what, why, "problem", self._line())
 
@@ -240,7 +242,8 @@ class Narrator:
             what = say("step-clock", "The clock moves to {time}.", time=clock)
             why = say(
                 "step-clock-why",
-                "No task was ready, so the event loop waited for the next thing that was due.",
+                "No asyncio task was ready, so the event loop waited for the next thing that was "
+                "due.",
             )
             news.insert(0, Change(what, why))
         self._tell(news)
@@ -256,12 +259,15 @@ class Narrator:
         if self.journal.in_state("ready"):
             why = say(
                 "step-others-ready-why",
-                "While it is paused, the event loop is free to run a task that is ready.",
+                "While it is paused, the event loop is free to run an asyncio task that is ready.",
             )
         elif len(self.journal.in_state("waiting")) > 1:
-            why = say("step-all-wait-why", "Now every task is waiting, so there is nothing to run.")
+            why = say(
+                "step-all-wait-why",
+                "Now every asyncio task is waiting, so there is nothing to run.",
+            )
         else:
-            why = say("step-alone-why", "There is no other task that could use this time.")
+            why = say("step-alone-why", "There is no other asyncio task that could use this time.")
         self.journal.add(it.wait.pause(str(it), inside), why)
 
     def _task_ends(self, it: Watched) -> None:
@@ -276,16 +282,18 @@ class Narrator:
         elif error is not None:
             why = say(
                 "step-failed-why",
-                "The error ends this task. The task keeps it, for any code that awaits the task.",
+                "The error ends this asyncio task. The asyncio task keeps it, for any code that "
+                "awaits the asyncio task.",
             )
             self.journal.add(what, hint or why, "problem", self.listing.blame(error))
         elif it.task.cancelled():
             why = say(
-                "step-cancelled-why", "`CancelledError` has left its function, so the task is done."
+                "step-cancelled-why",
+                "`CancelledError` has left its function, so the asyncio task is done.",
             )
             self.journal.add(what, why)
         else:
-            why = say("step-finished-why", "Its function has ended, so the task is done.")
+            why = say("step-finished-why", "Its function has ended, so the asyncio task is done.")
             self.journal.add(what, why)
         self._news += changes(self.journal, self.made, str(it))
 
@@ -300,7 +308,8 @@ class Narrator:
         if block and error is not None and line not in self._seen:
             what = say("step-handler", "{task} goes into its `{block}` block.", block=block)
             why = say(
-                "step-except-why", "The block catches `{error}`, so the task goes on from here."
+                "step-except-why",
+                "The block catches `{error}`, so the asyncio task goes on from here.",
             )
             if block == "finally":
                 why = say(
@@ -323,7 +332,7 @@ class Narrator:
         if news:
             whats = [change.what for change in news]
             if len(whats) > 4:
-                whats[3:] = [say("step-more", "The list of tasks shows the other changes.")]
+                whats[3:] = [say("step-more", "The list of asyncio tasks shows the other changes.")]
             self.journal.add(whats, news[0].why)
 
     def _stand_at(self, frame: FrameType | None) -> None:
@@ -337,4 +346,4 @@ class Narrator:
 
     def _name(self, task: object) -> str:
         watched = self.journal.tasks.get(task)
-        return watched.name if watched else str(say("step-another-task", "another task"))
+        return watched.name if watched else str(say("step-another-task", "another asyncio task"))

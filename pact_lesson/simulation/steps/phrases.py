@@ -63,11 +63,11 @@ NEXT = Phrases(
     say("step-waiting-next", "for the next result of `as_completed`"),
     say_counted(
         "step-woken-next",
-        "{tasks} is ready, because one of the tasks has ended.",
-        "{tasks} are ready, because one of the tasks has ended.",
+        "{tasks} is ready, because one of the asyncio tasks has ended.",
+        "{tasks} are ready, because one of the asyncio tasks has ended.",
         count=1,
     ),
-    say("step-ready-next", "one of the tasks has ended"),
+    say("step-ready-next", "one of the asyncio tasks has ended"),
 )
 WAIT_FOR = Phrases(
     say("step-waits-wait-for", "{task} waits for the work given to `wait_for`."),
@@ -136,8 +136,8 @@ CONDITION = Phrases(
     say("step-ready-condition", "the condition was notified"),
 )
 BARRIER = Phrases(
-    say("step-waits-barrier", "{task} waits for the other tasks to reach the barrier."),
-    say("step-waiting-barrier", "for the other tasks to reach the barrier"),
+    say("step-waits-barrier", "{task} waits for the other asyncio tasks to reach the barrier."),
+    say("step-waiting-barrier", "for the other asyncio tasks to reach the barrier"),
     say_counted(
         "step-woken-barrier",
         "{tasks} is ready, because the barrier has opened.",
@@ -180,8 +180,8 @@ JOIN = Phrases(
     say("step-ready-join", "every item of the queue is done"),
 )
 GROUP = Phrases(
-    say("step-waits-group", "{task} waits for the tasks of its `TaskGroup`."),
-    say("step-waiting-group", "for the tasks of its `TaskGroup`"),
+    say("step-waits-group", "{task} waits for the asyncio tasks of its `TaskGroup`."),
+    say("step-waiting-group", "for the asyncio tasks of its `TaskGroup`"),
     say_counted(
         "step-woken-group",
         "{tasks} is ready, because its `TaskGroup` has ended.",
@@ -202,8 +202,8 @@ THREAD = Phrases(
     say("step-ready-thread", "the function on the thread has returned"),
 )
 WAIT = Phrases(
-    say("step-waits-wait", "{task} waits for the tasks given to `asyncio.wait`."),
-    say("step-waiting-wait", "for the tasks given to `asyncio.wait`"),
+    say("step-waits-wait", "{task} waits for the asyncio tasks given to `asyncio.wait`."),
+    say("step-waiting-wait", "for the asyncio tasks given to `asyncio.wait`"),
     say_counted(
         "step-woken-wait",
         "{tasks} is ready, because `asyncio.wait` has its answer.",
@@ -213,8 +213,8 @@ WAIT = Phrases(
     say("step-ready-wait", "`asyncio.wait` has its answer"),
 )
 GATHER = Phrases(
-    say("step-waits-gather", "{task} waits for the tasks given to `gather`."),
-    say("step-waiting-gather", "for the tasks given to `gather`"),
+    say("step-waits-gather", "{task} waits for the asyncio tasks given to `gather`."),
+    say("step-waiting-gather", "for the asyncio tasks given to `gather`"),
     say_counted(
         "step-woken-gather",
         "{tasks} is ready, because `gather` has its answer.",
@@ -228,11 +228,11 @@ TASK = Phrases(
     say("step-waiting-task", "for `{awaited}` to end"),
     say_counted(
         "step-woken-task",
-        "{tasks} is ready, because the task that it awaits has ended.",
-        "{tasks} are ready, because the task that they await has ended.",
+        "{tasks} is ready, because the asyncio task that it awaits has ended.",
+        "{tasks} are ready, because the asyncio task that they await has ended.",
         count=1,
     ),
-    say("step-ready-task", "the task that it awaits has ended"),
+    say("step-ready-task", "the asyncio task that it awaits has ended"),
 )
 FUNCTION = Phrases(
     say("step-waits-function", "{task} waits for `{awaited}`."),

@@ -34,3 +34,13 @@ export function nameSliders(box) {
     handle.setAttribute("aria-labelledby", label.id);
   }
 }
+
+/** Keep JupyterLab's shortcuts off a widget's keys, but let it run and save as usual.
+ * @param {HTMLElement} root */
+export function ownThePlainKeys(root) {
+  const decide = (/** @type {KeyboardEvent} */ { key, shiftKey, ctrlKey, metaKey, altKey }) => {
+    const isJupyters = ctrlKey || metaKey || altKey || (shiftKey && key === "Enter");
+    root.toggleAttribute("data-lm-suppress-shortcuts", !isJupyters);
+  };
+  root.addEventListener("keydown", decide, { capture: true });
+}

@@ -1,5 +1,5 @@
 // The live view: it paints the scene that Python sends, and asks the kernel for nothing.
-import { element, nameSliders, say } from "./dom.js";
+import { element, nameSliders, ownThePlainKeys, say } from "./dom.js";
 import { listenToKeys, listenToPointer, toolbar } from "./input.js";
 import { boxOf, hasDots, paintPanel } from "./paint.js";
 import { describe, unpack, wordsAt } from "./scene.js";
@@ -148,7 +148,7 @@ function render({ model, el }) {
   const legend = element("div", { class: "pact-legend" });
   const voice = element("div", { class: "pact-voice", "aria-live": "polite" });
   el.classList.add("pact-live");
-  el.dataset.lmSuppressShortcuts = "true"; // or JupyterLab takes the keys
+  ownThePlainKeys(el);
   el.append(text, stage, legend, bar, voice);
   listenToKeys(stage, viewer);
 
@@ -231,15 +231,20 @@ function render({ model, el }) {
   theming.observe(document.body, { attributes: true });
   model.on("change:scene", open);
   model.on("change:by", () => ((viewer.by = model.get("by")), soon()));
-  model.on("msg:custom", (preset) => {
-    model.send(preset); // views/console.py waits for the echo
-    if (viewer.veiled) stage.focus({ preventScroll: true }); // so that Space plays it
-  });
+  model.on("msg:custom", (preset) => model.send(preset)); // views/console.py waits for the echo
+  /** After a preset, the keys belong to the picture. @param {MouseEvent} event */
+  function takeTheKeys({ target }) {
+    const pressed = target instanceof Element && target.closest(".pact-presets button");
+    if (pressed && pressed.closest(".pact-console")?.contains(el))
+      stage.focus({ preventScroll: true });
+  }
+  document.addEventListener("click", takeTheKeys);
   viewer.by = model.get("by");
   open();
   return () => {
     resizing.disconnect();
     theming.disconnect();
+    document.removeEventListener("click", takeTheKeys);
     cancelAnimationFrame(request);
   };
 }

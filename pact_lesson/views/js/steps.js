@@ -1,4 +1,4 @@
-import { button, element, say } from "./dom.js";
+import { button, element, ownThePlainKeys, say } from "./dom.js";
 import { fill } from "./words.js";
 
 /**
@@ -260,7 +260,6 @@ function render({ model, el }) {
       tabindex: "0",
       role: "group",
       "aria-label": recording.words.title,
-      "data-lm-suppress-shortcuts": "true",
     },
     ...[controls, sentences, box("panes", source, tasks), output, legend(recording), spoken],
   );
@@ -280,6 +279,7 @@ function render({ model, el }) {
     event.stopPropagation();
     go(KEYS[event.key]);
   });
+  ownThePlainKeys(root);
   el.append(root);
   go(() => 0);
 }

@@ -1,6 +1,5 @@
 """Invoices, from a service that is known only by its documentation."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from statistics import fmean
@@ -11,7 +10,7 @@ from ...simulation.scenarios.send_invoices import LOST_REPLY, BadAddress, SendIn
 from ...words import Text, say, say_counted
 from ..exercise import exercise
 from ..parts import Case, Finding, Trial, found
-from ..rules import calls, limits, outcome
+from ..rules import calls, delivery, limits, outcome
 from ..values import some
 
 MOST_SECONDS = 100
@@ -32,44 +31,6 @@ def _names(rows: Sequence[int]) -> Text:
     )
 
 
-def _none_twice(trial: Trial) -> Finding | None:
-    if not (twice := trial.run.facts["twice"]):
-        return None
-    text = say(
-        "done-twice",
-        "Sent more than once: {rows}. A repeated call is safe only if it has the same "
-        "key as the first call.",
-        rows=_names(twice),
-    )
-    return found("done twice", text, in_picture=False)  # a timeline can't show this
-
-
-def _none_lost(trial: Trial) -> Finding | None:
-    run = trial.run
-    if not (lost := run.facts["lost"]):
-        return None
-    text = say("never-sent", "The customer never got {rows}.", rows=_names(lost))
-    made = [number for number, span in enumerate(run.spans) if span.task == lost[0]]
-    if not made:
-        why = say("no-call", "There was no call for {rows}.", rows=_names(lost[:1]))
-    elif run.spans[made[-1]].status == "succeeded":
-        why = say(
-            "key-used",
-            "The call for invoice {invoice} had a key that another invoice had used.",
-            invoice=lost[0],
-        )
-    else:
-        why = say_counted(
-            "gave-up-on",
-            "Invoice {invoice} had {count} attempt, which ended with `{error}`.",
-            "Invoice {invoice} had {count} attempts, and the last ended with `{error}`.",
-            count=len(made),
-            invoice=lost[0],
-            error=_class_of_error(run, made[-1]) or "CancelledError",
-        )
-    return found("lost task", text, why)
-
-
 def _no_long_wait(trial: Trial) -> Finding | None:
     for span in (span for span in trial.run.spans if span.end - span.start >= LOST_REPLY):
         text = say(
@@ -81,23 +42,6 @@ def _no_long_wait(trial: Trial) -> Finding | None:
         )
         return found("no timeout", text)
     return None
-
-
-def _bad_ones_once(trial: Trial) -> Finding | None:
-    run = trial.run
-    told = (s.task for n, s in enumerate(run.spans) if _class_of_error(run, n) == "BadAddress")
-    for invoice in (invoice for invoice, times in Counter(told).items() if times > 1):
-        text = say(
-            "retried-bad",
-            "Invoice {invoice} was tried again after `BadAddress`. That error will never go away.",
-            invoice=invoice,
-        )
-        return found("retried needlessly", text)
-    return None
-
-
-def _class_of_error(run: Run, call: int) -> str:
-    return run.details.error[call].partition(":")[0]
 
 
 def _score(runs: Sequence[Run]) -> Text:
@@ -122,10 +66,10 @@ send_invoices = exercise(
         limits.never_refused,
         outcome.escaped,
         calls.left_running,
-        _none_twice,
-        _none_lost,
+        delivery.none_twice,
+        delivery.none_lost,
         _no_long_wait,
-        _bad_ones_once,
+        partial(delivery.hopeless_once, errors=("BadAddress",)),
         outcome.results,
         partial(limits.slower_than, allowed=MOST_SECONDS),
     ),

@@ -1,0 +1,42 @@
+"""The outline of a course, read from its notebooks: the path, the electives and their exercises."""
+
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+START = "start.ipynb"
+CHECK = re.compile(r"""^check\(["']?(\w+)["']?, (\w+)\)|^await check_(job)\(""", re.MULTILINE)
+
+
+class Lesson(NamedTuple):
+    file: str
+    title: str
+    minutes: int | None
+    exercises: dict[str, str]  # the name of each, and of the function that the attendee writes
+    solutions: list[str]  # the names of the printed answers, whose passes are not the attendee's
+
+    @property
+    def is_core(self) -> bool:
+        return self.file[0].isdigit()
+
+
+def outline(notebooks: Iterable[Path]) -> list[Lesson]:
+    return [lesson_in(path.name, json.loads(path.read_bytes())) for path in sorted(notebooks)]
+
+
+def lesson_in(file: str, notebook: dict[str, Any]) -> Lesson:
+    exercises, solutions, title = {}, [], ""
+    for cell in notebook["cells"]:
+        source = "".join(cell["source"])
+        if cell["cell_type"] == "markdown":
+            title = title or "".join(re.findall(r"^# (.*)", source, re.MULTILINE)[:1])
+            continue
+        for name, function, job in CHECK.findall(source):
+            if "solution" in cell["metadata"].get("tags", []):
+                solutions.append(function)
+            else:
+                exercises[name or job] = function
+    minutes = notebook["metadata"].get("pact_lesson", {}).get("minutes")
+    return Lesson(file, title or file, minutes, exercises, solutions)

@@ -1,0 +1,72 @@
+"""Tasks that find more tasks."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ...control.arguments import Task
+from ...words import Text, say_counted
+from ..cases import SEVEN
+from ..exercise import exercise
+from ..parts import Case
+from ..rules import ALL_DONE, calls, limits, outcome
+from ..script import Scripted
+from ..values import some
+
+
+@dataclass(frozen=True, repr=False)
+class Site(Scripted):
+    """Every page can be reached from page 0, and some by several links."""
+
+    count: int
+
+    handle = "site"
+
+    @property
+    def size(self) -> int:
+        return self.count
+
+    def tasks(self) -> list[Task[Any]]:
+        return []
+
+    async def links(self, page: int) -> list[int]:
+        if page not in range(self.count):
+            raise TypeError(f"links takes the number of a page, not {page!r}")
+        with self.recorder.call(page):
+            await asyncio.sleep(SEVEN[page % len(SEVEN)])
+        return [link for link in (0, *range(2 * page + 1, 2 * page + 4)) if link < self.count]
+
+
+async def _crawl(site: Site, concurrency: int) -> int:
+    seen, slots = {0}, asyncio.Semaphore(concurrency)
+
+    async def visit(page: int) -> None:
+        async with slots:
+            links = await site.links(page)
+        for link in (link for link in links if link not in seen):
+            seen.add(link)
+            group.create_task(visit(link))
+
+    async with asyncio.TaskGroup() as group:
+        group.create_task(visit(0))
+    return len(seen)
+
+
+def _names(rows: Sequence[int]) -> Text:
+    return say_counted(
+        "page-names", "page {rows}", "pages {rows}", count=len(rows), rows=some(rows)
+    )
+
+
+def _site(count: int, concurrency: int) -> Case:
+    about = say_counted("case-pages", "{count} page", "{count} pages", count=count)
+    return Case((about,), Site(count), {"concurrency": concurrency}, twists=count < 3)
+
+
+crawl = exercise(
+    _crawl,
+    [_site(*each) for each in ((9, 3), (12, 1), (20, 2), (60, 5), (30, 20), (1, 3))],
+    rules=(calls.too_many, *ALL_DONE, outcome.results, limits.too_slow),
+    row_names=_names,
+)

@@ -1,0 +1,142 @@
+"""A variable that several workers use, across an `await`."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from random import Random
+from typing import Any
+
+from ...control import pool
+from ...control.arguments import Task
+from ...simulation.errors import ServiceError
+from ...simulation.scenarios.scenario import Report
+from ...words import Text, say, say_counted
+from ..cases import SEVEN, drawn, durations, pick, scripted
+from ..exercise import exercise
+from ..parts import Case, Finding, Trial, found
+from ..rules import AT_ONCE, calls, limits, outcome
+from ..script import Script, Scripted, Tasks, together
+from ..values import some
+
+AMOUNTS = (1, 20, 300, 4000, 50_000, -7)  # the digits of a sum show which amounts are in it
+LOG_IN, LIFETIME = 0.15, 2.0  # seconds
+
+
+async def _add_up(tasks: Tasks) -> int:
+    return sum(await together(tasks))
+
+
+def _sums() -> list[Case]:
+    def make(dice: Random) -> Case:
+        return scripted(Script(durations(dice, pick(dice, range(4, 12))), results=AMOUNTS))
+
+    chosen = (SEVEN[:3], SEVEN[:1], (), (0, 0.2, 0, 0.1))
+    return [*(scripted(Script(each, results=AMOUNTS)) for each in chosen), *drawn(make, 4)]
+
+
+add_up = exercise(_add_up, _sums(), rules=AT_ONCE)
+
+
+@dataclass(frozen=True, repr=False)
+class Mail(Scripted):
+    """`read` needs a token from `log_in`, and a token expires."""
+
+    count: int
+
+    handle = "mail"
+
+    @cached_property
+    def _log_ins(self) -> list[float]:
+        """When each began. A token is a position in this list."""
+        return []
+
+    @property
+    def letters(self) -> list[int]:
+        return list(range(self.count))
+
+    @property
+    def size(self) -> int:
+        return self.count
+
+    def tasks(self) -> list[Task[Any]]:
+        return []
+
+    async def log_in(self) -> str:
+        self._log_ins.append(self.recorder.now())
+        token = f"token-{len(self._log_ins)}"
+        await asyncio.sleep(LOG_IN)
+        return token
+
+    async def read(self, letter: int, token: str) -> str:
+        began = {f"token-{number}": time for number, time in enumerate(self._log_ins, 1)}
+        if token not in began:
+            raise TypeError(f"read needs a token from log_in, not {token!r}")
+        with self.recorder.call(letter):
+            has_expired = self.recorder.now() >= began[token] + LIFETIME
+            await asyncio.sleep(SEVEN[letter % len(SEVEN)])
+            if has_expired:
+                raise PermissionError("The token has expired.") from ServiceError()
+        return f"letter {letter}"
+
+    def report(self, duration: float) -> Report:
+        return super().report(duration)._replace(facts={"log-ins": self._log_ins})
+
+
+async def _read_all(mail: Mail, concurrency: int) -> list[str]:
+    token, lock = await mail.log_in(), asyncio.Lock()
+
+    async def read(letter: int) -> str:
+        nonlocal token
+        while True:
+            used = token
+            try:
+                return await mail.read(letter, used)
+            except PermissionError:
+                async with lock:
+                    if token == used:
+                        token = await mail.log_in()
+
+    return await pool([partial(read, letter) for letter in mail.letters], concurrency)
+
+
+def _one_log_in(trial: Trial) -> Finding | None:
+    times = trial.run.facts["log-ins"]
+    for first in times:
+        if (close := sum(first <= time < first + LIFETIME for time in times)) > 1:
+            text = say(
+                "needless-log-in",
+                "From {moment:.2f} s, your function logged in {times} times, although the first "
+                "of these tokens was still good.",
+                moment=first,
+                times=close,
+            )
+            return found("needless log-in", text, in_picture=False)
+    return None
+
+
+def _letters(rows: Sequence[int]) -> Text:
+    return say_counted(
+        "letter-names", "letter {rows}", "letters {rows}", count=len(rows), rows=some(rows)
+    )
+
+
+def _mailbox(count: int, concurrency: int) -> Case:
+    about = say_counted("case-letters", "{count} letter", "{count} letters", count=count)
+    return Case((about,), Mail(count), {"concurrency": concurrency}, twists=count < 30)
+
+
+read_all = exercise(
+    _read_all,
+    [_mailbox(*each) for each in ((30, 3), (60, 4), (450, 50), (12, 1), (1, 3), (0, 3))],
+    rules=(
+        _one_log_in,
+        outcome.escaped,
+        calls.left_running,
+        calls.too_many,
+        calls.lost,
+        outcome.results,
+        limits.too_slow,
+    ),
+    row_names=_letters,
+)

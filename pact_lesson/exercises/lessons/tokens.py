@@ -1,0 +1,88 @@
+"""Calls with costs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from ...control import Rate, Rates
+from ...simulation.scenarios import summarise
+from ...simulation.scenarios.summarise import Summarise, Summary
+from ...words import Text, say, say_counted
+from ..exercise import exercise
+from ..parts import Case, Finding, Trial, found
+from ..rules import ALL_DONE, limits, outcome, timing
+from ..script import together
+from ..values import some
+
+
+async def _within_budget(api: Summarise) -> list[Summary]:
+    rates = Rates(requests=Rate(api.requests, 60), tokens=Rate(api.tokens, 60))
+
+    async def call(text: summarise.Text) -> Summary:
+        async with rates.slot(tokens=text.tokens + api.longest_summary) as slot:
+            summary = await api.summarise(text)
+            if api.counts == "used":
+                slot.settle(tokens=summary.tokens)
+        return summary
+
+    return await together([partial(call, text) for text in api.texts])
+
+
+def _names(rows: Sequence[int]) -> Text:
+    return say_counted(
+        "text-names", "text {rows}", "texts {rows}", count=len(rows), rows=some(rows)
+    )
+
+
+def _budgets(*ways: str) -> list[Case]:
+    def case(api: Summarise, *twists: Text) -> Case:
+        api = replace(api, counts=ways[api.seed % len(ways)])
+        size = say_counted("case-texts", "{count} text", "{count} texts", count=api.count)
+        settings = f"api.requests={api.requests}, api.tokens={api.tokens}"
+        settings += f", api.counts={api.counts!r}" * (len(ways) > 1)
+        return Case((size, *twists, settings), api, twists=len(twists) + (api.count < 2))
+
+    sizes = [(60, 500, 10_000), (40, 7, 90_000), (90, 30, 20_000), (1, 1, 3000), (0, 5, 9000)]
+    # Slow replies would hide too short a period.
+    quick = say("case-quick", "replies are very quick")
+    return [
+        *(
+            case(Summarise(n, requests=r, tokens=t, seed=seed))
+            for seed, (n, r, t) in enumerate(sizes * 2)
+        ),
+        *(case(Summarise(n, requests=r, tokens=t, latency=0.1), quick) for n, r, t in sizes[:2]),
+    ]
+
+
+def _never_refused(trial: Trial) -> Finding | None:
+    finding = limits.never_refused(trial)
+    if finding is None:
+        return None
+    if sorted(trial.rates) != sorted(trial.expected_rates):
+        wanted = say(
+            "rates-wanted",
+            "It needs one `Rate` for the requests and one for the tokens, each with the service's "
+            "own number and a period of 60 s.",
+        )
+        return found("refused", *finding.texts, wanted)
+    costs = say(
+        "costs-too-low",
+        "Your `Rate` objects are right, so the slots took too few tokens. A slot must first "
+        "reserve the most that its call can cost, and then be settled with the whole real cost.",
+    )
+    if vars(trial.case.scenario)["counts"] == "most":
+        costs = say(
+            "costs-not-given-back",
+            "Your `Rate` objects are right, so the slots took too few tokens. This service counts "
+            "the most that a call can cost, and it gives nothing back.",
+        )
+    return found("refused", *finding.texts[:2], costs)
+
+
+def _budget_used(trial: Trial) -> Finding | None:
+    return limits.slower_than(trial, 1.15 * trial.expected.duration + 1)
+
+
+RULES = (_never_refused, *ALL_DONE, outcome.results, timing.wait_at_end, _budget_used)
+within_budget = exercise(_within_budget, _budgets("used"), rules=RULES, row_names=_names)
+either_way = exercise(_within_budget, _budgets("most", "used"), rules=RULES, row_names=_names)

@@ -1,0 +1,87 @@
+"""Running a script as a real process, against a real server on loopback."""
+
+import asyncio
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from ...practice import PracticeAPI
+from ...practice.web import LOOPBACK, serving
+from .watching import LOOK_EVERY, Ending, How, Stop, watch
+
+LAST_BYTES = 8000  # of what the script printed
+# Ignored signals are inherited, and a shell starts its background jobs with Ctrl-C ignored.
+START = (
+    "import runpy, signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler); "
+    "del sys.argv[0]; runpy.run_path(sys.argv[0], run_name='__main__')"
+)
+
+
+async def run(script: Path, home: Path, api: PracticeAPI, stops: tuple[Stop, ...]) -> list[Ending]:
+    """Run the script until each of the stops, and then to its end. Its modules are in `home`."""
+    endings = []
+    with serving(api.answer) as address:
+        api.recorder.origin = asyncio.get_running_loop().time()
+        environment = os.environ | {
+            "PRACTICE_URL": address,
+            "PRACTICE_KEY": api.key,
+            "PYTHONPATH": os.pathsep.join(filter(None, [str(home), os.getenv("PYTHONPATH")])),
+            "PYTHONIOENCODING": "utf-8",
+            "no_proxy": LOOPBACK,
+        }
+        for stop in (*stops, None):
+            endings.append(await _once(script, environment, api, stop))
+            if endings[-1].how != "stopped":
+                break
+            await asyncio.sleep(1)  # so that the calls of one run don't count against the next
+    return endings
+
+
+async def _once(
+    script: Path, environment: dict[str, str], api: PracticeAPI, stop: Stop | None
+) -> Ending:
+    with (
+        tempfile.TemporaryFile() as output,
+        subprocess.Popen(
+            [sys.executable, "-c", START, script.name],
+            cwd=script.parent,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=output,
+            start_new_session=True,
+        ) as process,
+    ):
+        try:
+            how = await watch(api, lambda: process.poll() is not None, stop)
+            if how == "stopped" and stop and stop.gently and sys.platform != "win32":
+                how = await _interrupt(process, api)
+        finally:
+            _kill(process)
+        output.seek(max(0, output.seek(0, os.SEEK_END) - LAST_BYTES))
+        printed = output.read().decode(errors="replace")
+    return Ending(how or ("failed" if process.returncode else "finished"), len(api.log), printed)
+
+
+async def _interrupt(process: subprocess.Popen[bytes], api: PracticeAPI) -> How:
+    """Press Ctrl-C. The script may finish its open calls, but it must not go on with the job."""
+    process.send_signal(signal.SIGINT)
+    too_far = Stop(len(api.shop.done) + api.quota * 2, gently=False)
+    try:
+        async with asyncio.timeout(LOOK_EVERY):
+            how = await watch(api, lambda: process.poll() is not None, too_far)
+    except TimeoutError:
+        return "ignored Ctrl-C"
+    return "ignored Ctrl-C" if how else "stopped"
+
+
+def _kill(process: subprocess.Popen[bytes]) -> None:
+    if sys.platform == "win32":
+        process.kill()
+    else:  # with any processes that the script has started
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(process.pid, signal.SIGKILL)

@@ -1,0 +1,79 @@
+"""Running a script inside this process, on the virtual clock, for where there are no processes."""
+
+import asyncio
+import io
+import os
+import runpy
+import sys
+import traceback
+from collections.abc import Coroutine
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from pathlib import Path
+from typing import Any, NoReturn
+from unittest.mock import patch
+
+import httpx2
+
+from ...practice import PracticeAPI
+from ...practice.transport import ADDRESS, InProcess
+from ...simulation.clock.session import run_virtual
+from .watching import Ending, How, Stop, watch
+
+
+class _TooSlow(BaseException):
+    """Not an Exception, so that the script's `except Exception` lets it by."""
+
+
+async def run(script: Path, home: Path, api: PracticeAPI, stops: tuple[Stop, ...]) -> list[Ending]:
+    """Like `as_a_process.run`, without stops. Only `httpx2.AsyncClient` reaches the API."""
+    assert not stops
+    clock = 0.0
+
+    async def watched(work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        nonlocal clock
+        await asyncio.sleep(clock)  # a second asyncio.run goes on from where the first ended
+        task = asyncio.create_task(work)
+        await watch(api, task.done, None)
+        clock = asyncio.get_running_loop().time()
+        if not task.done():
+            raise _TooSlow
+        return task
+
+    def run_main(work: Coroutine[Any, Any, Any], **_: object) -> Any:
+        return run_virtual(watched(work)).result()
+
+    how: How = "finished"
+    printed, door = io.StringIO(), InProcess(api.answer).handle_async_request
+    with (
+        chdir(script.parent),
+        patch.dict(os.environ, PRACTICE_URL=ADDRESS, PRACTICE_KEY=api.key),
+        patch.multiple(sys, argv=[script.name], path=[str(home), *sys.path]),
+        patch.object(asyncio, "run", run_main),
+        patch.object(httpx2.AsyncHTTPTransport, "handle_async_request", staticmethod(door)),
+        patch.object(httpx2.HTTPTransport, "handle_request", _refuse_to_block),
+        redirect_stdout(printed),
+        redirect_stderr(printed),
+    ):
+        try:
+            runpy.run_path(script.name, run_name="__main__")
+        except _TooSlow:
+            how = "too slow"
+        except SystemExit as stop:
+            how = "failed" if stop.code else "finished"
+        except Exception:
+            how = "failed"
+            traceback.print_exc()
+        finally:
+            _forget_modules_in(home)
+    return [Ending(how, len(api.log), printed.getvalue())]
+
+
+def _forget_modules_in(folder: Path) -> None:
+    """So that the next check reads the script's helper files afresh, as a new process would."""
+    for name, module in list(sys.modules.items()):
+        if Path(getattr(module, "__file__", None) or "/").parent == folder:
+            del sys.modules[name]
+
+
+def _refuse_to_block(*_: object) -> NoReturn:
+    raise RuntimeError("In a browser, only httpx2.AsyncClient can reach the practice API.")

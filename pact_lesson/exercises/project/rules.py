@@ -1,0 +1,216 @@
+"""What can be wrong with a script, read from the server's log and from how the script ended."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from ...practice import PracticeAPI
+from ...practice.model import Entry
+from ...practice.shop import Target
+from ...words import Text, say, say_counted
+from ..parts import Finding, found
+from ..values import some
+from .watching import LOOK_EVERY, Ending, least_work
+
+MOST_REFUSED = 0.05  # of all calls
+MOST_REPEATED = 100  # calls, after each stop
+
+
+class Job(NamedTuple):
+    """One server, and each run of the script against it."""
+
+    api: PracticeAPI
+    endings: list[Ending]
+
+    def answered(self, status: int) -> list[Entry]:
+        return [entry for entry in self.api.log if entry.reply.status == status]
+
+    def by_run(self, status: int) -> list[Counter[Target]]:
+        """For each run, how often each order got this status."""
+        starts = [0, *(ending.calls for ending in self.endings)]
+        return [
+            Counter(
+                entry.target
+                for entry in self.api.log[start : ending.calls]
+                if entry.target and entry.target.route == "ship" and entry.reply.status == status
+            )
+            for start, ending in zip(starts, self.endings, strict=False)
+        ]
+
+    @property
+    def lost(self) -> list[Target]:
+        shop = self.api.shop
+        orders = (Target("ship", n) for n in range(shop.count) if n not in shop.bad)
+        return [order for order in orders if order not in shop.done]
+
+    @property
+    def twice(self) -> list[Target]:
+        return [order for order, times in self.api.shop.done.items() if times > 1]
+
+    @property
+    def repeated(self) -> list[int]:
+        """For each run after the first, the orders that it called although they were done."""
+        runs = self.by_run(200)
+        return [len(runs[n].keys() & set().union(*runs[:n])) for n in range(1, len(runs))]
+
+    def names(self, orders: Iterable[Target]) -> object:
+        return some([f"`{self.api.shop.name_of(order)}`" for order in orders])
+
+    @property
+    def figures(self) -> Text:
+        return say(
+            "job-figures",
+            "Shipped: {shipped:,}. Lost: {lost:,}. Shipped twice: {twice:,}. Repeated after a "
+            "stop: {repeated:,}. Refused: {refused:,}.",
+            shipped=len(self.api.shop.done),
+            lost=len(self.lost),
+            twice=len(self.twice),
+            repeated=sum(self.repeated),
+            refused=len(self.answered(429)),
+        )
+
+
+Rule = Callable[[Job], Finding | None]
+
+
+def _last_problem(entries: list[Entry]) -> Text | None:
+    for _, request, reply in (each for each in entries[-1:] if each.reply.status != 200):
+        return say(
+            "job-last-problem",
+            "The last reply to `{method} {path}` had the status {status}: `{error}`",
+            method=request.method,
+            path=request.path,
+            status=reply.status,
+            error=reply.body["error"].replace("`", "'"),
+        )
+    return None
+
+
+def makes_a_call(job: Job) -> Finding | None:
+    if any(entry.target for entry in job.api.log):
+        return None
+    text = say(
+        "job-no-call",
+        "No call arrived at an address that the API has. The server's own address is in "
+        '`os.environ["PRACTICE_URL"]`, and it is different in each check.',
+    )
+    return found("no call", text, _last_problem(job.api.log))
+
+
+def sends_the_key(job: Job) -> Finding | None:
+    if any(entry.target and entry.target.route != "product" for entry in job.answered(200)):
+        return None
+    text = say(
+        "job-no-key",
+        "No call that needs the key was accepted. The key is in "
+        '`os.environ["PRACTICE_KEY"]`, and it is different in each check.',
+    )
+    return found("no key", text, _last_problem(job.api.log))
+
+
+def reads_every_page(job: Job) -> Finding | None:
+    targets = {entry.target for entry in job.answered(200)}
+    pages = job.api.shop.pages("orders")
+    if (read := sum(Target("orders", page) in targets for page in range(pages))) == pages:
+        return None
+    text = say(
+        "job-pages",
+        "The script read {read} of the {pages} pages of orders.",
+        read=read,
+        pages=pages,
+    )
+    problems = [entry for entry in job.api.log if entry.reply.status != 200]
+    return found("missing page", text, _last_problem(problems))
+
+
+def keeps_to_the_limit(job: Job) -> Finding | None:
+    refused, calls = len(job.answered(429)), len(job.api.log)
+    if refused <= MOST_REFUSED * calls:
+        return None
+    text = say(
+        "job-refused",
+        "Of {calls:,} calls, the server refused {refused:,}. In this check, the limit was "
+        "{quota:,} calls in any second. Every call counts, also a page or a retry.",
+        calls=calls,
+        refused=refused,
+        quota=job.api.quota,
+    )
+    return found("refused", text)
+
+
+def ships_none_twice(job: Job) -> Finding | None:
+    if not job.twice:
+        return None
+    text = say(
+        "job-twice",
+        "Shipped more than once: {orders}. Every call for one order needs the same "
+        "`Idempotency-Key`, also in a later run of the script.",
+        orders=job.names(job.twice),
+    )
+    return found("done twice", text)
+
+
+def leaves_bad_orders(job: Job) -> Finding | None:
+    again = [order for run in job.by_run(422) for order, times in run.items() if times > 1]
+    if not again:
+        return None
+    text = say(
+        "job-retried-bad",
+        "These orders were tried again after the status 422, which never goes away: {orders}.",
+        orders=job.names(again),
+    )
+    return found("retried needlessly", text)
+
+
+def ends_well(job: Job) -> Finding | None:
+    ending = job.endings[-1]
+    if ending.how == "too slow":
+        text = say(
+            "job-too-slow",
+            "In {seconds} s, the script did not end, and it shipped fewer than {least:,} more "
+            "orders. So the check stopped it. Look at how many calls it has open at once, and at "
+            "how long it waits.",
+            seconds=LOOK_EVERY,
+            least=least_work(job.api),
+        )
+        return found("too slow", text)
+    if ending.how == "ignored Ctrl-C":
+        text = say(
+            "job-ignores-ctrl-c",
+            "The script went on after Ctrl-C. Ctrl-C cancels your code, and `except:` or "
+            "`except BaseException` catches that.",
+        )
+        return found("cancellation ignored", text)
+    # A script may well exit with 1 because some orders have no address.
+    if ending.how == "failed" and (ending.crashed or job.lost):
+        return found("crash", say("job-failed", "The script ended with an error."))
+    return None
+
+
+def loses_nothing(job: Job) -> Finding | None:
+    if not (lost := job.lost):
+        return None
+    text = say("job-lost", "Never shipped: {orders}.", orders=job.names(lost))
+    calls = [entry for entry in job.api.log if entry.target == lost[0]]
+    why = say_counted(
+        "job-lost-calls",
+        "The first of these had {count} call.",
+        "The first of these had {count} calls.",
+        count=len(calls),
+    )
+    astray = [entry for entry in job.api.log if entry.target is None]
+    return found("lost task", text, why, _last_problem(calls or astray))
+
+
+def goes_on_where_it_was(job: Job) -> Finding | None:
+    if (most := max(job.repeated, default=0)) <= MOST_REPEATED:
+        return None
+    text = say(
+        "job-repeated",
+        "After a stop, the script called {repeated:,} orders again that were already shipped. The "
+        "most allowed is {most}. Write each order to a file as soon as it is done, flush the "
+        "file, and skip those orders in the next run.",
+        repeated=most,
+        most=MOST_REPEATED,
+    )
+    return found("repeated task", text)

@@ -1,0 +1,165 @@
+"""The project's six stages, and the report on a script."""
+
+import os
+import secrets
+import shutil
+import tempfile
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ...practice import PracticeAPI
+from ...practice.server import HAS_SOCKETS
+from ...progress import notes
+from ...simulation.runs.run import Run
+from ...simulation.simulate import run_of
+from ...views.timeline import show
+from ...words import Text, paragraph, say
+from ..blanks import CAUSE as NOT_ATTEMPTED
+from ..parts import Finding, found
+from ..verdict import wrapped
+from . import rules
+from .rules import Job, Rule
+from .watching import Stop
+
+LAST_LINES = 12  # of what the script printed
+QUICK = (0.01, 0.03)
+SMALL = PracticeAPI(210, quota=30, latency=QUICK)
+LARGE = PracticeAPI(10_000, quota=1000, latency=QUICK, outage=2, slow=0.001, bad=0.01)
+STOPPED = PracticeAPI(1200, quota=300, latency=QUICK, bad=0.01)
+WHOLE_JOB = (
+    rules.ships_none_twice,
+    rules.leaves_bad_orders,
+    rules.keeps_to_the_limit,
+    rules.ends_well,
+    rules.loses_nothing,
+    rules.goes_on_where_it_was,
+)
+
+
+class Stage(NamedTuple):
+    title: Text
+    api: PracticeAPI  # stages with the same settings are judged by the same run
+    rules: tuple[Rule, ...]  # causes before their effects
+    stops: tuple[Stop, ...] = ()
+
+
+STAGES = (
+    Stage(say("stage-call", "Stage 1, one call"), SMALL, (rules.makes_a_call,)),
+    Stage(say("stage-key", "Stage 2, the key"), SMALL, (rules.sends_the_key,)),
+    Stage(say("stage-pages", "Stage 3, all the pages"), SMALL, (rules.reads_every_page,)),
+    Stage(say("stage-limit", "Stage 4, the limit"), SMALL, WHOLE_JOB),
+    Stage(say("stage-large", "Stage 5, 10,000 orders"), LARGE, WHOLE_JOB),
+    Stage(
+        say("stage-stopped", "Stage 6, being stopped"),
+        STOPPED,
+        WHOLE_JOB,
+        (Stop(300, gently=True), Stop(950, gently=False)),
+    ),
+)
+
+
+@dataclass(frozen=True, repr=False)
+class JobVerdict:
+    """In a notebook it shows the timeline of the run that failed."""
+
+    stages: int  # that the script has passed
+    finding: Finding | None  # in the stage after those
+    run: Run | None
+
+    @property
+    def passed(self) -> bool:
+        return self.finding is None
+
+    @property
+    def cause(self) -> str | None:
+        return self.finding and self.finding.cause
+
+    def _ipython_display_(self) -> None:
+        if self.run and self.run.spans:
+            show([self.run])
+
+
+async def check_job(
+    path: str | os.PathLike[str],
+    *,
+    stages: int = len(STAGES),
+    report: Callable[[str], object] = print,
+    real: bool = HAS_SOCKETS,
+) -> JobVerdict:
+    """Take the script through the first `stages`, and report on each, until one fails.
+
+    With `real=False`, as in a browser, it runs on the virtual clock and can't be stopped.
+    """
+    script = (await notes().fetch(Path(path).expanduser())).resolve()
+    if not script.is_file():
+        text = say("job-no-file", "Not attempted yet: there is no file `{path}` here.", path=path)
+        report(str(text))
+        return JobVerdict(0, found(NOT_ATTEMPTED, text), None)
+    jobs: dict[PracticeAPI, Job] = {}
+    finding, run, passed = None, None, 0
+    for stage in STAGES[:stages]:
+        if stage.stops and not real:
+            text = say(
+                "stage-needs-a-process",
+                "{stage}: not checked, because it needs a real process. Download your script, and "
+                "check it on a computer where the workshop is installed.",
+                stage=stage.title,
+            )
+            report(wrapped(str(text)))
+            break
+        job = jobs[stage.api] = jobs.get(stage.api) or await _run(script, stage, real)
+        finding = next(filter(None, (rule(job) for rule in stage.rules)), None)
+        report(_told(stage, job, finding))
+        if finding:
+            ended = max((span.end for span in job.api.recorder.spans()), default=0)
+            run = run_of(job.api, script.name, ended)
+            break
+        passed += 1
+    if finding or stages >= len(STAGES):
+        notes(script.parent).verdict("job", "", finding and finding.cause)
+    return JobVerdict(passed, finding, run)
+
+
+async def _run(script: Path, stage: Stage, real: bool) -> Job:
+    if real:
+        from .as_a_process import run
+    else:
+        from .in_process import run
+    api = replace(stage.api, key=secrets.token_hex(8))
+    # A copy in an empty folder, so that the script neither reads nor changes its earlier results.
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(shutil.copy(script, folder))
+        return Job(api, await run(copy, script.parent, api, stage.stops))
+
+
+def _told(stage: Stage, job: Job, finding: Finding | None) -> str:
+    figures = job.figures if stage.rules is WHOLE_JOB else None
+    if finding is None:
+        passed = say("stage-passed", "{stage}: passed.", stage=stage.title)
+        return "\n".join(map(str, filter(None, [passed, figures and f"  {figures}"])))
+    heading = say("stage-not-yet", "{stage}: not yet.", stage=stage.title)
+    lines = [
+        str(heading),
+        *([f"  {figures}"] if figures else []),
+        wrapped(paragraph(finding.texts)),
+    ]
+    if printed := _without_library_frames(job.endings[-1].printed):
+        lines += ["", str(say("stage-printed", "The script's last lines were:"))]
+        lines += [textwrap.indent("\n".join(printed[-LAST_LINES:]), "  ")]
+    return "\n".join(lines)
+
+
+def _without_library_frames(printed: str) -> list[str]:
+    """In a traceback, only the script itself has a name without a folder."""
+    kept, hidden = [], False
+    for line in printed.strip().splitlines():
+        if (code := line.lstrip(" |")).startswith('File "'):
+            hidden = bool(set(code.split('"')[1]) & set("/\\<"))
+        elif not line.lstrip(" ").removeprefix("| ").startswith(" ") and line[:4] != "    ":
+            hidden = False
+        if not hidden and code.strip("^~ "):
+            kept.append(line)
+    return kept

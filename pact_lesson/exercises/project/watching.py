@@ -1,0 +1,47 @@
+"""Deciding when a script's run is over. It works on the real clock and on the virtual one."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from ...practice import PracticeAPI
+
+LOOK_EVERY = 15  # seconds
+How = Literal["finished", "failed", "too slow", "stopped", "ignored Ctrl-C"]
+
+
+class Ending(NamedTuple):
+    how: How
+    calls: int  # in the server's log by then
+    printed: str
+
+    @property
+    def crashed(self) -> bool:
+        return "Traceback (most recent call last)" in self.printed
+
+
+class Stop(NamedTuple):
+    """The check stops the script when this many orders are shipped."""
+
+    shipped: int
+    gently: bool  # with Ctrl-C, and not with a kill
+
+
+def least_work(api: PracticeAPI) -> int:
+    """The orders that a script must ship in LOOK_EVERY seconds: a tenth of what it may."""
+    return api.quota * LOOK_EVERY // 10
+
+
+async def watch(api: PracticeAPI, has_ended: Callable[[], bool], stop: Stop | None) -> How | None:
+    """Wait until the script has ended by itself, which gives None, or has to be ended."""
+    now, shipped = asyncio.get_running_loop().time, api.shop.done
+    due, wanted = now() + LOOK_EVERY, len(shipped) + least_work(api)
+    while not has_ended():
+        if stop and len(shipped) >= stop.shipped:
+            return "stopped"
+        if now() >= due:
+            if len(shipped) < wanted:
+                return "too slow"
+            due, wanted = now() + LOOK_EVERY, len(shipped) + least_work(api)
+        await asyncio.sleep(0.01)
+    return None

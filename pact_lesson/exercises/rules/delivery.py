@@ -1,0 +1,56 @@
+"""Work that must be done exactly once. The scenario's facts say what was `lost` or done `twice`."""
+
+from collections import Counter
+
+from ...words import say, say_counted
+from ..parts import Finding, Trial, found
+
+
+def none_twice(trial: Trial) -> Finding | None:
+    if not (twice := trial.run.facts["twice"]):
+        return None
+    text = say(
+        "done-twice",
+        "Sent more than once: {rows}. A repeated call is safe only if it has the same "
+        "key as the first call.",
+        rows=trial.names(twice),
+    )
+    return found("done twice", text, in_picture=False)  # a timeline can't show this
+
+
+def none_lost(trial: Trial) -> Finding | None:
+    run = trial.run
+    if trial.expected.error or not (lost := run.facts["lost"]):
+        return None
+    text = say("never-sent", "Never sent: {rows}.", rows=trial.names(lost))
+    made = [number for number, span in enumerate(run.spans) if span.task == lost[0]]
+    row = trial.name(lost[0])
+    if not made:
+        why = say("no-call", "There was no call for {rows}.", rows=row)
+    elif run.spans[made[-1]].status == "succeeded":
+        why = say("key-used", "The call for {row} had a key that was already used.", row=row)
+    else:
+        why = say_counted(
+            "gave-up-on",
+            "There was {count} attempt for {row}, which ended with `{error}`.",
+            "There were {count} attempts for {row}, and the last ended with `{error}`.",
+            count=len(made),
+            row=row,
+            error=run.details.error[made[-1]] or "CancelledError",
+        )
+    return found("lost task", text, why)
+
+
+def hopeless_once(trial: Trial, errors: tuple[str, ...]) -> Finding | None:
+    """No call is repeated after an error that begins with one of these texts."""
+    ended = zip(trial.run.spans, trial.run.details.error, strict=True)
+    told = Counter((span.task, error) for span, error in ended if error.startswith(errors))
+    for row, error in (each for each, times in told.items() if times > 1):
+        text = say(
+            "retried-bad",
+            "The call for {row} was tried again after `{error}`. That error will never go away.",
+            row=trial.name(row),
+            error=error.replace("`", "'").rstrip("."),
+        )
+        return found("retried needlessly", text)
+    return None

@@ -1,0 +1,62 @@
+"""Tornado in front of the model. A browser's Python has no sockets, and never imports this."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from tornado.httpserver import HTTPServer
+from tornado.netutil import bind_sockets
+from tornado.web import Application, RequestHandler
+
+from .shop import Request
+from .transport import Answer
+
+LOOPBACK = "127.0.0.1"
+LARGEST_BODY = 64_000  # bytes
+
+
+class Door(RequestHandler):
+    """Passes any request on. The route's one group is the path that the model sees."""
+
+    def initialize(self, answer: Answer) -> None:
+        self._answer = answer
+
+    async def get(self, path: str) -> None:
+        query = {name: self.get_query_argument(name) for name in self.request.query_arguments}
+        request = Request(self.request.method or "", path, query, self.request.headers)
+        reply = await self._answer(request)
+        self.set_status(reply.status)
+        for name, value in reply.headers.items():
+            self.set_header(name, value)
+        self.write(reply.body)
+
+    post = put = patch = delete = get
+
+
+class Page(RequestHandler):
+    def initialize(self, html: str) -> None:
+        self._html = html
+
+    def get(self) -> None:
+        self.write(self._html)
+
+
+@contextmanager
+def listening(routes: list[Any], port: int = 0, ip: str = LOOPBACK) -> Iterator[int]:
+    """Serve on the running loop while the block lasts. Gives the port."""
+    application = Application(routes, log_function=lambda _: None)  # a 429 is no news here
+    server = HTTPServer(application, max_body_size=LARGEST_BODY)
+    sockets = bind_sockets(port, ip, backlog=4096)  # some clients open a connection for each call
+    server.add_sockets(sockets)
+    try:
+        yield sockets[0].getsockname()[1]
+    finally:
+        server.stop()
+
+
+@contextmanager
+def serving(answer: Answer, port: int = 0, documentation: str | None = None) -> Iterator[str]:
+    """Serve the API on loopback while the block lasts. Gives its address."""
+    page = [("/", Page, {"html": documentation})] if documentation else []
+    with listening([*page, ("(/.*)", Door, {"answer": answer})], port) as bound:
+        yield f"http://{LOOPBACK}:{bound}"

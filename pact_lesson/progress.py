@@ -1,0 +1,64 @@
+"""What an attendee has passed. It is kept beside their notebooks, or by their browser.
+
+Format, version 1: `.pact-lesson/course.json` is the outline, which each hand-out writes anew.
+`.pact-lesson/notes-1/` has a small file for each note, such as `passed-make_tea`. So any number
+of kernels can write at once, and a damaged note spoils no other.
+"""
+
+import json
+from contextlib import suppress
+from pathlib import Path
+
+from .course import Lesson
+
+FOLDER = ".pact-lesson"
+OUTLINE = f"{FOLDER}/course.json"
+
+
+class Notes:
+    """In a folder that the workshop wasn't handed out to, nothing is kept."""
+
+    def __init__(self, folder: Path) -> None:
+        self._outline = folder / OUTLINE
+        self._notes = folder / FOLDER / "notes-1"
+
+    def set_course(self, lessons: list[Lesson]) -> None:
+        self._notes.mkdir(parents=True, exist_ok=True)
+        self._outline.write_text(json.dumps([lesson._asdict() for lesson in lessons]))
+
+    def course(self) -> list[Lesson]:
+        try:
+            return [Lesson(**lesson) for lesson in json.loads(self._outline.read_bytes())]
+        except (OSError, ValueError):
+            return []
+
+    def write(self, name: str, text: str) -> None:
+        with suppress(OSError):  # a verdict matters more than its note
+            (self._notes / name).write_text(text, "utf-8")
+
+    async def read(self) -> dict[str, str]:
+        return {note.name: note.read_text("utf-8") for note in self._notes.glob("[!.]*")}
+
+    async def fetch(self, path: Path) -> Path:
+        """Where Python can read one of the attendee's files."""
+        return path
+
+    def verdict(self, exercise: str | None, function: str, cause: str | None) -> None:
+        """Note a verdict. An instructor's exercise has no name, so it is known by its function."""
+        course = self.course()
+        if any(function in lesson.solutions for lesson in course if exercise in lesson.exercises):
+            return
+        by_function = {own: name for lesson in course for name, own in lesson.exercises.items()}
+        if (exercise := exercise or by_function.get(function)) and cause is None:
+            self.write(f"passed-{exercise}", "")
+
+    async def passed(self) -> set[str]:
+        names = await self.read()
+        return {name.removeprefix("passed-") for name in names if name.startswith("passed-")}
+
+
+kept_elsewhere: Notes | None = None  # the site puts its own here
+
+
+def notes(folder: Path = Path()) -> Notes:
+    return kept_elsewhere or Notes(folder)
