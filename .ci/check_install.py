@@ -19,7 +19,8 @@ with launched([command], home) as server:
 served = {entry["name"] for entry in json.loads(listing)["content"]}
 assert served == expected, served
 
-# One lesson that imports the most, to show that the base install has all it needs.
+# The lessons that import the most, to show that the base install has all it needs.
 jupyter = Path(command).with_name("jupyter-execute")
-subprocess.run([jupyter, home / "pact-workshop" / "07_rate_limits.ipynb"], cwd=home, check=True)
+subprocess.run([jupyter, home / "pact-workshop" / "elective_libraries.ipynb"], cwd=home, check=True)
+subprocess.run([jupyter, home / "pact-workshop" / "01_gather.ipynb"], cwd=home, check=True)
 print(f"The installed workshop serves {len(served)} notebooks.")

@@ -17,6 +17,7 @@ def one_exercise(name):
     warnings.simplefilter("ignore")
     cell, counts, seconds = SOLUTIONS[name], Counter(), []
     cell.verdict()
+    gc.collect()  # or dead asyncio tasks are frozen too, and every run looks through them
     gc.freeze()  # a notebook has far fewer objects to look through than this process
     for _, mutant in mutants(cell.source):
         lines = changed_lines(cell.source, mutant)
@@ -37,7 +38,7 @@ def one_exercise(name):
 
 def measure():
     print("\nHints for mutants that fail")
-    with ProcessPoolExecutor() as processes:
+    with ProcessPoolExecutor(max_tasks_per_child=1) as processes:
         results = list(processes.map(one_exercise, SOLUTIONS))
     counts = sum((each for each, _ in results), Counter())
     for form in ("as printed", "renamed"):

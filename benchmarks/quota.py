@@ -20,8 +20,8 @@ def best_schedule(seed):
 
 def measure():
     best = mean(map(best_schedule, range(20)))
-    # The limiters are wrapped exactly as notebook 07 shows them.
-    limiters = defined_in("07")["limiters"]
+    # The limiters are wrapped exactly as the elective on libraries shows them.
+    limiters = defined_in("elective_libraries")["limiters"]
     rows = {
         "all at once": lambda _: partial(pact, concurrency=200, fail_fast=False),
         "pact(10, 1)": lambda _: partial(pact, concurrency=10, interval=1, fail_fast=False),

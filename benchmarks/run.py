@@ -13,6 +13,7 @@ PARTS = (
     "scale",
     "resuming",
     "checking",
+    "project",
     "sliders",
     "real",
     "site",

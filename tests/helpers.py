@@ -1,6 +1,7 @@
 import asyncio
 import functools
 import json
+import re
 from pathlib import Path
 
 from pact_lesson import run_virtual
@@ -85,12 +86,25 @@ async def from_list(items):
         yield item
 
 
+def _all_cells(prefix):
+    (path,) = (path for path in NOTEBOOKS if path.name.startswith(prefix))
+    return json.loads(path.read_bytes())["cells"]
+
+
+def prose(prefix):
+    return "\n".join("".join(c["source"]) for c in _all_cells(prefix) if c["cell_type"] != "code")
+
+
+def project_solutions():
+    """The two scripts that the last lesson prints: in plain asyncio, and with the library."""
+    return re.findall(r"```python\n(.*?)```", prose("16"), re.S)
+
+
 def cells(prefix, *tags):
     """The sources of a notebook's code cells: all of them, or those with one of the tags."""
-    (path,) = (path for path in NOTEBOOKS if path.name.startswith(prefix))
     return [
         "".join(cell["source"])
-        for cell in json.loads(path.read_bytes())["cells"]
+        for cell in _all_cells(prefix)
         if cell["cell_type"] == "code"
         and (not tags or set(tags) & set(cell["metadata"].get("tags", [])))
     ]
@@ -99,7 +113,7 @@ def cells(prefix, *tags):
 def defined_in(prefix, *tags):
     """What a notebook imports, and defines in its cells with these tags."""
     names = {}
-    imports = next(source for source in cells(prefix) if "import asyncio" in source)
+    imports = next(source for source in cells(prefix) if "from pact_lesson import" in source)
     for source in [imports, *cells(prefix, "definition", *tags)]:
         exec(source, names)
     return names

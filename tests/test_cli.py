@@ -20,7 +20,7 @@ def opened(monkeypatch, tmp_path):
 
 def test_the_notebooks_are_copied_without_their_outputs(tmp_path, opened):
     cli.main(["--port", "9999"])
-    copies = sorted((tmp_path / "pact-workshop").iterdir())
+    copies = sorted((tmp_path / "pact-workshop").glob("[!.]*"))
     assert [copy.name for copy in copies] == [path.name for path in NOTEBOOKS]
     assert not any(c.get("outputs") for p in copies for c in json.loads(p.read_bytes())["cells"])
     assert opened[0][1] == ["--port", "9999"]
@@ -28,7 +28,7 @@ def test_the_notebooks_are_copied_without_their_outputs(tmp_path, opened):
 
 def test_an_edited_notebook_is_kept_and_a_missing_one_replaced(tmp_path, capsys):
     cli.main(["--dir", "mine"])
-    edited, broken, gone = sorted((tmp_path / "mine").iterdir())[:3]
+    edited, broken, gone = sorted((tmp_path / "mine").glob("*.ipynb"))[:3]
     edited.write_bytes(text := edited.read_bytes().replace(b"tea", b"mate"))
     broken.write_bytes(b"\xff{")
     gone.unlink()
@@ -69,6 +69,9 @@ def test_the_demo_prints_the_table_and_writes_the_picture(capsys):
         (f"demo --concurrency {10**400}", "at most 1e+100"),
         ("demo --out notes.txt", "--out"),
         ("demo --out nowhere/t.png", "can't write"),
+        ("practice --port 70000", "--port"),
+        ("practice --quota 0", "--quota"),
+        ("check job.py --stages 7", "--stages"),
         ("dmeo", "unknown command"),
         ("--dir file", "can't put"),
     ],

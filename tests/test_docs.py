@@ -16,6 +16,7 @@ EXAMPLE = re.compile(r"```python\n(.*?)```(?:\n\n```text\n(.*?)```)?", re.S)
         "docs/simulating.md",
         "docs/instructors.md",
         "docs/production.md",
+        "docs/practice.md",
         "tests/released/v1/examples.md",
         "tests/released/v2/examples.md",
     ],

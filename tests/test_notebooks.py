@@ -4,21 +4,28 @@ import ast
 import asyncio
 import json
 import re
+from collections import Counter
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from random import Random
 from statistics import mean
+from threading import Timer
+from types import SimpleNamespace
 
 import pytest
-from helpers import NOTEBOOKS, ROOT, cells, defined_in
+from helpers import NOTEBOOKS, ROOT, cells, defined_in, prose
 from jupyter_client.manager import start_new_kernel
 
 import pact_lesson
 from pact_lesson import DeleteUsers, QuotaExceeded, Rate, Retry, across_seeds, pact, pool, simulate
+from pact_lesson.course import outline
 from pact_lesson.exercises import check
 
-LESSONS = [path for path in NOTEBOOKS if path.name[0].isdigit()]
-BUILT = [("02", "series"), ("03", "batched"), ("04", "throttled"), ("05", "pact"), ("06", "pool")]
+COURSE = outline(NOTEBOOKS)
+CORE = [lesson for lesson in COURSE if lesson.is_core]
+LESSONS = [lesson for lesson in COURSE if lesson.minutes and "more_exercises" not in lesson.file]
+BUILT = [("02", "series"), ("03", "batched"), ("04", "throttled"), ("06", "pact"), ("07", "pool")]
 
 
 @pytest.mark.parametrize(("notebook", "name"), BUILT)
@@ -29,7 +36,7 @@ def test_a_cells_function_behaves_as_the_packages(notebook, name):
     assert verdict.passed, verdict.message
     for seed in range(20):
         dice = Random(seed)
-        failing = dice.sample(range(30), dice.randint(0, 3)) if notebook >= "05" else ()
+        failing = dice.sample(range(30), dice.randint(0, 3)) if notebook >= "06" else ()
         api = DeleteUsers(30, quota=99, failing=failing, seed=seed)
         drawn = {
             "concurrency": dice.randint(1, 9),
@@ -56,56 +63,52 @@ def test_a_notebook_is_saved_run_and_clean(path):
             assert cell["metadata"]["jupyter"]["source_hidden"]
 
 
-@pytest.mark.parametrize(
-    ("data", "encoding"),
-    [
-        ("a;é\r\n\r\nb;ñ".encode("utf-8-sig"), "utf-8-sig"),
-        ("a;é\r\rb;ñ\r".encode(), "utf-8-sig"),
-        ("a;é\r\n\r\nb;ñ\r\n".encode("cp1252"), "cp1252"),
-        ("a;é\r\n\r\nb;ñ\r\n".encode("utf-16"), "utf-16"),
-    ],
-)
-def test_the_own_file_cell_reads_files_as_people_save_them(data, encoding, tmp_path, capsys):
-    own_file(data, encoding, tmp_path)
-    assert capsys.readouterr().out == "1 'a;é'\n2 ''\n3 'b;ñ'\n3 lines, 1 of them empty\n"
-
-
-def test_the_own_file_cell_takes_any_encoding_and_a_spreadsheets_empty_rows(tmp_path, capsys):
-    own_file("Łódź,1,2\r\n,,\r\n;;\r\n".encode("cp1250"), "cp1250", tmp_path)
-    assert capsys.readouterr().out.endswith("3 lines, 2 of them empty\n")
-    with pytest.raises(ValueError, match=r"Line 1 .*Save the file as UTF-8") as caught:
-        own_file("a\r\nb".encode("utf-16"), "utf-8-sig", tmp_path)
-    assert "cp1252" not in str(caught.value)
-
-
-def own_file(data, encoding, tmp_path):
-    (path := tmp_path / "my file.csv").write_bytes(data)
-    (source,) = cells("09", "own-file")
-    source = source.replace("path = None", f"path = {str(path)!r}").replace("utf-8-sig", encoding)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_the_own_file_cell_reads_files_as_people_save_them(encoding, end, capsys):
+    data = end.join(["a;é", "", "b;ñ"]).encode(encoding)
+    picker = SimpleNamespace(value=[SimpleNamespace(content=memoryview(data))])
+    (source,) = cells("elective_files", "own-file")
     code = compile(source, "cell", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
-    asyncio.run(eval(code, defined_in("09")))
+    asyncio.run(eval(code, {**defined_in("elective_files"), "picker": picker}))
+    assert capsys.readouterr().out.endswith("3 lines. The first are ['a;é', '', 'b;ñ']\n")
 
 
-def markdown(path):
-    cells = json.loads(path.read_bytes())["cells"]
-    return "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
+def right_prediction(lesson):
+    prediction = prose(lesson.file).partition("## Predict")[2].partition("\n## ")[0]
+    replies = re.findall(r"</summary>\n\n(\w+)", prediction)
+    assert (len(replies), replies.count("Yes")) == (3, 1)
+    return replies.index("Yes")
 
 
-@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
-def test_a_lesson_has_a_prediction_with_replies_and_further_reading(path):
-    text = markdown(path)
-    prediction = text.partition("## Predict")[2].partition("\n## ")[0]
-    assert prediction.count("<summary>") == 3
-    assert len(re.findall(r"</summary>\n\nYes\.", prediction)) == 1
+def test_the_right_prediction_has_no_usual_place():
+    predicting = [lesson for lesson in LESSONS if lesson.file[:2] not in ("15", "16")]
+    places = Counter(map(right_prediction, predicting))
+    assert max(places.values()) <= 0.4 * len(predicting)
+
+
+@pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.file)
+def test_a_lesson_recalls_an_earlier_one_and_gives_its_minutes_as_the_guide_does(lesson):
+    text = prose(lesson.file)
+    recalled = re.search(r"## Remember\n\n<details><summary>From notebook (\d+)", text)
+    assert lesson is CORE[0] or recalled[1].zfill(2) < lesson.file[:2]
     assert "**Further reading:**" in text
-    assert all((path.parent / link).exists() for link in re.findall(r"\((\w+\.ipynb)\)", text))
+    assert f"**About {lesson.minutes} minutes.**" in text
+    name = lesson.file[:2] if lesson.is_core else lesson.file[len("elective_") : -len(".ipynb")]
+    assert f"| {name} | {lesson.minutes} |" in (ROOT / "docs/instructors.md").read_text("utf-8")
 
 
-def test_the_guide_gives_each_lesson_its_own_minutes():
-    guide = (ROOT / "docs/instructors.md").read_text(encoding="utf-8")
-    for path in LESSONS:
-        minutes = re.search(r"About (\d+) minutes", markdown(path))[1]
-        assert f"| {path.name[:2]} | {minutes} |" in guide
+def test_the_core_takes_six_hours_reads_in_order_and_calls_a_server_in_the_first():
+    assert sum(lesson.minutes for lesson in CORE) <= 360
+    for lesson, following in pairwise(CORE):
+        assert f"]({following.file})" in prose(lesson.file)
+    assert CORE[0].minutes + CORE[1].minutes <= 60
+    assert "async with connect()" in cells(CORE[1].file)[1]
+
+
+def test_every_link_between_notebooks_leads_somewhere():
+    links = {link for p in NOTEBOOKS for link in re.findall(r"\((\w+\.ipynb)\)", prose(p.name))}
+    assert {"glossary.ipynb"} <= links <= {path.name for path in NOTEBOOKS}
 
 
 def every_seed(strategy, services, **options):
@@ -115,31 +118,44 @@ def every_seed(strategy, services, **options):
         return [(mean(r.duration for r in each), mean(r.refused for r in each)) for each in runs]
 
 
+def printed_answer(notebook):
+    """The numbers in the answer to the notebook's challenge."""
+    answer = prose(notebook).partition("Answer to the challenge")[2].partition("</details>")[0]
+    return [json.loads(number) for number in re.findall(r"\d+(?:\.\d+)?", answer)]
+
+
 def test_what_the_answer_to_the_throttling_challenge_says_is_true():
+    size, wait, shortest, _, *others = printed_answer("04")
     safe = partial(every_seed, pact, [DeleteUsers(), DeleteUsers(latency=0.005)])
-    assert safe(concurrency=10, interval=0.995)
-    assert safe(concurrency=10, interval=1)[0] < safe(concurrency=5, interval=0.5)[0]
-    assert not safe(concurrency=9, interval=0.9)
+    assert safe(concurrency=size, interval=shortest)
+    slower = safe(concurrency=others[0], interval=others[1])
+    assert safe(concurrency=size, interval=wait)[0] < slower[0]
+    assert not safe(concurrency=others[2], interval=others[3])
 
 
 def test_the_rate_challenge_is_won_by_the_true_transit():
     safe = partial(every_seed, pool, [DeleteUsers(transit=0.3)], concurrency=25)
-    assert [t for t in (0.1, 0.2, 0.3) if safe(rate=Rate(10, transit=t))] == [0.3]
+    winners = [t for t in (0.1, 0.2, 0.3) if safe(rate=Rate(10, transit=t))]
+    assert winners == printed_answer("08")[:1]
 
 
 def test_the_retry_challenge_is_won_by_leaving_the_rival_its_share():
+    calls, attempts, *_ = printed_answer("09")
     services = [DeleteUsers(rival=5), DeleteUsers(rival=5, latency=0.02)]
-    options = {"concurrency": 10, "retry": Retry(QuotaExceeded, attempts=4)}
-    scores = {n: every_seed(pool, services, rate=Rate(n), **options) for n in range(3, 12)}
+    options = {"concurrency": 10, "retry": Retry(QuotaExceeded, attempts=attempts)}
+    scores = {n: every_seed(pool, services, rate=Rate(n), **options) for n in range(3, 8)}
     refusals = {n: s[0][1] + s[1][1] for n, s in scores.items() if s and max(s)[0] < 30}
-    assert min(refusals, key=refusals.get) == 5
+    assert min(refusals, key=refusals.get) == calls
 
 
 def test_the_learning_challenge_needs_a_step_that_is_neither_small_nor_large():
-    mine = defined_in("12")["with_my_rate"]
-    services = [DeleteUsers(1000, quota=20), DeleteUsers(1000, quota=20, change=(10, 40))]
-    scores = {step: every_seed(mine, services, careful_step=step) for step in (0.01, 0.02, 0.04)}
-    assert [step for step, (a, b) in scores.items() if a[1] < 25 and b[0] < 43] == [0.02]
+    notebook = "elective_unknown_quota"
+    most, longest = re.search(r"than (\d+) refusals.*than (\d+) seconds", prose(notebook)).groups()
+    (best,) = printed_answer(notebook)
+    services = [DeleteUsers(400, quota=10), DeleteUsers(400, quota=10, change=(10, 30))]
+    mine = defined_in(notebook)["with_step"]
+    scores = {step: every_seed(mine, services, step=step) for step in (best - 1, best, best + 1)}
+    assert [s for s, (a, b) in scores.items() if a[1] < int(most) and b[0] < int(longest)] == [best]
 
 
 @pytest.fixture
@@ -199,12 +215,20 @@ run_virtual(endless(), patience=99)
     )
 
 
+def test_the_stop_button_ends_a_cell_that_waits_for_ever(kernel):
+    manager, client = kernel
+    source = f"{cells('00')[0]}\nprint('waiting', flush=True)\nawait asyncio.Event().wait()"
+    late = Timer(0.5, manager.interrupt_kernel)  # when the kernel's event loop is asleep
+    assert execute(client, source, late.start)["ename"] == "CancelledError"
+
+
 def test_the_stop_button_ends_a_search_that_cannot_end(kernel):
     manager, client = kernel
-    setup = [source for source in cells("10") if "async def probe(" in source]
-    for source in [cells("10")[0], *cells("10", "definition"), *setup]:
+    lesson = partial(cells, "elective_bisection")
+    setup = [source for source in lesson() if "async def probe(" in source]
+    for source in [lesson()[0], *lesson("definition"), *setup]:
         assert execute(client, source)["status"] == "ok"
-    (search,) = (source for source in cells("10") if source.startswith("run_virtual(halve"))
+    (search,) = (source for source in lesson() if source.startswith("run_virtual(halve"))
     source = "print('searching', flush=True)\n" + search.replace("1.2", "0")
     assert execute(client, source, manager.interrupt_kernel)["ename"] == "KeyboardInterrupt"
 

@@ -47,8 +47,8 @@ def breakdown(trial: Trial, loop: WatchfulLoop) -> Finding | None:
             return crash(each.__cause__)
         if isinstance(each, NotImplementedError):
             return blanks.placeholder(each)
-        # Where an error is expected, the rules say whether the attendee has raised the right one.
-        if _is_bug(each) and not (trial.expected.error and _is_raised_on_purpose(each)):
+        # The rules say whether the attendee's own `raise` was right, and what led to it.
+        if _is_bug(each) and not _is_raised_on_purpose(each):
             return crash(each)
     return None
 

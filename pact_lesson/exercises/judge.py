@@ -8,6 +8,7 @@ from ..simulation.runs.run import Run
 from ..simulation.runs.strategy import Strategy
 from . import breakdowns, habits
 from .parts import Case, Exercise, Finding, Trial
+from .rules.outcome import escaped
 from .running.attempt import Attempt, attempt
 from .running.loop import WatchfulLoop
 
@@ -52,7 +53,7 @@ def judge(
         case, tried.run, right.run, exercise.names, tried.loop.stuck, tried.rates, right.rates
     )
     if case.cancel_at is None and case.surprise is None:
-        finding, rules = breakdowns.breakdown(trial, tried.loop), exercise.rules
+        finding, rules = breakdowns.breakdown(trial, tried.loop), (*exercise.rules, escaped)
     else:
         finding, rules = habits.bad_habit(trial), exercise.cleanup
     return Judgement(finding or next(filter(None, (r(trial) for r in rules)), None), tried, trial)

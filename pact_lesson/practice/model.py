@@ -133,7 +133,8 @@ class PracticeAPI(Scenario):
             self._check_key(target, request)
             self._count(now, call)
             self._check_outage(target, now)
-            if target.route in ACTIONS and dice.random() < self.slow:
+            can_be_sent = target.route in ACTIONS and target.number not in self.shop.bad
+            if can_be_sent and dice.random() < self.slow:
                 delay = SLOW_REPLY
                 if dice.random() < 0.5:
                     self._serve(target, request, call)

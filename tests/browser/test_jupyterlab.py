@@ -1,20 +1,23 @@
 """The real thing: `pact-lesson`, JupyterLab and Chromium. Run with `pytest -m browser`."""
 
 import pytest
-from helpers import NOTEBOOKS
+from helpers import NOTEBOOKS, cells
 from launch import get
 
 pytestmark = pytest.mark.browser
 
 
-def test_the_command_opens_the_first_notebook_on_loopback_behind_a_token(lab):
+def test_the_command_opens_the_start_page_on_loopback_behind_a_token(lab):
     assert lab.server["hostname"] == "127.0.0.1"
     assert get(lab.server, "/api/contents")[0] == 403
+    assert "ReferenceError" not in (lab.folder.parent / "log").read_text()  # from Node.js
     lab.open()
-    assert lab.page.url.endswith("00_setup.ipynb")
+    assert lab.page.url.endswith("start.ipynb")
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", [each for each in NOTEBOOKS if cells(each.name)], ids=lambda path: path.stem
+)
 def test_run_all_passes_and_every_widget_shows(lab, path):
     lab.open(path.name)
     lab.run_all()
@@ -36,7 +39,7 @@ def test_an_exercise_from_skeleton_to_pass(lab):
     lab.run_all()
     cell = lab.page.locator(".jp-CodeCell", has_text='check("one_by_one", one_by_one)')
     assert "not attempted" in cell.locator(".jp-OutputArea").inner_text()
-    assert lab.page.locator(".jp-InputPlaceholder", has_text="click to open").count() == 3
+    assert lab.page.locator(".jp-InputPlaceholder", has_text="click to open").count() == 1
     first, second = (lab.page.locator("summary", has_text=f"Hint {n} of 2").first for n in (1, 2))
     assert not second.is_visible()
     first.click()
@@ -55,6 +58,27 @@ def test_an_exercise_from_skeleton_to_pass(lab):
     cell.get_by_alt_text("Timeline of yours").wait_for()
     answer("return [await task() for task in tasks]")
     cell.get_by_text("passed all").wait_for()
+
+    lab.command("notebook:shutdown-kernel")
+    lab.open("start.ipynb")
+    lab.run_all()
+    scores = lab.page.locator(".jp-OutputArea tr", has_text="✓")
+    assert [" ".join(row.split()) for row in scores.all_inner_texts()] == [
+        "2. Is one at a time safe? 20 1 of 1 ✓"
+    ]
+    lab.page.locator(".jp-OutputArea strong a").click()
+    lab.page.wait_for_url("**/00_setup.ipynb")
+
+
+def test_the_summary_prints_on_one_page(lab):
+    page = lab.page.context.browser.new_page()
+    page.route(lambda url: "127.0.0.1" not in url, lambda route: route.abort())
+    page.goto(f"{lab.server['url']}nbconvert/html/summary.ipynb?token={lab.server['token']}")
+    margins = dict.fromkeys(["top", "right", "bottom", "left"], "1cm")
+    for paper in ("A4", "Letter"):
+        assert b"/Count 1\n" in page.pdf(format=paper, margin=margins)
+    assert "Questions for a review" in page.content()
+    page.close()
 
 
 def test_the_steps_for_a_dead_widget_after_a_restart_work(lab):

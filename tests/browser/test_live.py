@@ -4,6 +4,7 @@ import pytest
 
 pytestmark = pytest.mark.browser
 
+NOTEBOOK = "window.jupyterapp.shell.currentWidget"
 IMPORTS = "import asyncio\nfrom pact_lesson import *\nfrom pact_lesson.views import *"
 # The middle of the first run of pixels in a colour, in the page's own coordinates.
 FIND = """(canvas, colour) => {
@@ -211,3 +212,29 @@ def test_the_console_fits_a_projector_and_grows_on_a_larger_screen(lab, console)
         sizes.append(lab.page.locator(".pact-console").evaluate(measure))
     assert all(size["room"] >= 0 and size["spill"] <= 1 and size["plot"] > 250 for size in sizes)
     assert all(sizes[1][what] > 1.3 * sizes[0][what] for what in ("plot", "letters"))
+
+
+@pytest.mark.parametrize(
+    ("shown", "name"),
+    [("live(simulate(pact))", "Play"), ("step_through(asyncio.sleep(1))", "Next")],
+)
+def test_after_a_widgets_button_jupyterlab_still_saves_and_runs(lab, shown, name):
+    lab.new(f"keys_{name}.ipynb", IMPORTS, shown, "1")
+    lab.run_all()
+    lab.page.locator(".jp-OutputArea button", has_text=name).click()
+    lab.page.keyboard.press("d")
+    lab.page.keyboard.press("d")  # which would delete the cell
+    lab.page.keyboard.press("Control+s")
+    lab.page.wait_for_function(f"() => !{NOTEBOOK}.context.model.dirty")
+    lab.page.keyboard.press("Shift+Enter")
+    count = f"{NOTEBOOK}.content.widgets[1].model.executionCount"
+    lab.page.wait_for_function(f"() => {count} === 4")
+
+
+def test_after_a_preset_the_keys_are_the_pictures(lab, console):
+    press(lab, "Batches")
+    lab.showing("40 of 100")
+    for key in "00 ":
+        lab.page.keyboard.press(key)
+    lab.page.locator(".pact-play", has_text="Pause").wait_for()
+    assert not lab.page.locator(".jp-Dialog").count()

@@ -23,7 +23,7 @@ from pact_lesson import (
 SEEDS = 25
 WITH_FAILURES = {
     "who_failed", "all_or_nothing", "pact", "give_up_after", "pool", "tolerant_pool",
-    "within_rate", "load_table",
+    "within_rate", "load_table", "delete_everyone",
 }  # fmt: skip
 SLOW_TO_STOP = {"all_or_nothing", "pact", "first_answer", "pool"}
 
@@ -37,6 +37,9 @@ class World:
         self.rows = max(dice.choice([0, 1, *range(2, 16), 30]), exercise == "first_answer")
         self.seconds = [dice.uniform(0.05, dice.choice([0.5, 0.5, 3])) for _ in range(40)]
         self.values = [dice.choice([0, None, 7, 8, 9, "a", "b", ["c"]]) for _ in range(40)]
+        if exercise == "add_up":
+            self.values = [dice.randrange(1, 999) for _ in range(40)]
+        self.remaining = list(range(self.rows))
         chance = dice.choice([0, 0.1, 0.4]) if exercise in WITH_FAILURES else 0
         self.failing = {number for number in range(-1, 40) if dice.random() < chance}
         self.cleanup = dice.choice([0, 1]) if exercise in SLOW_TO_STOP else 0
@@ -136,7 +139,7 @@ class World:
         return round(self.seconds[int(line)] * 1000)
 
 
-def budget_kept(function, dice):
+def budget_kept(function, dice, counts="used"):
     """These jobs are scored, not scheduled, so only what their statements ask for is compared."""
     api = Summarise(
         dice.randint(0, 70),
@@ -144,6 +147,7 @@ def budget_kept(function, dice):
         tokens=12_000,
         latency=dice.choice([0.2, (1, 5)]),
         seed=dice.randrange(99),
+        counts=counts,
     )
     run = simulate(function, api)
     return run.refused == 0, run.retries, run.results, run.outlived, round(run.duration / 30)
@@ -168,6 +172,7 @@ def quota_learnt(function, dice):
 
 ON_A_SERVICE = {
     "within_budget": budget_kept,
+    "either_way": lambda function, dice: budget_kept(function, dice, dice.choice(["used", "most"])),
     "send_invoices": invoices_sent,
     "learning": quota_learnt,
 }

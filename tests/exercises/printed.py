@@ -37,7 +37,7 @@ def code_cells(path):
 @cache
 def names_in(path):
     cells, names = code_cells(path), {}
-    run_cell(next(source for source, _ in cells if "import asyncio" in source), names)
+    run_cell(next(source for source, _ in cells if "exercises import check" in source), names)
     for source, tags in cells:
         if "definition" in tags:
             run_cell(LAST_LINE.sub("", source), names)

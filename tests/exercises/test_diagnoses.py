@@ -32,7 +32,9 @@ def test_a_mistake_is_told_its_cause_in_any_language_and_a_hint_is_true(row):
         _, case, *rest = verdict.message.splitlines()
         prose = " ".join(line for line in rest if not line.startswith("  "))
         assert english_in(prose) == set()
-        assert english_in(case) <= english_in(f"{verdict.case.options} api requests tokens")
+        assert english_in(case) <= english_in(
+            f"{verdict.case.options} api requests tokens counts most"
+        )
         assert english_in(verdict.message.partition("\n")[0].partition(":")[2]) == set()
 
 

@@ -9,6 +9,11 @@ from pact_lesson.views.timeline import draw
 
 # What each broken version is told: the cause, and the id of the finding.
 DIAGNOSES = {
+    "in_order": ("order of drinks", "drink-mistimed"),
+    "add_up": ("lost update", "returned"),
+    "read_all": ("needless log-in", "needless-log-in"),
+    "all_parts": ("deadlock", "deadlock"),
+    "either_way": ("refused", "refused"),
     "delete_these": ("repeated task", "repeated"),
     "until_found": ("too many at once", "too-many"),
     "grouped": ("lost task", "no-call"),

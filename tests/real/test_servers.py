@@ -10,7 +10,7 @@ import pytest
 from helpers import Boom, defined_in
 
 from pact_lesson import DeleteUsers
-from pact_lesson.real import accounts_server, s3_server
+from pact_lesson.real import accounts_server, databases, s3_server
 
 FIREBASE = "/identitytoolkit.googleapis.com/v1/projects/demo/accounts:delete"
 
@@ -67,19 +67,18 @@ def test_the_accounts_server_ends_with_its_parent():
     not os.environ.get("PACT_LESSON_POSTGRES"), reason="PACT_LESSON_POSTGRES is not set"
 )
 def test_the_postgres_cells_count_their_rows_and_remove_their_table():
-    names = defined_in("11", "databases")
+    load, postgres = defined_in("elective_databases", "databases")["load"], databases()[1]
 
     async def main():
         db = await asyncpg.connect(os.environ["PACT_LESSON_POSTGRES"])
         tables = "SELECT count(*) FROM pg_tables"
         before = await db.fetchval(tables)
-        counted, _ = await names["load"](names["postgres"], 300, 25, show=False)
+        counted, _ = await load(postgres, 300, 25)
         with pytest.raises(Boom):
-            async with names["postgres"]():
+            async with postgres():
                 assert await db.fetchval(tables) == before + 1
                 raise Boom
         assert (counted, await db.fetchval(tables)) == (300, before)
         await db.close()
 
-    assert names["postgres"] in names["databases"]
     asyncio.run(main())

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from helpers import project_solutions
 
 from pact_lesson import DeleteUsers, pact, simulate
 from pact_lesson.cli import main
@@ -20,7 +21,7 @@ def test_in_a_room_a_slider_an_exercise_a_download_and_a_rebuild(lite, folder):
     from lite import ROOM
 
     lite.url = lite.url.replace("127.0.0.1", ROOM)
-    lite.open()
+    lite.open("00_setup.ipynb")
     assert not lite.page.evaluate("isSecureContext")
     lite.run(lite.find("import asyncio"))
     lite.run(sliders := lite.find("explore(pact"))
@@ -42,8 +43,21 @@ def test_in_a_room_a_slider_an_exercise_a_download_and_a_rebuild(lite, folder):
     (folder / "CNAME").write_text("mine")
     main(["site", str(folder)])
     assert (folder / "CNAME").read_text() == "mine"
-    lite.open()
+    lite.open("00_setup.ipynb")
     assert lite.cells()[exercise]["source"] == ANSWER
+    lite.open("start.ipynb")
+    assert "1 of 3" in lite.run(1)[0]["data"]["text/html"]
+
+
+def test_the_project_is_checked_from_a_file_also_in_a_room(lite):
+    from lite import ROOM
+
+    lite.url = lite.url.replace("127.0.0.1", ROOM)
+    lite.open("16_project.ipynb")
+    file = {"type": "file", "format": "text", "content": project_solutions()[0]}
+    lite.page.evaluate("file => jupyterapp.serviceManager.contents.save('job.py', file)", file)
+    said = printed(lite.run(1))
+    assert (said.count(": passed."), "needs a real process" in said) == (5, True), said
 
 
 def test_an_endless_loop_costs_no_code(lite):

@@ -5,15 +5,14 @@ import json
 import re
 
 import pytest
-from helpers import ROOT
+from helpers import NOTEBOOKS, ROOT, cells
 
 from pact_lesson.site.in_browser import NO_SOCKETS
 
 pytestmark = pytest.mark.site
 
-NAMES = [path.name for path in sorted((ROOT / "notebooks").glob("*.ipynb"))]
-NAMES.remove("glossary.ipynb")
-NEEDS_SOCKETS = re.compile(r'pact_lesson\.real|"aiobotocore"')
+NAMES = [path.name for path in NOTEBOOKS if cells(path.name)]
+NEEDS_SOCKETS = re.compile(r'pact_lesson\.real|"aiobotocore"|"aiohttp"')
 MASKS = configparser.ConfigParser(interpolation=None)
 MASKS.read(ROOT / "tests/nbval.cfg")
 WIDGET = "application/vnd.jupyter.widget-view+json"

@@ -37,7 +37,7 @@ async def _whole_lines(chunks: AsyncIterator[bytes]) -> list[str]:
 
 DOWNLOADS = (
     (b"tea\n", b"milk\n"),
-    (b"tea\nmi", b"lk\nhoney\n"),
+    (b"tea\nmi", b"lk\n honey \n"),
     (b"co", b"ff", b"ee\ntea\n"),
     (b"tea", b"\n", b"\nmilk", b"\n"),
     (b"tea\n", b"a", b"b\nm", b"ilk"),

@@ -32,7 +32,7 @@ class Accounts(DeleteUsers):
         return await super().delete_user(user)
 
 
-def _names(rows: Sequence[int]) -> Text:
+def user_names(rows: Sequence[int]) -> Text:
     return say_counted(
         "user-names", "user {rows}", "users {rows}", count=len(rows), rows=some(rows)
     )
@@ -62,17 +62,14 @@ async def _delete_everyone(api: DeleteUsers) -> list[Any]:
     return await together(api.tasks(), fail_fast=False)
 
 
+def so_many_users(count: int) -> Text:
+    return say_counted("case-users", "{count} user", "{count} users", count=count)
+
+
 def _services() -> list[Case]:
-    return [
-        Case(
-            (say_counted("case-users", "{count} user", "{count} users", count=users),),
-            Accounts(users),
-            twists=users < 3,
-        )
-        for users in (4, 12, 25, 1, 0)
-    ]
+    return [Case((so_many_users(n),), Accounts(n), twists=n < 3) for n in (4, 12, 25, 1, 0)]
 
 
-delete_everyone = exercise(_delete_everyone, _services(), rules=AT_ONCE, row_names=_names)
-delete_these = exercise(_delete_these, _lists_of_users(), rules=AT_ONCE, row_names=_names)
+delete_everyone = exercise(_delete_everyone, _services(), rules=AT_ONCE, row_names=user_names)
+delete_these = exercise(_delete_these, _lists_of_users(), rules=AT_ONCE, row_names=user_names)
 who_failed = exercise(_who_failed, cases.succeeding() + cases.failing(), rules=AT_ONCE)

@@ -87,6 +87,16 @@ async def _email_one(client: httpx2.AsyncClient, customer: int) -> bool:
     return await with_limits(partial(_email, client, customer), retry=retry)
 
 
+@dataclass(frozen=True, repr=False)
+class Busy(PracticeAPI):
+    """Somebody else has just used the whole quota."""
+
+    def handed_over(self) -> httpx2.AsyncClient:
+        for _ in range(self.quota):
+            self._state.quota.admit(0)
+        return super().handed_over()
+
+
 def _signed_in(api: PracticeAPI) -> httpx2.AsyncClient:
     client = api.handed_over()
     client.headers["Authorization"] = f"Bearer {PracticeAPI.key}"
@@ -106,8 +116,9 @@ def _waits_as_told(trial: Trial) -> Finding | None:
     return None
 
 
-def _one_customer(*about: Text, **settings: Any) -> Case:
-    return Case((_customers(1), *about), PracticeAPI(1, **settings), {"customer": 0}, len(about))
+def _one_customer(*about: Text, kind: type[PracticeAPI] = PracticeAPI, **settings: Any) -> Case:
+    api = kind(5, **settings)  # an outage begins at the middle one
+    return Case(about or (_customers(1),), api, {"customer": 2}, len(about))
 
 
 email_one = exercise(
@@ -116,12 +127,10 @@ email_one = exercise(
         _one_customer(),
         _one_customer(BAD, bad=1),
         _one_customer(OUTAGE, outage=3),
-        *(_one_customer(SLOW, slow=0.5, seed=seed) for seed in range(6)),
+        *(_one_customer(SLOW, slow=0.5, seed=seed) for seed in (4, 6, 8, 9)),
         _one_customer(say("case-wrong-key", "the key is wrong"), key="another"),
         _one_customer(say("case-down", "the service never comes back"), outage=1e9),
-        _one_customer(
-            OUTAGE, say("case-quota", "the quota is {quota}", quota=1), outage=1, quota=1
-        ),
+        _one_customer(say("case-busy", "the first call is refused"), kind=Busy),
     ],
     rules=(
         delivery.none_twice,

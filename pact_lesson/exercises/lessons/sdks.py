@@ -1,5 +1,6 @@
 """An SDK whose errors all have one class."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -7,10 +8,13 @@ from typing import Any
 from ...control import Retry, pool
 from ...simulation.errors import ServiceError
 from ...simulation.scenarios.delete_users import DeleteUsers
-from ..cases import so_many_tasks, these_fail
+from ...words import Text, say
 from ..exercise import exercise
-from ..parts import Case
-from ..rules import calls, delivery, outcome
+from ..parts import Case, Finding, Trial, found
+from ..rules import calls, delivery, outcome, timing
+from .gather import so_many_users, user_names
+
+ATTEMPTS = 10
 
 
 @dataclass(frozen=True, repr=False)
@@ -25,32 +29,46 @@ class Sdk(DeleteUsers):
 
 
 async def _only_the_quota(sdk: Sdk) -> list[Any]:
-    retry = Retry(lambda error: "QUOTA_EXCEEDED" in str(error), attempts=10)
+    retry = Retry(lambda error: "QUOTA_EXCEEDED" in str(error), attempts=ATTEMPTS)
     tasks = [partial(sdk.delete_user, user) for user in sdk.remaining]
     return await pool(tasks, 5, retry=retry, fail_fast=False)
 
 
+def _ten_attempts(trial: Trial) -> Finding | None:
+    for user, times in Counter(span.task for span in trial.run.spans).items():
+        if times > ATTEMPTS:
+            text = say(
+                "over-the-attempts",
+                "There were {times} attempts for {row}. The most allowed is {most}.",
+                times=times,
+                row=trial.name(user),
+                most=ATTEMPTS,
+            )
+            return found("too many attempts", text)
+    return None
+
+
+def _case(sdk: Sdk, *twists: Text) -> Case:
+    return Case((so_many_users(sdk.users), *twists), sdk, twists=len(twists) + (sdk.users < 3))
+
+
+HOPELESS = say("case-hopeless-user", "a user cannot be deleted")
 only_the_quota = exercise(
     _only_the_quota,
     [
-        Case(
-            (so_many_tasks(users), *([these_fail(bad)] if bad else [])),
-            Sdk(users, quota=quota, failing=bad),
-            twists=len(bad) + (users < 3),
-        )
-        for users, quota, bad in (
-            (12, 5, ()),
-            (30, 10, ()),
-            (12, 5, (2,)),
-            (9, 4, (0, 8)),
-            (0, 4, ()),
-        )
+        *(_case(Sdk(users, quota=quota)) for users, quota in ((12, 5), (30, 10), (0, 4))),
+        *(_case(Sdk(12, quota=5, failing=bad), HOPELESS) for bad in ((2,), (0, 11))),
+        _case(Sdk(4, quota=2, per=1e6), say("case-used-up", "the quota never comes back")),
     ],
     rules=(
         partial(delivery.hopeless_once, errors=("ServiceError: INTERNAL_ERROR",)),
+        _ten_attempts,
         outcome.escaped,
         calls.left_running,
+        calls.too_many,
         calls.lost,
+        timing.too_few,
         outcome.results,
     ),
+    row_names=user_names,
 )

@@ -151,8 +151,10 @@ def ships_none_twice(job: Job) -> Finding | None:
 
 
 def leaves_bad_orders(job: Job) -> Finding | None:
-    again = [order for run in job.by_run(422) for order, times in run.items() if times > 1]
-    if not again:
+    runs = job.by_run(422)
+    again = [order for run in runs for order, times in run.items() if times > 1]
+    # A few don't count: the script may have timed out before it heard the status.
+    if len(again) <= sum(map(len, runs)) / 2:
         return None
     text = say(
         "job-retried-bad",

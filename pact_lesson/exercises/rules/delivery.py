@@ -20,7 +20,8 @@ def none_twice(trial: Trial) -> Finding | None:
 
 def none_lost(trial: Trial) -> Finding | None:
     run = trial.run
-    if trial.expected.error or not (lost := run.facts["lost"]):
+    lost = [row for row in run.facts["lost"] if row not in trial.expected.facts["lost"]]
+    if trial.expected.error or not lost:
         return None
     text = say("never-sent", "Never sent: {rows}.", rows=trial.names(lost))
     made = [number for number, span in enumerate(run.spans) if span.task == lost[0]]

@@ -1,0 +1,122 @@
+"""`check_job` on the printed solutions, and on each with one thing taken out."""
+
+import asyncio
+import os
+from dataclasses import replace
+
+import pytest
+from helpers import project_solutions
+from pseudo import english_in, pseudo_language
+
+from pact_lesson import cli
+from pact_lesson.exercises import check_job
+from pact_lesson.exercises.project import stages
+
+PLAIN, LIBRARY = project_solutions()
+STAGES = stages.STAGES
+# The real sizes are for `pytest -m project`, and the benchmark.
+SMALLER = replace(stages.LARGE, count=1700, slow=0.01)
+
+
+@pytest.fixture
+def judged(tmp_path, monkeypatch):
+    def judged(source, *changes, only=None, real=False):
+        for old, new in zip(changes[::2], changes[1::2], strict=True):
+            assert old in source
+            source = source.replace(old, new)
+        (tmp_path / "job.py").write_text(source)
+        chosen = STAGES[:4] if only is None else [STAGES[only - 1]]
+        chosen = [s._replace(api=SMALLER) if s.api is stages.LARGE else s for s in chosen]
+        monkeypatch.setattr(stages, "STAGES", chosen)
+        said = []
+        with pseudo_language():
+            verdict = asyncio.run(check_job(tmp_path / "job.py", report=said.append, real=real))
+            texts = verdict.finding.texts if verdict.finding else ()
+            assert not english_in(" ".join(map(str, texts)))
+        assert os.listdir(tmp_path) == ["job.py"]  # its results went to a folder of the check's
+        return verdict.stages, verdict.cause, "\n".join(said)
+
+    return judged
+
+
+@pytest.mark.parametrize("source", [PLAIN, LIBRARY], ids=["plain", "library"])
+def test_both_solutions_pass_on_the_virtual_clock(judged, source):
+    assert judged(source)[:2] == (4, None)
+    assert judged(source, only=5)[:2] == (1, None)
+
+
+@pytest.mark.parametrize(
+    ("change", "passed", "cause"),
+    [
+        (("asyncio.run(main())", ""), 0, "no call"),
+        (('"/account"', '"/v1/account"'), 0, "no call"),
+        (("Bearer {key}", "Bearer practice-key"), 1, "no key"),
+        (("while path:", "if path:"), 2, "missing page"),
+        (("loop.call_later(1, slots.release)", "slots.release()"), 3, "refused"),
+        (("in orders if", "in orders[1:] if"), 3, "lost task"),
+        (("loop.call_later(1, slots.release)", "pass"), 3, "too slow"),
+        (
+            ("        await ship_all(client)", "        await ship_all(client)\n    1 / 0"),
+            3,
+            "crash",
+        ),
+    ],
+)
+def test_a_script_gets_as_far_as_it_deserves(judged, change, passed, cause):
+    assert judged(PLAIN, *change)[:2] == (passed, cause)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ((', {"Idempotency-Key": order}', ""), "done twice"),
+        (("= 30, 8, 2", "= 1, 8, 2"), "too slow"),
+        (("= 30, 8, 2", "= 30, 2, 2"), "crash"),
+        (("!= 429 and reply.status_code < 500", "== 200"), "retried needlessly"),
+    ],
+)
+def test_a_bad_day_finds_what_is_missing(judged, change, cause):
+    assert judged(PLAIN, *change, only=5)[1] == cause
+
+
+def test_a_traceback_shows_the_scripts_own_line_and_no_path(judged):
+    said = judged(PLAIN, 'page["orders"]', 'page["ordres"]', real=True)[2]
+    assert "KeyError: 'ordres'" in said
+    assert 'File "job.py"' in said
+    assert 'File "/' not in said
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends Ctrl-C")
+@pytest.mark.project
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ((", flush=True", ""), "repeated task"),
+        ((" if order not in done", ""), "repeated task"),
+        (('Key": order}', 'Key": f"{os.getpid()}{order}"}'), "done twice"),
+        (("httpx2.TransportError:", "BaseException:"), "cancellation ignored"),
+        (
+            (
+                '            reply = await call("POST"',
+                "            print(order, file=file, flush=True)\n"
+                '            reply = await call("POST"',
+            ),
+            "lost task",
+        ),
+    ],
+)
+def test_being_stopped_finds_what_is_missing(judged, change, cause):
+    assert judged(PLAIN, *change, only=6, real=True)[1] == cause
+
+
+@pytest.mark.project
+@pytest.mark.parametrize("source", [PLAIN, LIBRARY], ids=["plain", "library"])
+def test_the_command_passes_both_solutions_at_full_size(source, tmp_path, capsys):
+    (script := tmp_path / "mi trabajo ñ.py").write_text(source)
+    with pytest.raises(SystemExit) as ended:
+        cli.main(["check", str(script)])
+    assert (ended.value.code, capsys.readouterr().out.count(": passed.")) == (0, 6)
+
+
+def test_a_missing_file_is_not_attempted(tmp_path):
+    assert asyncio.run(check_job(tmp_path / "job.py")).cause == "not attempted"
