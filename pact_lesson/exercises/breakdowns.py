@@ -10,9 +10,10 @@ from ..control.errors import described
 from ..simulation import slips
 from ..simulation.errors import Deadlock, Endless, from_service
 from ..simulation.steps.forgotten import awaited_a_value, given_as_one
-from ..words import Text, listed, say
+from ..words import Text, filled, listed, say
 from . import blanks, source
 from .parts import Finding, Trial, Wait, found
+from .rules.limits import MANY_CANCELLED
 from .running.loop import Stopped, WatchfulLoop
 from .script import OtherError
 from .values import brief, flattened, shortened
@@ -126,12 +127,7 @@ def _endless(trial: Trial, waits: list[Wait]) -> Finding:
                 inside = say("endless-loop", "It was still inside this loop.")
                 finding = found("no end", text, inside, in_picture=False)
                 return finding.at(place._replace(line=node.lineno))
-    cancelled = say(
-        "endless-cancelled",
-        "Of its {calls} calls, {cancelled} were cancelled before their reply came.",
-        calls=len(trial.run.spans),
-        cancelled=trial.run.cancelled,
-    )
+    cancelled = filled(MANY_CANCELLED, calls=len(trial.run.spans), cancelled=trial.run.cancelled)
     return found(
         "no end", text, cancelled if 2 * trial.run.cancelled > len(trial.run.spans) else None
     )

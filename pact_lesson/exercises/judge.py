@@ -4,6 +4,7 @@ import math
 from functools import cache
 from typing import NamedTuple
 
+from ..simulation.errors import from_service
 from ..simulation.runs.run import Run
 from ..simulation.runs.strategy import Strategy
 from . import breakdowns, habits
@@ -44,6 +45,11 @@ def all_cases(exercise: Exercise) -> list[Case]:
     return exercise.cases
 
 
+def _own_error(trial: Trial) -> Finding | None:
+    """For an exercise whose rules let the service's errors out."""
+    return None if from_service(trial.run.error) else escaped(trial)
+
+
 def judge(
     function: Strategy, exercise: Exercise, case: Case, most_steps: float = math.inf
 ) -> Judgement:
@@ -53,7 +59,7 @@ def judge(
         case, tried.run, right.run, exercise.names, tried.loop.stuck, tried.rates, right.rates
     )
     if case.cancel_at is None and case.surprise is None:
-        finding, rules = breakdowns.breakdown(trial, tried.loop), (*exercise.rules, escaped)
+        finding, rules = breakdowns.breakdown(trial, tried.loop), (*exercise.rules, _own_error)
     else:
         finding, rules = habits.bad_habit(trial), exercise.cleanup
     return Judgement(finding or next(filter(None, (r(trial) for r in rules)), None), tried, trial)

@@ -131,8 +131,9 @@ class PracticeAPI(Scenario):
         delay, call.arrived = sampler("latency", self.latency)(dice), now
         try:
             self._check_key(target, request)
-            self._count(now, call)
-            self._check_outage(target, now)
+            if target.route != "account":  # or a client could not find out its limit within it
+                self._count(now, call)
+                self._check_outage(target, now)
             can_be_sent = target.route in ACTIONS and target.number not in self.shop.bad
             if can_be_sent and dice.random() < self.slow:
                 delay = SLOW_REPLY

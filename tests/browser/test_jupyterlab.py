@@ -64,7 +64,7 @@ def test_an_exercise_from_skeleton_to_pass(lab):
     lab.run_all()
     scores = lab.page.locator(".jp-OutputArea tr", has_text="✓")
     assert [" ".join(row.split()) for row in scores.all_inner_texts()] == [
-        "2. Is one at a time safe? 20 1 of 1 ✓"
+        "2. Is one at a time safe? 15 1 of 1 ✓"
     ]
     lab.page.locator(".jp-OutputArea strong a").click()
     lab.page.wait_for_url("**/00_setup.ipynb")

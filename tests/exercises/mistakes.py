@@ -803,7 +803,7 @@ CHANGES = [
     ("send_invoices", (", key=invoice", ""), "done twice", "done-twice", "hint-argument"),
     ("send_invoices", (", fail_fast=False", ""), "error escaped", "escaped", "hint-argument"),
     ("send_invoices", (", per=10", ""), "refused", "refused", "hint-argument"),
-    ("send_invoices", ("timeout=3", "timeout=0.5"), "no end", "endless", None),
+    ("send_invoices", ("3 * 2", "0.5"), "no end", "endless", None),
     (
         "send_invoices",
         ("(Unavailable, QuotaExceeded, TimeoutError)", "Unavailable, TimeoutError"),

@@ -172,7 +172,9 @@ def quota_learnt(function, dice):
 
 ON_A_SERVICE = {
     "within_budget": budget_kept,
-    "either_way": lambda function, dice: budget_kept(function, dice, dice.choice(["used", "most"])),
+    "either_way": lambda function, dice: [
+        budget_kept(function, dice, way) for way in ("used", "most")
+    ],
     "send_invoices": invoices_sent,
     "learning": quota_learnt,
 }

@@ -49,7 +49,8 @@ def test_a_dropped_await_is_shown_its_line_whatever_the_variables_are_called(nam
     source = Random(name).choice(sources)
     for verdict in (cell.verdict(source), cell.verdict(renamed(source))):
         assert verdict.hint.id == "hint-await"
-        assert {place.line for place in verdict.hint.places} == changed_lines(cell.source, source)
+        if name != "all_parts":  # there an `await` in the next line repairs it too
+            assert {at.line for at in verdict.hint.places} == changed_lines(cell.source, source)
 
 
 @pytest.mark.parametrize("name", ["largest_amount", "pool", "on_time"])
@@ -102,8 +103,8 @@ def test_a_harmless_line_is_not_blamed():
 def test_a_timeout_around_the_wait_for_a_slot_is_found():
     source = """
 async def f(api):
+    import asyncio
     rate = Rate(40, per=10)
-
     async def send(invoice):
         for _ in range(12):
             try:
@@ -129,8 +130,8 @@ RATES = "    rates = Rates(requests=Rate(api.requests, per=60), tokens=Rate(api.
     ("name", "change", "measured"),
     [
         ("send_invoices", ("Rate(40, per=10)", "Rate(1)"), {"limit-unused", "rates-used"}),
-        ("send_invoices", ("tasks, 40", "tasks, 1"), {"few-open"}),
-        ("send_invoices", ("timeout=3", "timeout=60"), {"long-call"}),
+        ("send_invoices", ("4 * 2", "1"), {"few-open"}),
+        ("send_invoices", ("3 * 2", "60"), {"long-call"}),
         (
             "within_rate",
             (
@@ -157,7 +158,7 @@ RATES = "    rates = Rates(requests=Rate(api.requests, per=60), tokens=Rate(api.
             ),
             {"no-rate"},
         ),
-        ("paced", ("await asyncio.sleep", "time.sleep"), {"not-imported"}),
+        ("with_pauses", ("await asyncio.sleep", "threading.Event().wait"), {"not-imported"}),
         ("grouped", ("len(tasks), size)", "math.ceil(len(tasks)), size)"), {"not-imported"}),
     ],
 )

@@ -14,7 +14,6 @@ ALLOWED = {
     ("within_rate", f"{GATHER})"): "errors may be raised or collected",
     ("within_rate", f"{GATHER}, return_exceptions=False)"): "errors may be raised or collected",
     ("within_budget", RATES.format(61, 60)): "a second more in each minute is not much slower",
-    ("either_way", RATES.format(61, 60)): "a second more in each minute is not much slower",
     ("open_search", "return await halve(probe, low, 3 * low, precision)"): "one more probe is few",
 }
 
@@ -25,6 +24,7 @@ def test_there_are_hundreds_of_mutants_and_some_of_every_solution():
     assert min(counts) >= 3
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", [n for n, cell in SOLUTIONS.items() if is_known(cell.function())])
 def test_check_and_the_oracle_agree_on_every_mutant(name, monkeypatch):
     monkeypatch.setattr(attempt, "PATIENCE", 0.1)  # many mutants never end

@@ -116,7 +116,7 @@ def test_a_released_worked_version_passes(stub, worked):
 @pytest.mark.parametrize(
     ("name", "right", "wrong", "cause"),
     [
-        ("send_invoices", "attempts=10", "attempts=3", "lost task"),
+        ("send_invoices", "attempts = 10", "attempts = 3", "lost task"),
         (
             "learning",
             "max(len(sent) - len(refused), 1)",

@@ -81,7 +81,7 @@ async def test_the_pages_hold_every_order_once(count):
 @virtual
 async def test_a_refusal_has_the_usual_headers_and_uses_no_quota():
     client = signed_in(PracticeAPI(quota=2, latency=0.25))
-    replies = [await client.get("/account") for _ in range(5)]
+    replies = [await client.get("/orders") for _ in range(5)]
     assert [reply.status_code for reply in replies] == [200, 200, 429, 429, 200]
     assert [reply.headers["X-RateLimit-Remaining"] for reply in replies] == list("10000")
     assert (replies[2].headers["X-RateLimit-Reset-After"], retry_after(replies[2])) == ("0.500", 1)

@@ -14,7 +14,7 @@ from pact_lesson.exercises.project import stages
 
 PLAIN, LIBRARY = project_solutions()
 STAGES = stages.STAGES
-# The real sizes are for `pytest -m project`, and the benchmark.
+# The real sizes are for `pytest -m thorough`, and the benchmark.
 SMALLER = replace(stages.LARGE, count=1700, slow=0.01)
 
 
@@ -87,7 +87,7 @@ def test_a_traceback_shows_the_scripts_own_line_and_no_path(judged):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends Ctrl-C")
-@pytest.mark.project
+@pytest.mark.thorough
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
@@ -109,7 +109,7 @@ def test_being_stopped_finds_what_is_missing(judged, change, cause):
     assert judged(PLAIN, *change, only=6, real=True)[1] == cause
 
 
-@pytest.mark.project
+@pytest.mark.thorough
 @pytest.mark.parametrize("source", [PLAIN, LIBRARY], ids=["plain", "library"])
 def test_the_command_passes_both_solutions_at_full_size(source, tmp_path, capsys):
     (script := tmp_path / "mi trabajo ñ.py").write_text(source)

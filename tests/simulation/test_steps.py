@@ -80,8 +80,8 @@ def test_gather_overlaps_and_its_text_form_tells_the_whole_story():
 
     assert repr(record_steps(main())).splitlines() == [
         "  0 s  main() starts.",
-        f"       main() makes tasks for {TEA} and {COFFEE}, but they have not started.",
-        "       main() waits for the tasks given to gather.",
+        f"       main() makes asyncio tasks for {TEA} and {COFFEE}, but they have not started.",
+        "       main() waits for the asyncio tasks given to gather.",
         "       | start tea",
         f"       {TEA} waits for its sleep to end, at 0.3 s.",
         "       | start coffee",

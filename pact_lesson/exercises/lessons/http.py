@@ -168,7 +168,6 @@ email_everyone = exercise(
         _campaign(25),
         _campaign(45, latency=0.02),
         _campaign(0),
-        _campaign(40, say("case-slow", "some replies are slow"), latency=(1, 2)),
         _campaign(25, BAD, bad=0.1),
         _campaign(25, OUTAGE, outage=3),
         _campaign(25, SLOW, slow=0.2),

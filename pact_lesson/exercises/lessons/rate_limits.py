@@ -216,7 +216,6 @@ two_limits = exercise(
     [
         *(scripted(Script((SEVEN * 5)[:size])) for size in (5, 6, 12, 13, 33, 1, 0)),
         scripted(Script((0.01,) * 26)),
-        scripted(Script(SEVEN * 2, in_transit=True)),
         scripted(Script((0,) * 14, results=FALSY)),
         *cases.drawn(lambda d: scripted(Script(cases.durations(d, 8) * pick(d, (2, 3)))), 3),
     ],

@@ -77,7 +77,7 @@ def _last_problem(entries: list[Entry]) -> Text | None:
     for _, request, reply in (each for each in entries[-1:] if each.reply.status != 200):
         return say(
             "job-last-problem",
-            "The last reply to `{method} {path}` had the status {status}: `{error}`",
+            "A reply to `{method} {path}` had the status {status}: `{error}`",
             method=request.method,
             path=request.path,
             status=reply.status,
@@ -150,11 +150,15 @@ def ships_none_twice(job: Job) -> Finding | None:
     return found("done twice", text)
 
 
-def leaves_bad_orders(job: Job) -> Finding | None:
-    runs = job.by_run(422)
+def _called_again(job: Job, status: int) -> list[Target]:
+    """A few don't count: the script may have timed out before it heard the status."""
+    runs = job.by_run(status)
     again = [order for run in runs for order, times in run.items() if times > 1]
-    # A few don't count: the script may have timed out before it heard the status.
-    if len(again) <= sum(map(len, runs)) / 2:
+    return again if len(again) > sum(map(len, runs)) / 2 else []
+
+
+def leaves_bad_orders(job: Job) -> Finding | None:
+    if not (again := _called_again(job, 422)):
         return None
     text = say(
         "job-retried-bad",
@@ -162,6 +166,18 @@ def leaves_bad_orders(job: Job) -> Finding | None:
         orders=job.names(again),
     )
     return found("retried needlessly", text)
+
+
+def shares_the_orders(job: Job) -> Finding | None:
+    if not (again := _called_again(job, 200)):
+        return None
+    text = say(
+        "job-called-again",
+        "In one run, these orders got the status 200 more than once: {orders}. Does each order go "
+        "to only one worker? Does the retry loop end after a success?",
+        orders=job.names(again),
+    )
+    return found("repeated task", text)
 
 
 def ends_well(job: Job) -> Finding | None:
@@ -185,7 +201,9 @@ def ends_well(job: Job) -> Finding | None:
         return found("cancellation ignored", text)
     # A script may well exit with 1 because some orders have no address.
     if ending.how == "failed" and (ending.crashed or job.lost):
-        return found("crash", say("job-failed", "The script ended with an error."))
+        text = say("job-failed", "The script ended with an error.")
+        lately = job.api.log[-job.api.quota :]
+        return found("crash", text, _last_problem([e for e in lately if e.reply.status != 200]))
     return None
 
 

@@ -1,6 +1,7 @@
 """The project's six stages, and the report on a script."""
 
 import os
+import re
 import secrets
 import shutil
 import tempfile
@@ -32,6 +33,7 @@ STOPPED = PracticeAPI(1200, quota=300, latency=QUICK, bad=0.01)
 WHOLE_JOB = (
     rules.ships_none_twice,
     rules.leaves_bad_orders,
+    rules.shares_the_orders,
     rules.keeps_to_the_limit,
     rules.ends_well,
     rules.loses_nothing,
@@ -156,10 +158,11 @@ def _without_library_frames(printed: str) -> list[str]:
     """In a traceback, only the script itself has a name without a folder."""
     kept, hidden = [], False
     for line in printed.strip().splitlines():
-        if (code := line.lstrip(" |")).startswith('File "'):
-            hidden = bool(set(code.split('"')[1]) & set("/\\<"))
-        elif not line.lstrip(" ").removeprefix("| ").startswith(" ") and line[:4] != "    ":
+        text = re.sub(r"^ +\| ", "", line)  # the margin of an ExceptionGroup
+        if text.startswith('  File "'):
+            hidden = bool(set(text.split('"')[1]) & set("/\\<"))
+        elif not text.startswith("    "):
             hidden = False
-        if not hidden and code.strip("^~ "):
-            kept.append(line)
+        if not hidden and text.strip("^~+- "):
+            kept.append(text)
     return kept

@@ -6,6 +6,7 @@ call the wrong host. So edits are tried only if the function can't reach files o
 
 import builtins
 from functools import partial
+from itertools import pairwise
 from types import FunctionType, ModuleType
 
 from .. import source
@@ -14,7 +15,7 @@ MODULES = {
     "__future__", "_asyncio", "_collections", "_functools", "_heapq", "_operator", "_random",
     "asyncio", "bisect", "builtins", "collections", "contextlib", "contextvars", "copy",
     "dataclasses", "datetime", "functools", "heapq", "itertools", "math", "operator",
-    "pact_control", "pact_lesson", "random", "statistics", "time", "typing",
+    "pact_control", "pact_lesson", "random", "statistics", "time", "typing", "uuid",
 }  # fmt: skip
 WAYS_OUT = {"__import__", "breakpoint", "eval", "exec", "exit", "globals", "input", "open", "quit"}
 # Our own helpers that write files or start servers.
@@ -38,7 +39,8 @@ def is_harmless(value: object, seen: set[int] | None = None) -> bool:
             if step.opname != "LOAD_CONST" and str(step.argval) in WAYS_OUT | OUR_WAYS_OUT:
                 return False
         defaults = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
-        parts = [*source.outer_values(value).values(), *defaults]
+        outer = source.outer_values(value)
+        parts = [*defaults, *(outer[n] for n in outer if not _only_for_errors(value, n, outer[n]))]
     elif isinstance(value, dict | list | tuple | set):
         parts = [*value, *(value.values() if isinstance(value, dict) else ())]
     elif isinstance(value, partial):
@@ -56,6 +58,17 @@ def is_harmless(value: object, seen: set[int] | None = None) -> bool:
     else:
         parts = [type(value)]
     return all(is_harmless(part, seen) for part in parts)
+
+
+def _only_for_errors(function: FunctionType, name: str, module: object) -> bool:
+    """Whether every use of this name is like the one in `except httpx2.TransportError`."""
+    steps = pairwise(source.instructions(function.__code__))
+    uses = [after for step, after in steps if step.opname != "LOAD_CONST" and step.argval == name]
+    taken = (
+        getattr(module, use.argval, None) if use.opname == "LOAD_ATTR" else None for use in uses
+    )
+    is_error = (isinstance(each, type) and issubclass(each, Exception) for each in taken)
+    return isinstance(module, ModuleType) and all(is_error)
 
 
 def _is_allowed(module: str) -> bool:

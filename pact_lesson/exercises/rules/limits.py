@@ -1,9 +1,13 @@
 """Keeping to a service's limit, and using it well."""
 
 from ...simulation.runs.run import Run
-from ...words import Text, listed, say, say_counted
+from ...words import Text, filled, listed, say, say_counted
 from ..parts import Finding, Trial, found
 from .timing import width
+
+MANY_CANCELLED = say(
+    "many-cancelled", "Of its {calls} calls, {cancelled} were cancelled before their reply came."
+)
 
 
 def never_refused(trial: Trial) -> Finding | None:
@@ -81,6 +85,8 @@ def slower_than(trial: Trial, allowed: float) -> Finding | None:
         texts += [
             say("long-call", "It waited up to {wait:.0f} s for one reply.", wait=_longest(run))
         ]
+    if run.cancelled > 2 * best.cancelled + 2:
+        texts += [filled(MANY_CANCELLED, calls=len(run.spans), cancelled=run.cancelled)]
     if width(run) <= width(best) / 2:
         texts += [
             say("few-open", "The most calls that were open at once was {peak}.", peak=width(run))

@@ -123,6 +123,14 @@ def _difference(got: Any, wanted: Any, run: Run) -> Finding:
         if _errors(got) < _errors(wanted):
             errors = say("results-errors", "Each error should be at the position of its task.")
             return found("swallowed error", errors)
+        if len(got) != len(wanted):
+            length = say(
+                "results-length",
+                "Its length is {got}, instead of {wanted}.",
+                got=len(got),
+                wanted=len(wanted),
+            )
+            return found("wrong result", length)
     return found("wrong result")
 
 

@@ -57,8 +57,9 @@ def by_timer(tick: Tick) -> Callable[[], None]:
     timer = signal.setitimer(signal.ITIMER_PROF, PERIOD, PERIOD)
 
     def stop() -> None:
-        # A signal may still be pending, and its default handler would kill the process.
-        signal.signal(signal.SIGPROF, handler or signal.SIG_IGN)
+        # A signal may still be pending. By default it would kill the process, and with SIG_IGN
+        # Python would print a complaint.
+        signal.signal(signal.SIGPROF, handler if callable(handler) else lambda *_: None)
         signal.setitimer(signal.ITIMER_PROF, *timer)
         for listener in tracing:
             listener.stop()
