@@ -14,6 +14,7 @@ PARTS = (
     "resuming",
     "checking",
     "project",
+    "classroom",
     "sliders",
     "real",
     "site",

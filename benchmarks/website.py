@@ -8,6 +8,7 @@ from statistics import median
 from lab import NOTEBOOK, jupyterlab
 from lite import Lite, served
 
+from pact_lesson.handout import Course
 from pact_lesson.site.build import build_site
 
 ROUNDS = 3
@@ -27,7 +28,7 @@ def first_result(attendee):
 def measure():
     local, site = [], []
     with tempfile.TemporaryDirectory() as scratch:
-        size = build_site(folder := Path(scratch, "site"), lambda _: None) / 1e6
+        size = build_site(folder := Path(scratch, "site"), Course(), lambda _: None) / 1e6
         for number in range(ROUNDS):
             with jupyterlab(Path(scratch, str(number))) as lab, served(folder) as url:
                 local.append(first_result(lab))

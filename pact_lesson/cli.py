@@ -11,23 +11,38 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
+from . import reporting
 from .control.arguments import not_negative, whole
 from .control.batches import pact
+from .handout import NOTEBOOKS, Course, hand_out
 from .simulation.scenarios.delete_users import DeleteUsers
 from .simulation.simulate import simulate
-from .site.build import build_site
+from .site.build import build_site, is_current
 from .site.tools import BuildError
-from .workshop import NOTEBOOKS, copy_notebooks, open_lab
+from .workshop import open_lab
 
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message}\n")
 
+    def add_course(self) -> None:
+        self.add_argument(
+            "--course",
+            type=_path,
+            default=NOTEBOOKS,
+            metavar="FOLDER",
+            help="your own folder of notebooks and helper files, in place of ours",
+        )
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(text))
+
 
 def main(argv: Sequence[str] | None = None) -> None:
     argv = sys.argv[1:] if argv is None else argv
-    commands = {"demo": demo, "site": site, "practice": practice, "check": check}
+    commands = {"demo": demo, "site": site, "practice": practice, "check": check, "room": room}
     if argv and argv[0] in commands:
         commands[argv[0]](argv[1:])
     else:
@@ -42,18 +57,22 @@ def workshop(argv: Sequence[str]) -> None:
         "`pact-lesson demo` runs the talk's strategies without a browser. "
         "`pact-lesson site FOLDER` builds the workshop as a static site. "
         "`pact-lesson practice` serves the practice API. "
-        "`pact-lesson check job.py` judges the last project.",
+        "`pact-lesson check job.py` judges the last project. "
+        "`pact-lesson room` is a server for a class.",
         allow_abbrev=False,
     )
-    parser.add_argument("--dir", type=Path, default="pact-workshop", help="default: %(default)s")
+    parser.add_course()
+    parser.add_argument("--dir", type=_path, default="pact-workshop", help="default: %(default)s")
     parser.add_argument("--copy-only", action="store_true", help="don't start JupyterLab")
     parser.add_argument("--version", action="version", version=f"%(prog)s {version('pact-lesson')}")
     options, passed = parser.parse_known_args(argv)
     if passed and not passed[0].startswith("-"):
         parser.error(f"unknown command {passed[0]!r}. See --help; --dir names a folder.")
-    folder = Path(os.path.expanduser(options.dir))
+    folder = options.dir
     try:
-        copied, different = copy_notebooks(folder)
+        copied, different = hand_out(Course(options.course), folder)
+    except ValueError as error:
+        parser.error(str(error))
     except OSError as error:
         parser.error(f"can't put the notebooks in {folder}: {error.strerror}")
     print(f"Notebooks are in {folder} ({len(copied)} newly copied).")
@@ -69,16 +88,57 @@ def site(argv: Sequence[str]) -> None:
         prog="pact-lesson site",
         description="Build the workshop as a static site, in which Python runs in the browser.",
     )
-    parser.add_argument("folder", metavar="FOLDER", help="new, empty, or built by this before")
-    folder = Path(os.path.expanduser(parser.parse_args(argv).folder))
+    parser.add_argument("folder", type=_path, help="new, empty, or built by this before")
+    parser.add_course()
+    options = parser.parse_args(argv)
+    size = _build(parser, folder := options.folder, Course(options.course))
+    print(f"The site is in {folder} ({size / 1e6:.0f} MB). To try it on this computer, run:")
+    print(f'  pact-lesson room --site "{folder}"')
+
+
+def _build(parser: Parser, folder: Path, course: Course) -> int:
     try:
-        size = build_site(folder, lambda step: print(step, flush=True))
-    except BuildError as error:
+        return build_site(folder, course, partial(print, flush=True))
+    except (BuildError, ValueError) as error:
         parser.error(str(error))
     except OSError as error:
         parser.error(f"can't build the site in {folder}: {error}")
-    print(f"The site is in {folder} ({size / 1e6:.0f} MB). To try it on this computer, run:")
-    print(f'  python -m http.server --bind 127.0.0.1 --directory "{folder}"')
+
+
+def room(argv: Sequence[str]) -> None:
+    parser = Parser(
+        prog="pact-lesson room",
+        description="Serve the site, the instructor's board and the class's game, at one address.",
+    )
+    parser.add_course()
+    add = parser.add_argument
+    add("--ip", default="127.0.0.1", metavar="ADDRESS", help="yours on the room's network")
+    add("--port", type=int, default=8430, help="default: %(default)s")
+    add("--url", help="the address that attendees use, if it is another, as behind a proxy")
+    add("--dir", type=_path, default="pact-room", help="for its record; default: %(default)s")
+    sites = parser.add_mutually_exclusive_group()
+    sites.add_argument("--site", type=_path, metavar="FOLDER", help="serve this built site")
+    sites.add_argument("--no-site", action="store_true", help="for desktop attendees only")
+    options = parser.parse_args(argv)
+    if options.ip in ("0.0.0.0", "::", "") and not options.url:
+        parser.error(f"attendees can't open {options.ip!r}. Give your own address, or add --url.")
+    if options.site and not (options.site / "lab" / "index.html").is_file():
+        parser.error(f"{options.site} is not a built site.")
+
+    from .room.command import serve
+
+    course, site = Course(options.course), options.site
+    try:
+        port, outline = whole("--port", options.port, 0, 65_535), course.outline()
+        if not (site or options.no_site) and not is_current(site := options.dir / "site", course):
+            _build(parser, site, course)
+        with suppress(KeyboardInterrupt):
+            file = options.dir / "room.jsonl"
+            asyncio.run(serve(file, outline, site, options.ip, port, options.url))
+    except ValueError as error:
+        parser.error(str(error))
+    except OSError as error:
+        parser.error(f"can't open the room at {options.ip}, port {options.port}: {error}")
 
 
 def practice(argv: Sequence[str]) -> None:
@@ -125,14 +185,18 @@ def check(argv: Sequence[str]) -> None:
 
     from .exercises import check_job
 
+    async def passes() -> bool:
+        verdict = await check_job(options.script, stages=options.stages, report=report)
+        await reporting.finish(2)
+        return verdict.passed
+
     report = partial(print, flush=True)
     try:
-        verdict = asyncio.run(check_job(options.script, stages=options.stages, report=report))
+        sys.exit(0 if asyncio.run(passes()) else 1)
     except OSError as error:
         parser.error(str(error))
     except KeyboardInterrupt:
         sys.exit(130)
-    sys.exit(0 if verdict.passed else 1)
 
 
 def demo(argv: Sequence[str]) -> None:

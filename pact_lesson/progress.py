@@ -1,4 +1,4 @@
-"""What an attendee has passed. It is kept beside their notebooks, or by their browser.
+"""An attendee's notes, such as what they have passed. They are kept beside the notebooks.
 
 Format, version 1: `.pact-lesson/course.json` is the outline, which each hand-out writes anew.
 `.pact-lesson/notes-1/` has a small file for each note, such as `passed-make_tea`. So any number
@@ -19,11 +19,11 @@ class Notes:
     """In a folder that the workshop wasn't handed out to, nothing is kept."""
 
     def __init__(self, folder: Path) -> None:
-        self._outline = folder / OUTLINE
-        self._notes = folder / FOLDER / "notes-1"
+        self._outline = folder.absolute() / OUTLINE
+        self.place = self._outline.with_name("notes-1")
 
     def set_course(self, lessons: list[Lesson]) -> None:
-        self._notes.mkdir(parents=True, exist_ok=True)
+        self.place.mkdir(parents=True, exist_ok=True)
         self._outline.write_text(json.dumps([lesson._asdict() for lesson in lessons]))
 
     def course(self) -> list[Lesson]:
@@ -34,23 +34,34 @@ class Notes:
 
     def write(self, name: str, text: str) -> None:
         with suppress(OSError):  # a verdict matters more than its note
-            (self._notes / name).write_text(text, "utf-8")
+            (self.place / name).write_text(text, "utf-8")
+
+    def remove(self, name: str) -> None:
+        (self.place / name).unlink(missing_ok=True)
+
+    def peek(self, name: str) -> str | None:
+        try:
+            return (self.place / name).read_text("utf-8")
+        except OSError:
+            return None
 
     async def read(self) -> dict[str, str]:
-        return {note.name: note.read_text("utf-8") for note in self._notes.glob("[!.]*")}
+        return {note.name: self.peek(note.name) or "" for note in self.place.glob("[!.]*")}
 
     async def fetch(self, path: Path) -> Path:
         """Where Python can read one of the attendee's files."""
         return path
 
-    def verdict(self, exercise: str | None, function: str, cause: str | None) -> None:
-        """Note a verdict. An instructor's exercise has no name, so it is known by its function."""
+    def own_exercise(self, exercise: str | None, function: str) -> str | None:
+        """The exercise's name, or None if the function is a printed solution.
+
+        `check` isn't told the name of an instructor's exercise, so that is known by its function.
+        """
         course = self.course()
         if any(function in lesson.solutions for lesson in course if exercise in lesson.exercises):
-            return
+            return None
         by_function = {own: name for lesson in course for name, own in lesson.exercises.items()}
-        if (exercise := exercise or by_function.get(function)) and cause is None:
-            self.write(f"passed-{exercise}", "")
+        return exercise or by_function.get(function)
 
     async def passed(self) -> set[str]:
         names = await self.read()

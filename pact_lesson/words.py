@@ -59,6 +59,10 @@ def language() -> NullTranslations:
     return _language
 
 
+def language_code() -> str:
+    return _language.info().get("language", "en")
+
+
 def listed(items: Iterable[object]) -> object:
     """As in "1, 2 and 3"."""
     *others, last = items

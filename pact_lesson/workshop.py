@@ -1,63 +1,10 @@
-"""Giving an attendee their own copy of the notebooks, and opening JupyterLab on it."""
+"""Opening JupyterLab on an attendee's folder."""
 
-import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from .course import START, Lesson, lesson_in
-from .progress import Notes
-
-PACKAGE = Path(__file__).parent
-# A wheel carries the notebooks inside the package; a checkout has them beside it.
-NOTEBOOKS = (
-    PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent / "notebooks"
-)
-
-
-def copy_notebooks(folder: Path) -> tuple[list[str], list[str]]:
-    """Copy missing notebooks, without outputs. Return the names copied, and those that differ."""
-    folder.mkdir(parents=True, exist_ok=True)
-    copied, different, course = [], [], []
-    for original in sorted(NOTEBOOKS.glob("*.ipynb")):
-        notebook = json.loads(original.read_bytes())
-        for cell in notebook["cells"]:
-            if cell["cell_type"] == "code":
-                cell.update(outputs=[], execution_count=None)
-        target = folder / original.name
-        course.append(_lesson_at(target) or lesson_in(original.name, notebook))
-        try:
-            # Mode "x" fails rather than overwrite, even if the file appeared just now.
-            file = target.open("x", encoding="utf-8")
-        except FileExistsError:
-            if _differs(target, notebook["cells"]):
-                different.append(original.name)
-            continue
-        try:
-            with file:
-                file.write(json.dumps(notebook, indent=1) + "\n")
-        except BaseException:
-            target.unlink()  # otherwise the next run would keep the half-written file
-            raise
-        copied.append(original.name)
-    Notes(folder).set_course(course)
-    return copied, different
-
-
-def _lesson_at(path: Path) -> Lesson | None:
-    """An attendee's older copy may have other exercises than ours."""
-    try:
-        return lesson_in(path.name, json.loads(path.read_bytes()))
-    except (OSError, ValueError, LookupError, TypeError, AttributeError):
-        return None
-
-
-def _differs(path: Path, cells: list[dict[str, list[str]]]) -> bool:
-    try:
-        theirs = ["".join(cell["source"]) for cell in json.loads(path.read_bytes())["cells"]]
-    except (OSError, ValueError, LookupError, TypeError):
-        return True
-    return theirs != ["".join(cell["source"]) for cell in cells]
+from .course import START
 
 
 def lab_arguments(folder: Path, passed: Sequence[str]) -> list[str]:

@@ -113,7 +113,9 @@ def cells(prefix, *tags):
 def defined_in(prefix, *tags):
     """What a notebook imports, and defines in its cells with these tags."""
     names = {}
-    imports = next(source for source in cells(prefix) if "from pact_lesson import" in source)
+    imports = next(
+        source for source in cells(prefix) if re.search(r"pact_lesson(.room)? import", source)
+    )
     for source in [imports, *cells(prefix, "definition", *tags)]:
         exec(source, names)
     return names

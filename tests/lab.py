@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 import nbformat
 from launch import launched
@@ -12,6 +12,7 @@ from playwright.sync_api import sync_playwright
 
 QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update"]
 WINDOW = {"width": 1400, "height": 1000}
+TIMEOUT = int(os.environ.get("PACT_LESSON_TIMEOUT", 120)) * 1000
 NOTEBOOK = "window.jupyterapp.shell.currentWidget"
 
 
@@ -68,6 +69,34 @@ class Lab:
     def cells(self):
         return self.page.evaluate(f"() => {NOTEBOOK}.content.model.toJSON().cells")
 
+    def select(self, index):
+        self.page.evaluate(f"() => {{ {NOTEBOOK}.content.activeCellIndex = {index} }}")
+
+    def write(self, index, source):
+        self.select(index)
+        model = f"{NOTEBOOK}.content.activeCell.model.sharedModel"
+        self.page.evaluate(f"source => {model}.setSource(source)", source)
+
+    def run(self, index, source=None):
+        """Run one cell, with new code if there is any. Return its outputs."""
+        if source is not None:
+            self.write(index, source)
+        self.select(index)
+        self.command("notebook:run-cell")
+        self.wait_until_idle()
+        return self.cells()[index]["outputs"]
+
+    def find(self, text):
+        """The index of the first code cell that has this text."""
+        cells = enumerate(self.cells())
+        return next(i for i, c in cells if c["cell_type"] == "code" and text in c["source"])
+
+    def reveal(self, index):
+        """Scroll to a cell, since only those in view are drawn. Return it."""
+        self.select(index)
+        self.page.evaluate(f"() => {{ {NOTEBOOK}.content.scrollToItem({index}, 'start') }}")
+        return self.page.locator(".jp-Cell.jp-mod-active")
+
 
 def launch(playwright, *options):
     if firefox := os.environ.get("PACT_LESSON_FIREFOX"):
@@ -80,7 +109,7 @@ def launch(playwright, *options):
 
 
 @contextmanager
-def jupyterlab(home):
+def jupyterlab(home, *options, browser=None):
     # JupyterLab renders only the cells in view, unless told otherwise.
     settings = home / "settings" / "@jupyterlab" / "notebook-extension"
     settings.mkdir(parents=True)
@@ -88,10 +117,10 @@ def jupyterlab(home):
     (apputils := settings.with_name("apputils-extension")).mkdir()
     (apputils / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     with (
-        launched([sys.executable, "-m", "pact_lesson"], home) as server,
-        sync_playwright() as playwright,
+        launched([sys.executable, "-m", "pact_lesson", *options], home) as server,
+        nullcontext() if browser else sync_playwright() as playwright,
     ):
-        page = launch(playwright).new_page(viewport=WINDOW)
-        page.set_default_timeout(int(os.environ.get("PACT_LESSON_TIMEOUT", 120)) * 1000)
+        page = (browser or launch(playwright)).new_page(viewport=WINDOW)
+        page.set_default_timeout(TIMEOUT)
         page.on("dialog", lambda dialog: dialog.accept())  # "leave without saving?"
         yield Lab(page, home / "pact-workshop", server)

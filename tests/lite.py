@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-from lab import NOTEBOOK, Lab
+from lab import TIMEOUT, Lab
 
 # A name that isn't localhost makes the page insecure, as it is in a room: no service worker.
 ROOM = "room.test"
@@ -14,6 +14,13 @@ ONLY_OURS = f"--host-resolver-rules=MAP {ROOM} 127.0.0.1, MAP * ~NOTFOUND, EXCLU
 
 
 class Quiet(SimpleHTTPRequestHandler):
+    broken = None  # a part of the name of a file whose download fails
+
+    def do_GET(self):
+        return (
+            self.send_error(503) if self.broken and self.broken in self.path else super().do_GET()
+        )
+
     def log_message(self, *_):
         pass
 
@@ -38,37 +45,9 @@ class Lite(Lab):
         context = browser.new_context(viewport={"width": 1400, "height": 1000})
         context.on("request", lambda request: self.requests.append(request.url))
         self.page = context.new_page()
-        self.page.set_default_timeout(120_000)
+        self.page.set_default_timeout(TIMEOUT)
         self.page.on("dialog", lambda dialog: dialog.accept())  # "leave without saving?"
 
     def open(self, name=None):
         self.page.goto(f"{self.url}lab/index.html?path={name}" if name else self.url)
         self.wait_until_idle()
-
-    def select(self, index):
-        self.page.evaluate(f"() => {{ {NOTEBOOK}.content.activeCellIndex = {index} }}")
-
-    def write(self, index, source):
-        self.select(index)
-        model = f"{NOTEBOOK}.content.activeCell.model.sharedModel"
-        self.page.evaluate(f"source => {model}.setSource(source)", source)
-
-    def run(self, index, source=None):
-        """Run one cell, with new code if there is any. Return its outputs."""
-        if source is not None:
-            self.write(index, source)
-        self.select(index)
-        self.command("notebook:run-cell")
-        self.wait_until_idle()
-        return self.cells()[index]["outputs"]
-
-    def find(self, text):
-        """The index of the first code cell that has this text."""
-        cells = enumerate(self.cells())
-        return next(i for i, c in cells if c["cell_type"] == "code" and text in c["source"])
-
-    def reveal(self, index):
-        """Scroll to a cell, since only those in view are drawn. Return it."""
-        self.select(index)
-        self.page.evaluate(f"() => {{ {NOTEBOOK}.content.scrollToItem({index}, 'start') }}")
-        return self.page.locator(".jp-Cell.jp-mod-active")

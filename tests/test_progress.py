@@ -10,9 +10,9 @@ from exercises.printed import SOLUTIONS
 from helpers import ROOT
 
 from pact_lesson.course import Lesson
+from pact_lesson.handout import Course, hand_out
 from pact_lesson.views import my_progress
 from pact_lesson.views.start import Progress
-from pact_lesson.workshop import copy_notebooks
 
 
 @pytest.fixture(autouse=True)
@@ -32,13 +32,13 @@ def own(name, *change):
 
 
 def test_only_the_attendees_own_passes_count_and_they_outlast_a_new_hand_out(folder):
-    copy_notebooks(folder)
+    hand_out(Course(), folder)
     assert SOLUTIONS["make_tea"].verdict().passed
     assert not own("make_tea", "await ", "")
     assert (progress().passed, progress().next.file) == (set(), "00_setup.ipynb")
     assert all(map(own, ["make_tea", "in_order", "side_by_side"]))
     assert not own("make_tea", "await ", "")
-    copy_notebooks(folder)
+    hand_out(Course(), folder)
     assert progress().next.file == "01_gather.ipynb"
     assert "3 of 3 ✓" in progress()._repr_html_()
 
@@ -51,7 +51,7 @@ def test_nothing_is_written_into_any_other_folder(folder):
 def test_old_copies_stay_untouched_and_off_the_path(folder):
     shutil.copytree(ROOT / "tests/released/v2", folder, dirs_exist_ok=True)
     before = {path: path.read_bytes() for path in folder.iterdir()}
-    copy_notebooks(folder)
+    hand_out(Course(), folder)
     assert {path: path.read_bytes() for path in before} == before
     course = {lesson.file: lesson for lesson in progress().course}
     assert "13_your_own_job.ipynb" not in course

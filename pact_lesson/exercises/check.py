@@ -4,6 +4,7 @@ import difflib
 import inspect
 
 from ..progress import notes
+from ..reporting import record
 from ..simulation.runs.strategy import Strategy, name_of
 from ..simulation.steps.forgotten import instead_of_warning
 from . import blanks
@@ -33,7 +34,7 @@ def check(name: str | Exercise, function: Strategy) -> Verdict:
         with quietly(), instead_of_warning(note_forgotten):
             verdict = _verdict(function, exercise)
     if verdict.cause != blanks.CAUSE:
-        notes().verdict(name if isinstance(name, str) else None, name_of(function), verdict.cause)
+        record(notes(), name if isinstance(name, str) else None, name_of(function), verdict.cause)
     verdict.show_if_failed()
     return verdict
 

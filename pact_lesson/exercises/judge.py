@@ -1,6 +1,7 @@
 """One function on one case -> the first thing that is wrong, with causes before their effects."""
 
 import math
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -54,12 +55,16 @@ def judge(
     function: Strategy, exercise: Exercise, case: Case, most_steps: float = math.inf
 ) -> Judgement:
     right = expected(exercise, case)
-    tried = attempt(function, exercise, case, right.loop_for_an_answer(case, most_steps))
-    trial = Trial(
-        case, tried.run, right.run, exercise.names, tried.loop.stuck, tried.rates, right.rates
-    )
+    loop = right.loop_for_an_answer(case, most_steps)
+    tried = attempt(function, exercise, case, loop, labels=right.run.labels)
+    labels = tried.run.labels
+
+    def names(rows: Sequence[int]) -> object:
+        return exercise.names([labels[row] for row in rows] if labels else rows)
+
+    trial = Trial(case, tried.run, right.run, names, tried.loop.stuck, tried.rates, right.rates)
     if case.cancel_at is None and case.surprise is None:
         finding, rules = breakdowns.breakdown(trial, tried.loop), (*exercise.rules, _own_error)
     else:
-        finding, rules = habits.bad_habit(trial), exercise.cleanup
+        finding, rules = habits.bad_habit(trial), tuple(exercise.cleanup)
     return Judgement(finding or next(filter(None, (r(trial) for r in rules)), None), tried, trial)

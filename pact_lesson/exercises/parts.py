@@ -53,7 +53,7 @@ class Wait(NamedTuple):
     in_call: bool = False  # whether the task was inside a call to the simulated service
 
 
-Names = Callable[[Sequence[int]], object]  # Turns row numbers into words, such as "tasks 3 and 4"
+Names = Callable[[Sequence[Any]], object]  # Turns rows into words, such as "tasks 3 and 4"
 
 
 @dataclass(frozen=True)

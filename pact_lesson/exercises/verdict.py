@@ -8,6 +8,7 @@ from IPython.core.getipython import get_ipython
 
 from ..simulation.runs.run import Run
 from ..simulation.runs.strategy import Strategy, name_of
+from ..views.start import show_help_link
 from ..views.steps import Stepper, step_through
 from ..views.timeline import show
 from ..words import Text, language, paragraph, say, say_counted
@@ -55,7 +56,7 @@ class Verdict:
         return step_through(on_a_fresh_service(self.function, self.exercise, case))
 
     def with_timelines(self, run: Run, expected: Run) -> "Verdict":
-        labels = self.exercise.labels
+        labels = self.exercise.labels or run.labels
         return replace(
             self,
             run=replace(run, name=str(say("run-yours", "yours")), labels=labels),
@@ -81,6 +82,8 @@ class Verdict:
         print(wrapped(self.message) + self._prints())
         if self.run and self.expected:
             show([self.run, self.expected])
+        if self.case:
+            show_help_link()
 
     def _lines(self) -> list[object]:
         name = name_of(self.function)

@@ -116,12 +116,13 @@ def run_of(
     **of_the_strategy: Any,
 ) -> Run:
     """What the service has seen so far."""
-    recorder = service.recorder
+    recorder, report = service.recorder, service.report(duration)
     given = {field.name: getattr(service, field.name) for field in fields(service) if field.repr}
     return Run(
         name=name,
         scenario=(type(service).__name__, *assignments(given)),
-        spans=recorder.spans(),
+        spans=recorder.number_the_rows(report.total),
+        labels=recorder.labels,
         details=recorder.details(),
         slots=recorder.slots(),
         estimates=tuple(recorder.estimates),
@@ -130,7 +131,7 @@ def run_of(
         error=error,
         wording=Verb.of(service.verb),
         **of_the_strategy,
-        **service.report(duration)._asdict(),
+        **report._asdict(),
     )
 
 

@@ -1,5 +1,6 @@
 """The steps of a build."""
 
+import hashlib
 import json
 import shutil
 import sys
@@ -9,28 +10,49 @@ from pathlib import Path
 from typing import Any
 
 from ..course import START
-from ..progress import FOLDER, OUTLINE
-from ..workshop import copy_notebooks
+from ..handout import PACKAGE, Course, is_notebook, written
+from ..progress import Notes
+from ..words import language_code
 from .folder import check_folder, replace_site
-from .tools import check_tools, run
+from .page_words import WORDS
+from .reading import for_the_site
+from .tools import PACKED, check_tools, run
+
+STAMP = "edition.txt"
 
 
-def build_site(folder: Path, report: Callable[[str], object]) -> int:
+def edition(course: Course) -> str:
+    """It changes whenever a site that is built now would differ."""
+    digest = hashlib.sha256(language_code().encode())
+    for name in course.files:
+        digest.update(name.encode() + course.contents(name))
+    for path in sorted(path for path in PACKAGE.rglob("*") if path.suffix in PACKED):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+def is_current(folder: Path, course: Course) -> bool:
+    return (folder / STAMP).is_file() and (folder / STAMP).read_text() == edition(course)
+
+
+def build_site(folder: Path, course: Course, report: Callable[[str], object]) -> int:
     """Return the site's size in bytes. `folder` isn't touched until the new site is complete."""
+    if folder.resolve().is_relative_to(course.folder.resolve()):
+        raise ValueError(f"{folder} is inside the course. Name another folder for the site.")
     check_folder(folder)
     check_tools()
-    from .runtime import add_wheels, fetch_interpreter  # imports the extra
+    from .licences import add_licences  # these two import the extra
+    from .runtime import add_wheels, fetch_interpreter
 
     with tempfile.TemporaryDirectory() as scratch:
-        source, built = Path(scratch, "source"), Path(scratch, "built")
+        source, built, packed = (Path(scratch, name) for name in ("source", "built", "packed"))
+        _write_the_course(course, source / "files", packed)
         python = source / "static" / "pyodide"  # where JupyterLite looks for it
         python.mkdir(parents=True)
         report("1/4 Downloading Python for the browser")
         fetch_interpreter(python)
         report("2/4 Downloading the libraries")
-        copy_notebooks(source / "files")
-        _configure(source, add_wheels(python, source / "files" / OUTLINE))
-        shutil.rmtree(source / "files" / FOLDER)
+        _configure(source, add_wheels(python, packed))
         report("3/4 Building JupyterLite")
         run(
             "build JupyterLite",
@@ -39,16 +61,31 @@ def build_site(folder: Path, report: Callable[[str], object]) -> int:
             folder=source,
         )
         _add_our_script(built)
+        add_licences(built)
+        (built / STAMP).write_text(edition(course))
         report(f"4/4 Copying it to {folder}")
         replace_site(folder, built)
         return sum(path.stat().st_size for path in built.rglob("*") if path.is_file())
+
+
+def _write_the_course(course: Course, listed: Path, packed: Path) -> None:
+    """Python gets its own copy of the helper files, since on plain http it can't see the list."""
+    Notes(packed).set_course(course.outline())
+    for name in course.files:
+        if is_notebook(name):
+            contents, places = written(for_the_site(course.notebook(name))), [listed]
+        else:
+            contents, places = course.contents(name), [listed, packed]
+        for path in (place / name for place in places):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(contents)
 
 
 def _configure(source: Path, pyodide_options: dict[str, Any]) -> None:
     kernel = {"disablePyPIFallback": True, "loadPyodideOptions": pyodide_options}
     settings = {
         "appName": "pact-lesson",
-        "exposeAppInBrowser": True,  # for page.js
+        "exposeAppInBrowser": True,  # for js/page.js
         "litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel},
     }
     config = {"jupyter-lite-schema-version": 0, "jupyter-config-data": settings}
@@ -62,8 +99,10 @@ def _configure(source: Path, pyodide_options: dict[str, Any]) -> None:
 
 
 def _add_our_script(built: Path) -> None:
-    shutil.copy(Path(__file__).with_name("page.js"), built / "lab")
-    script = f'<script type="module" src="page.js" data-first="{START}"></script>'
+    shutil.copytree(Path(__file__).with_name("js"), built / "lab" / "pact")
+    words = {name: str(text) for name, text in WORDS.items()}
+    (built / "lab" / "pact" / "words.json").write_text(json.dumps(words))
+    script = f'<script type="module" src="pact/page.js" data-first="{START}"></script>'
     lab = built / "lab" / "index.html"
     lab.write_text(lab.read_text("utf-8").replace("</head>", f"{script}</head>"), "utf-8")
     (built / ".nojekyll").touch()  # or GitHub Pages leaves out names that start with _

@@ -2,17 +2,20 @@
 
 import asyncio
 import inspect
+import subprocess
 import sys
 import time
 from collections.abc import Callable
 from functools import wraps
 from importlib import import_module
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
+from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-NEED_SOCKETS = ("pact_lesson.real", "aiobotocore", "aiohttp")
+MOST_OUTPUT, COST_OF_A_WRITE = 200_000, 50  # in letters, for each run of a cell
+NEED_SOCKETS = ("aiobotocore", "aiohttp")
 NO_SOCKETS = (
     "This part starts real servers, which a browser cannot do,\n"
     "so read it here and run it on a computer where the workshop is installed."
@@ -34,7 +37,35 @@ def prepare() -> None:
     _stand_in("multiprocessing.synchronize", RLock=object)
     asyncio.to_thread = _with_a_note(asyncio.to_thread)
     sys.meta_path.insert(0, _NoSockets())
+    subprocess.Popen.__init__ = _no_processes  # type: ignore[method-assign]
+    _cap_the_output()
     import_module("pact_lesson.site.through_the_page").install()
+
+
+def _cap_the_output() -> None:
+    """Each write is a message to the page, and an endless flood of them freezes the tab."""
+    stream: Any = import_module("pyodide_kernel.display").LiteStream
+    write, left = stream.write, MOST_OUTPUT
+
+    def capped(self: object, text: str) -> None:
+        nonlocal left
+        if left > 0:
+            write(self, text[:left])
+            left -= len(text) + COST_OF_A_WRITE
+            if left <= 0:
+                write(self, f"\n{import_module('pact_lesson.site.page_words').CAPPED}\n")
+
+    def renew(_: object) -> None:
+        nonlocal left
+        left = MOST_OUTPUT
+
+    stream.write = capped
+    shell: Any = get_ipython()
+    shell.events.register("pre_run_cell", renew)
+
+
+def _no_processes(*_: object, **__: object) -> NoReturn:
+    raise NotInABrowser(NO_SOCKETS)
 
 
 def _stand_in(name: str, **contents: object) -> None:

@@ -15,9 +15,8 @@ from jupyterlite_pyodide_kernel.constants import PYODIDE_PYTHON_VERSION, PYODIDE
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from ..progress import OUTLINE
-from ..workshop import PACKAGE
-from .tools import BuildError, run
+from ..handout import PACKAGE
+from .tools import PACKED, BuildError, run
 
 LOCK = "pyodide-lock.json"
 INTERPRETER = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", LOCK)
@@ -42,7 +41,7 @@ def fetch_interpreter(folder: Path) -> None:
     archive.unlink()
 
 
-def add_wheels(folder: Path, outline: Path) -> dict[str, Any]:
+def add_wheels(folder: Path, course: Path) -> dict[str, Any]:
     """Put the wheels beside the interpreter. Return the options with which Pyodide loads them."""
     info = json.loads((folder / LOCK).read_bytes())["info"]
     run(
@@ -56,12 +55,13 @@ def add_wheels(folder: Path, outline: Path) -> dict[str, Any]:
     )
     for wheel in _kernel_wheels():
         shutil.copy(wheel, folder)
-    _pack_the_workshop(folder, outline)
+    _pack_the_workshop(folder, course)
     entries = map(_lock_entry, sorted(folder.glob("*.whl")))
     packages = {entry["name"]: entry for entry in entries}
     (folder / LOCK).write_text(json.dumps({"info": info, "packages": packages}))
     start = f"/lib/python{PYODIDE_PYTHON_VERSION}/site-packages/pact_start.py"
-    return {"packages": list(packages), "env": {"PYTHONSTARTUP": start}}
+    environment = {"PYTHONSTARTUP": start, "PACT_LESSON_PACKAGES": " ".join(packages)}
+    return {"packages": list(packages), "env": environment}
 
 
 def _with_dependencies(names: tuple[str, ...]) -> list[str]:
@@ -86,14 +86,15 @@ def _kernel_wheels() -> list[Path]:
     raise BuildError("jupyterlite-pyodide-kernel's wheels are missing. Install it again.")
 
 
-def _pack_the_workshop(folder: Path, outline: Path) -> None:
+def _pack_the_workshop(folder: Path, course: Path) -> None:
     """Zip the running package as a wheel, which works from a checkout or an installed copy."""
     path = folder / "workshop.zip"
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as wheel:
         for file in sorted(PACKAGE.rglob("*")):
-            if file.suffix in (".py", ".js", ".css"):
+            if file.suffix in PACKED:
                 wheel.write(file, file.relative_to(PACKAGE.parent))
-        wheel.write(outline, f"pact_lesson/site/{OUTLINE}")
+        for file in sorted(path for path in course.rglob("*") if path.is_file()):
+            wheel.write(file, Path("pact_lesson/site/course", file.relative_to(course)))
         # Outside the package, since it has to run before the package is imported.
         wheel.write(PACKAGE / "site" / "in_browser.py", "pact_in_browser.py")
         wheel.writestr("pact_start.py", "__import__('pact_in_browser').prepare()\n")

@@ -1,21 +1,33 @@
-"""In a browser, Python runs in a worker. `page.js` keeps its notes, and reads its files for it."""
+"""In a browser, Python runs in a worker. `js/python.js` keeps its notes and reads its files."""
 
 import asyncio
 import json
+import os
 import secrets
+import shutil
 import tempfile
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from .. import progress
+from .. import progress, reporting
 
+COURSE = Path(__file__).with_name("course")  # the build puts the outline and helper files here
 _answers: dict[str, asyncio.Future[Any]] = {}
+_notes: dict[str, str] = {}  # the page sends each change, also those of other kernels
 
 
 class PageNotes(progress.Notes):
     def write(self, name: str, text: str) -> None:
+        _notes[name] = text
         _tell("write", name, text)
+
+    def remove(self, name: str) -> None:
+        _notes.pop(name, None)
+        _tell("remove", name)
+
+    def peek(self, name: str) -> str | None:
+        return _notes.get(name)
 
     async def read(self) -> dict[str, str]:
         return await _ask("read") or {}
@@ -28,7 +40,16 @@ class PageNotes(progress.Notes):
 
 
 def install() -> None:
-    progress.kept_elsewhere = PageNotes(Path(__file__).parent)  # the build puts the outline here
+    import pyodide_js
+    from js import location
+
+    progress.kept_elsewhere = PageNotes(COURSE)
+    reporting.own_address = location.origin
+    if not Path.cwd().is_relative_to("/drive"):  # where Python sees the list of files, if it can
+        shutil.copytree(COURSE, Path.cwd(), dirs_exist_ok=True)
+    # Pyodide goes on after a failed download. The page waits for this word.
+    if set(os.environ["PACT_LESSON_PACKAGES"].split()) <= set(dir(pyodide_js.loadedPackages)):
+        _tell("started")
 
 
 @cache
@@ -42,15 +63,22 @@ def _channel() -> Any:
 
 def _hear(event: Any) -> None:
     message = json.loads(event.data)
+    if message.get("site") and _own_url().startswith(message["site"]):
+        _notes.clear()
+        _notes.update(message["notes"])
     if (waiting := _answers.pop(message["id"], None)) and not waiting.done():
         waiting.set_result(message.get("answer"))
 
 
-def _tell(service: str, *given: str) -> str:
+def _own_url() -> str:
     from js import location
 
+    return str(location.href)
+
+
+def _tell(service: str, *given: str) -> str:
     question = secrets.token_hex(8)
-    message = {"id": question, "from": location.href, "service": service, "given": given}
+    message = {"id": question, "from": _own_url(), "service": service, "given": given}
     _channel().postMessage(json.dumps(message))
     return question
 

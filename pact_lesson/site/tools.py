@@ -5,6 +5,8 @@ import subprocess
 from importlib.util import find_spec
 from pathlib import Path
 
+PACKED = (".py", ".js", ".css", ".po")  # the package's files that Python in a browser gets
+
 
 class BuildError(Exception):
     """Its text is all that the person who builds the site needs to see."""

@@ -3,6 +3,7 @@
 import html
 from collections.abc import Iterable
 from functools import partial
+from itertools import count
 from typing import Any
 
 import ipywidgets as widgets
@@ -32,14 +33,19 @@ DIALS = {
 
 def console(*scenarios: Scenario) -> "Console":
     """One widget from which to give the whole talk. Your own scenarios become further stories."""
-    return Console({type(each).__name__: story_of(each) for each in scenarios} | STORIES)
+    stories: dict[str, Story] = {}
+    for story in map(story_of, scenarios):
+        names = (f"{story.label}{f' {n}' * (n > 1)}" for n in count(1))
+        name = next(name for name in names if name not in stories)
+        stories[name] = story._replace(label=name)
+    return Console(stories | STORIES)
 
 
 class Console(Screen):
     """`.controls` and `.presets` hold the widgets by name; `.code` reproduces the screen."""
 
     def __init__(self, stories: dict[str, Story]) -> None:
-        self._stories = stories
+        self._stories = self._at_full_size = stories
         start = STORIES[USERS].start
         self.controls: dict[str, Any] = {name: control_for(name, start[name]) for name in DIALS}
         dials = [*self.controls.values()]
@@ -67,17 +73,20 @@ class Console(Screen):
         self._code_box = widgets.HTML().add_class("pact-code")
         self._least = 0.0
         self._loading = False
-        self._opened = 0  # how many times a preset has been pressed
+        self._opened = 0  # how many subjects have been opened
         buttons = row(self.presets.values()).add_class("pact-presets")
         sliders = row([*dials[:3], self.hide, *dials[3:], self.lock]).add_class("pact-dials")
-        super().__init__([buttons, row(menus), sliders], "task", [self._code_box])
+        super().__init__(
+            [buttons, row(menus).add_class("pact-menus"), sliders], "task", [self._code_box]
+        )
         self.add_class("pact-console")
 
         for control in self.controls.values():
             control.observe(lambda _: self._load({}), "value")
         for name, button in self.presets.items():
             button.on_click(lambda _, name=name: self._press(name))
-        self.story.observe(lambda change: self._load(stories[change.new].start), "value")
+        self.story.observe(self._change_story, "value")
+        self.view.observe(self._change_size, "full_screen")
         self.lock.observe(self._lock, "value")
         self.hide.observe(lambda _: self._load({}), "value")
         self.view.on_msg(lambda _, echo, __: self._open(echo["preset"]))
@@ -92,8 +101,21 @@ class Console(Screen):
         self.view.send({"preset": preset})
 
     def _open(self, preset: str) -> None:
-        _, story, changes = PRESETS[preset]
-        self._load({**STORIES[story].start, **changes}, story)
+        _, story, changes, _ = PRESETS[preset]
+        self._load({**self._stories[story].start, **changes}, story)
+
+    def _change_story(self, _: object) -> None:
+        self._opened += not self._loading  # a new subject, whose ending is hidden again
+        self._load(self._stories[self.story.value].start)
+
+    def _change_size(self, _: object) -> None:
+        """In full screen the jobs are small, so that their rows can be seen from the back."""
+        before, stories = self._stories[self.story.value], self._at_full_size
+        small = {name: story.for_the_projector() for name, story in stories.items()}
+        self._stories = small if self.view.full_screen else stories
+        start = self._stories[self.story.value].start
+        self._opened += 1
+        self._load({dial: start[dial] for dial in DIALS if start[dial] != before.start[dial]})
 
     def _load(self, values: dict[str, Any], story: str | None = None) -> None:
         """Set many controls, and draw once."""
@@ -128,15 +150,18 @@ class Console(Screen):
         values = {name: read(control) for name, control in self.controls.items()}
         for name in DIALS:
             self.controls[name].disabled = not story.uses(name, values)
-        for name, (_, its_story, changes) in PRESETS.items():
+        question = ""
+        for name, (_, its_story, changes, its_question) in PRESETS.items():
             chosen = its_story == self.story.value and values == {**story.start, **changes}
+            question = str(its_question) if chosen else question
             self.presets[name].button_style = "primary" if chosen else ""
         self.code = story.code(values)
         # MathJax leaves <code> alone, so a $ stays a $.
         self._code_box.value = f"<code>{html.escape(self.code)}</code>"
         veil = self._opened + 1 if self.hide.value else 0
         subject = f"{self.story.value} {self._opened}"
-        self.present(partial(_simulate, story, values), self._least, veil=veil, subject=subject)
+        runs = partial(_simulate, story, values)
+        self.present(runs, self._least, veil=veil, subject=subject, question=question)
 
     def _lock(self, _: object) -> None:
         self._least = time_axis(self.runs) if self.lock.value and self.runs else 0

@@ -72,6 +72,8 @@ class Explorer(Screen):
         for name in self._of_scenario:
             if isinstance(slider := made[name], widgets.IntSlider) and slider is not start[name]:
                 slider.min = least_accepted(scenario, name, range(slider.min, slider.value))
+        if (slider := self.controls.get("interval")) and slider is not start.get("interval"):
+            slider.max = max(slider.max, 2 * getattr(scenario, "per", 1))
         self.new_seed = widgets.Button(
             description=str(say("view-new-seed", "new seed")),
             tooltip=str(say("view-new-seed-tip", "Other reply times")),

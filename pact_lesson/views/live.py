@@ -38,19 +38,13 @@ class Live(anywidget.AnyWidget):
     kit: Any = traitlets.Dict().tag(sync=True)  # what is the same for every scene
     scene: Any = traitlets.Dict().tag(sync=True)
     by = traitlets.Enum(ROWS, "task").tag(sync=True)  # initial rows; the viewer can switch
+    full_screen = traitlets.Bool(False).tag(sync=True)  # the browser sets it
 
     runs: Sequence[Run] = ()
     summary = ""
 
     def __init__(self, by: str = "task") -> None:
-        kit = {
-            "styles": {name: style._asdict() for name, style in STYLES.items()},
-            "pages": PAGES,
-            "dashes": DASHES,
-            "rules": RULES._asdict(),
-            "words": LIVE,
-        }
-        super().__init__(by=by, kit=_wire(kit))
+        super().__init__(by=by, kit=kit())
 
     def show(
         self,
@@ -60,14 +54,8 @@ class Live(anywidget.AnyWidget):
         **more: object,
     ) -> None:
         self.runs = runs
-        self.summary = runs[0].summary if len(runs) == 1 else Scoreboard(tuple(runs)).table
-        self.scene = {
-            "picture": _wire(picture(runs, until, window_at)),
-            "summary": self.summary,
-            # With more than two runs, a table is easier to read than the headings.
-            "table": self.summary if len(runs) > 2 else "",
-            **more,
-        }
+        scene = scene_of(runs, until, window_at)
+        self.summary, self.scene = scene["summary"], {**scene, **more}
 
     def show_error(self, text: str) -> None:
         self.runs, self.summary = (), text
@@ -75,7 +63,7 @@ class Live(anywidget.AnyWidget):
 
     def still(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """What stands in for the widget, for whoever reads the notebook without running it."""
-        if not (self.runs and can_draw()):
+        if not (self.runs and can_draw(self.runs)):
             return {"text/plain": self.summary}, {}
         data, metadata = draw(self.runs, by=self.by)._repr_mimebundle_()
         return {"text/plain": self.summary, "image/png": data["image/png"]}, metadata
@@ -89,6 +77,28 @@ class Live(anywidget.AnyWidget):
             self.still(),
         )
         return widget | data, metadata
+
+
+def kit() -> Any:
+    return _wire(
+        {
+            "styles": {name: style._asdict() for name, style in STYLES.items()},
+            "pages": PAGES,
+            "dashes": DASHES,
+            "rules": RULES._asdict(),
+            "words": LIVE,
+        }
+    )
+
+
+def scene_of(runs: Sequence[Run], until: float | None, window_at: float | None) -> dict[str, Any]:
+    summary = runs[0].summary if len(runs) == 1 else Scoreboard(tuple(runs)).table
+    return {
+        "picture": _wire(picture(runs, until, window_at)),
+        "summary": summary,
+        # With more than two runs, a table is easier to read than the headings.
+        "table": summary if len(runs) > 2 else "",
+    }
 
 
 def _wire(part: Any) -> Any:

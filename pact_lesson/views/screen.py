@@ -24,6 +24,7 @@ class Screen(widgets.VBox):  # type: ignore[misc]
     def __init__(self, rows: Sequence[Any], by: str, footer: Sequence[Any] = ()) -> None:
         self.view = Live(by=check_rows(by))
         super().__init__([*rows, self.view, *footer])
+        self.add_class("pact-screen")
         for control in _controls(rows):
             keep_alive(control)
 

@@ -5,8 +5,11 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
+from IPython.display import display
+
 from ..course import START, Lesson, outline
 from ..progress import notes
+from ..reporting import MEMBERSHIP, Membership
 from ..words import say
 
 
@@ -14,6 +17,14 @@ async def my_progress() -> "Progress":
     """The course that was handed out to this folder, or else the notebooks that are in it."""
     course = notes().course() or outline(Path().glob("*.ipynb"))
     return Progress([lesson for lesson in course if lesson.file != START], await notes().passed())
+
+
+def show_help_link() -> None:
+    """For an attendee who has joined a room."""
+    if room := Membership.read(notes().peek(MEMBERSHIP)):
+        words = say("help-link", "Ask the instructor for help")
+        link = f'<a href="{escape(room.help_link)}" target="_blank" rel="noopener">{words}</a>'
+        display({"text/html": link, "text/plain": room.help_link}, raw=True)
 
 
 @dataclass(frozen=True, repr=False)

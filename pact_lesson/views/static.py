@@ -109,7 +109,9 @@ class _Panel:
 
     def axes(self, chart: Chart, y: float, tall: float) -> Axes:
         across, up = self.figure.get_size_inches()
-        margin = 0.95 if self.narrow else 1.15
+        names = [n for rows in self.panel.above.values() for n in rows[0].row_names]
+        longest = max(map(len, names), default=0) * 0.6 * (self.size - 2) / POINTS
+        margin = max(0.95 if self.narrow else 1.15, longest + 0.2)
         wide = self.width - margin - 0.25
         axes = self.figure.add_axes(
             ((self.left + margin) / across, y / up, wide / across, tall / up)
@@ -125,12 +127,12 @@ class _Panel:
             axes.set_yticks([])
             self.text(axes, f"{chart.label} ", 0, 0.5, ha="right", va="center")
         elif chart.row_names and every:
-            names = chart.row_names
-            axes.set_yticks(range(len(names)), names, size=self.size - 2, parse_math=False)
+            rows = range(len(chart.row_names))
+            axes.set_yticks(rows, chart.row_names, size=self.size - 2, parse_math=False)
         else:
             axes.set_yticks(values, [tick_label(value, high - low) for value in values])
             axes.set_ylabel(str(chart.label), size=self.size, color=INK)
-            axes.yaxis.set_label_coords(-(margin - 0.5) / wide, 0.5)
+            axes.yaxis.set_label_coords(-(0.45 if self.narrow else 0.65) / wide, 0.5)
         self.text(axes, str(chart.last_caption()), 0.005, 1.02, va="bottom")
         self.text(axes, str(chart.note), 1, 1.02, ha="right", va="bottom")
         return axes

@@ -6,7 +6,6 @@ use in every language.
 """
 
 from dataclasses import fields
-from statistics import fmean
 from typing import Any, NamedTuple
 
 from ..simulation.scenarios.delete_users import DeleteUsers
@@ -29,6 +28,7 @@ class Preset(NamedTuple):
     label: Text
     story: str
     changes: dict[str, Any]
+    question: Text
 
 
 class Story(NamedTuple):
@@ -36,6 +36,12 @@ class Story(NamedTuple):
     scenario: Scenario
     sliders: dict[str, str]  # which setting of the scenario each slider moves
     start: dict[str, Any]
+    # For the projector: a job with few rows, and the dials that differ for it.
+    small: tuple[Scenario, dict[str, Any]] | None = None
+
+    def for_the_projector(self) -> "Story":
+        scenario, dials = self.small or (self.scenario, {})
+        return self._replace(scenario=scenario, start={**self.start, **dials})
 
     @property
     def strategies(self) -> tuple[str, ...]:
@@ -56,8 +62,11 @@ class Story(NamedTuple):
         """The scenario, for these values of the controls."""
         # Spread the failing tasks over the job. The first is 22% in: the third batch of ten.
         total = self.scenario.size
-        failures = {(22 + 29 * n) % 100 * total // 100 for n in range(values["failures"])}
-        settings = {**values, "failures": tuple(sorted(failures))}
+        spread = dict.fromkeys((22 + 29 * n) % 100 * total // 100 for n in range(100))
+        settings = {
+            **values,
+            "failures": tuple(sorted([*spread][: values["failures"] * bool(total)])),
+        }
         # A dial is one number and a setting may be a range, so only a moved dial is applied.
         moved = [dial for dial in self.sliders if values[dial] != self.start[dial]]
         return adjust(self.scenario, {self.sliders[dial]: settings[dial] for dial in moved})
@@ -133,6 +142,7 @@ STORIES = {
         DeleteUsers(),
         {"quota": "quota", "latency": "latency", "transit": "transit", "failures": "failing"},
         {**START, "left": SERIES, "right": PACT, "concurrency": 10, "quota": 10, "latency": 0.225},
+        (DeleteUsers(24), {}),
     ),
     "Inserting rows": Story(
         say("view-story-inserting-rows", "Inserting rows"),
@@ -146,35 +156,44 @@ STORIES = {
             "quota": 100,
             "latency": 0.02,
         },
+        (InsertRows(48), {"concurrency": 6}),
     ),
     "The transactions file": Story(
         say("view-story-the-transactions-file", "The transactions file"),
         ProcessFile(300),
         {"quota": "max_open", "latency": "latency"},
         {**START, "left": ALL, "right": POOL, "concurrency": 50, "quota": 50, "latency": 0.14},
+        (ProcessFile(24, max_open=8), {"concurrency": 8, "quota": 8}),
     ),
 }
 USERS, ROWS, FILE = STORIES
 
 
 def story_of(scenario: Scenario) -> Story:
-    """An instructor's own scenario. A dial moves each setting that has one of the usual names."""
+    """An instructor's own scenario. A dial moves each setting with the usual name and type."""
     check_scenario(scenario)
     settings = {field.name: getattr(scenario, field.name) for field in fields(scenario)}
     limit = "quota" if "quota" in settings else "max_open"
     usual = {"quota": limit, "latency": "latency", "transit": "transit", "failures": "failing"}
-    sliders = {dial: name for dial, name in usual.items() if name in settings}
-    start = {**STORIES[USERS].start, "left": BATCHES, "right": POOL}
-    start["quota"] = start["concurrency"] = settings.get(limit, 10)
-    start["transit"], start["failures"] = (
-        settings.get("transit", 0),
-        len(settings.get("failing", ())),
-    )
-    if isinstance(latency := settings.get("latency"), tuple | int | float):
-        start["latency"] = round(fmean(latency) if isinstance(latency, tuple) else latency, 3)
-    else:
-        sliders.pop("latency", None)
-    return Story(type(scenario).__name__, scenario, sliders, start)
+    dials = {dial: _on_the_dial(dial, settings.get(name)) for dial, name in usual.items()}
+    dials = {dial: value for dial, value in dials.items() if value is not None}
+    start = {**STORIES[USERS].start, "left": BATCHES, "right": POOL, **dials}
+    start["concurrency"] = start["quota"]
+    if isinstance(per := settings.get("per"), int | float):
+        start["interval"] = float(per)
+    return Story(type(scenario).__name__, scenario, {dial: usual[dial] for dial in dials}, start)
+
+
+def _on_the_dial(dial: str, setting: object) -> float | None:
+    """Where the dial starts, or None if it can't stand for such a setting."""
+    match dial, setting:
+        case "failures", tuple() | list() | set() | frozenset() | range() as failing:
+            return len(failing)
+        case "latency", (int() | float() as least, int() | float() as most):
+            return round((least + most) / 2, 3)
+        case ("latency" | "transit", int() | float() as value) | ("quota", int(value)):
+            return value
+    return None
 
 
 PRESETS = {
@@ -182,34 +201,60 @@ PRESETS = {
         say("view-preset-all-at-once", "All at once"),
         USERS,
         {"left": ALL, "right": ALL, "left_fails_fast": True},
+        say("view-ask-all-at-once", "We send every call at once. How many users are deleted?"),
     ),
-    "Series": Preset(say("view-preset-series", "Series"), USERS, {"left": ALL, "right": SERIES}),
+    "Series": Preset(
+        say("view-preset-series", "Series"),
+        USERS,
+        {"left": ALL, "right": SERIES},
+        say("view-ask-series", "One at a time: is anything refused, and how long does it take?"),
+    ),
     "A faster server": Preset(
         say("view-preset-a-faster-server", "A faster server"),
         USERS,
         {"left": SERIES, "right": PACT, "latency": 0.045},
+        say("view-ask-faster", "The server is five times faster. Is one at a time still safe?"),
     ),
     "Batches": Preset(
-        say("view-preset-batches", "Batches"), USERS, {"left": SERIES, "right": BATCHES}
+        say("view-preset-batches", "Batches"),
+        USERS,
+        {"left": SERIES, "right": BATCHES},
+        say("view-ask-batches", "The quota is ten a second. Is ten at a time safe?"),
     ),
     "Throttled": Preset(
-        say("view-preset-throttled", "Throttled"), USERS, {"left": BATCHES, "right": PACT}
+        say("view-preset-throttled", "Throttled"),
+        USERS,
+        {"left": BATCHES, "right": PACT},
+        say("view-ask-throttled", "We wait a second after each batch. What changes?"),
     ),
     "Errors": Preset(
         say("view-preset-errors", "Errors"),
         USERS,
         {"left": PACT, "right": PACT, "failures": 3, "left_fails_fast": True},
+        say("view-ask-errors", "We stop at the first error. What happens to the open calls?"),
     ),
     "Closing call": Preset(
         say("view-preset-closing-call", "Closing call"),
         USERS,
         {"left": SERIES, "right": PACT, "concurrency": 5},
+        say("view-ask-closing", "Five at a time, with a wait: is that faster than one at a time?"),
     ),
     "Past batches": Preset(
         say("view-preset-past-batches", "Past batches"),
         USERS,
         {"left": PACT, "right": RATE, "transit": 0.05},
+        say("view-ask-past", "Can we be faster than batches, and still never be refused?"),
     ),
-    "Idle workers": Preset(say("view-preset-idle-workers", "Idle workers"), ROWS, {}),
-    "Too many open": Preset(say("view-preset-too-many-open", "Too many open"), FILE, {}),
+    "Idle workers": Preset(
+        say("view-preset-idle-workers", "Idle workers"),
+        ROWS,
+        {},
+        say("view-ask-idle", "In batches, for how much of the time is a worker idle?"),
+    ),
+    "Too many open": Preset(
+        say("view-preset-too-many-open", "Too many open"),
+        FILE,
+        {},
+        say("view-ask-open", "This service limits the open calls. What gets through at once?"),
+    ),
 }

@@ -38,6 +38,7 @@ LIVE = {
     "fit": say("js-fit", "Fit"),
     "fit_name": say("js-fit-name", "Zoom all the way out"),
     "full_screen": say("js-full-screen", "Full screen"),
+    "controls": say("js-controls", "Controls"),
     "keys": say("js-keys", "Keys"),
     "help": say(
         "js-help",

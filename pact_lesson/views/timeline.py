@@ -48,12 +48,21 @@ def draw(
     return paint(picture(runs, until, window_at), check_rows(by))
 
 
-def can_draw() -> bool:
-    return find_spec("matplotlib") is not None
+def can_draw(runs: Sequence[Run] = ()) -> bool:
+    """Whether there is matplotlib, and its font has every letter of the runs' names and labels."""
+    if find_spec("matplotlib") is None:
+        return False
+    text = "".join(each for run in runs for each in (run.name, *run.labels))
+    if not (letters := {ord(letter) for letter in text if not letter.isascii()}):
+        return True
+
+    from matplotlib.font_manager import FontProperties, findfont, get_font
+
+    return letters <= get_font(findfont(FontProperties())).get_charmap().keys()
 
 
 def show(runs: Sequence[Run], by: str = "task") -> None:
-    """Display an image, which survives a kernel restart. Without matplotlib, use the live view."""
+    """Display an image, which survives a kernel restart. Failing that, use the live view."""
     from .live import live
 
-    display(draw(runs, by=by) if can_draw() else live(*runs, by=by))
+    display(draw(runs, by=by) if can_draw(runs) else live(*runs, by=by))

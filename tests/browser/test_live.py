@@ -238,3 +238,40 @@ def test_after_a_preset_the_keys_are_the_pictures(lab, console):
         lab.page.keyboard.press(key)
     lab.page.locator(".pact-play", has_text="Pause").wait_for()
     assert not lab.page.locator(".jp-Dialog").count()
+
+
+@pytest.fixture
+def projector(lab):
+    lab.page.set_viewport_size({"width": 1280, "height": 720})
+    yield
+    lab.page.evaluate("document.fullscreenElement && document.exitFullscreen()")
+    lab.page.set_viewport_size({"width": 1400, "height": 1000})
+
+
+def all_on_screen(lab, selector):
+    lab.pixels()
+    boxes = [each.bounding_box() for each in lab.page.locator(f":fullscreen {selector}").all()]
+    assert boxes, selector
+    return all(b["x"] + b["width"] <= 1281 and 0 <= b["y"] <= 721 - b["height"] for b in boxes)
+
+
+def test_four_runs_and_their_sliders_fit_the_full_screen(lab, projector):
+    four = "{str(n): partial(pool, rate=Rate(n)) for n in (2, 5, 10, 20)}"
+    lab.new("four.ipynb", IMPORTS, f"from functools import partial\nexplore({four})")
+    lab.run_all()
+    press(lab, "Full screen")
+    lab.page.locator(":fullscreen").wait_for()
+    assert all(all_on_screen(lab, part) for part in ("canvas", "button:visible", ".noUi-handle"))
+    assert lab.page.locator(".pact-plot").first.bounding_box()["height"] > 250
+
+
+def test_in_full_screen_the_console_is_for_the_back_row(lab, projector, console):
+    press(lab, "Full screen")
+    press(lab, "Errors")
+    lab.showing("of 24")
+    lab.page.get_by_text("What happens to the open calls?").wait_for()
+    size = "stage => parseFloat(getComputedStyle(stage).fontSize)"
+    assert lab.page.locator(".pact-stage").evaluate(size) >= 20
+    assert not lab.page.get_by_role("slider", name="quota").is_visible()
+    press(lab, "Controls")
+    assert all(all_on_screen(lab, part) for part in ("canvas", "button:visible", ".noUi-handle"))

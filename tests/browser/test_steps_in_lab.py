@@ -41,7 +41,7 @@ def text(stepper, selector):
 
 def test_buttons_keys_and_the_scrubber_all_step(stepper):
     stepper.get_by_role("button", name="Next step").click()
-    assert "makes tasks" in text(stepper, ".sentence.now")
+    assert "makes asyncio tasks" in text(stepper, ".sentence.now")
     stepper.page.keyboard.press("ArrowRight")
     assert text(stepper, ".position").startswith("Step 3 ")
     stepper.get_by_role("button", name="Previous step").click()

@@ -14,6 +14,7 @@ ALLOWED = {
     ("within_rate", f"{GATHER})"): "errors may be raised or collected",
     ("within_rate", f"{GATHER}, return_exceptions=False)"): "errors may be raised or collected",
     ("within_budget", RATES.format(61, 60)): "a second more in each minute is not much slower",
+    ("either_way", RATES.format(61, 60)): "a second more in each minute is not much slower",
     ("open_search", "return await halve(probe, low, 3 * low, precision)"): "one more probe is few",
 }
 

@@ -72,15 +72,21 @@ def test_an_endless_loop_costs_no_code(lite):
         "check('make_tea', hoard)"
     )
     assert "hoard, line" in printed(lite.run(first, hoards))
+    for grows in ("kept.append(list(range(1000)))", "kept += kept", "kept.append('x' * 10**7)"):
+        fills = f"async def fill(brew):\n    kept = [0]\n    while True: {grows}\ncheck('make_tea', fill)"
+        for _ in range(3):
+            assert "fill: not yet" in printed(lite.run(first, fills)), grows
+    assert "passed" in printed(lite.run(first, ANSWER))
 
     def start(source):
         lite.write(first, source)
         lite.page.keyboard.press("Shift+Enter")
         lite.page.locator(".jp-OutputArea", has_text="spinning").wait_for()
 
-    start("print('spinning')\nwhile True: pass")
+    start("while True: print('spinning')")
+    lite.page.get_by_text("printed too much").wait_for()
     lite.page.locator("[data-command='notebook:interrupt-kernel']").click()
-    lite.page.get_by_text("only a restart can stop").wait_for()
+    lite.page.get_by_text("Correct the cell first").wait_for()
     lite.page.locator(".jp-Dialog .jp-mod-accept").click()
     lite.wait_until_idle()
     assert printed(lite.run(first, "print('alive')")) == "alive\n"

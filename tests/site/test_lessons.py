@@ -7,12 +7,9 @@ import re
 import pytest
 from helpers import NOTEBOOKS, ROOT, cells
 
-from pact_lesson.site.in_browser import NO_SOCKETS
-
 pytestmark = pytest.mark.site
 
 NAMES = [path.name for path in NOTEBOOKS if cells(path.name)]
-NEEDS_SOCKETS = re.compile(r'pact_lesson\.real|"aiobotocore"|"aiohttp"')
 MASKS = configparser.ConfigParser(interpolation=None)
 MASKS.read(ROOT / "tests/nbval.cfg")
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -46,12 +43,14 @@ def test_a_notebook_gives_the_desktops_text_and_paints_its_pictures(lite, name):
     lite.run_all()
     different = []
     for index, (desktop, here) in enumerate(zip(saved, lite.cells(), strict=True)):
+        if "needs-sockets" in desktop["metadata"].get("tags", []):
+            texts = ("".join(output.get("text", "")).strip() for output in desktop["outputs"])
+            assert here["cell_type"] == "markdown"
+            assert all(text in here["source"] for text in texts)
+            continue
         assert here["source"] == "".join(desktop["source"])
         if here["cell_type"] != "code":
             continue
-        if NEEDS_SOCKETS.search(here["source"]):
-            assert text_of(here["outputs"], True) == NO_SOCKETS
-            break
         assert desktop["execution_count"], f"{name} has no saved outputs to compare with"
         assert here["execution_count"], different
         assert all(output["output_type"] != "error" for output in here["outputs"]), here["outputs"]
@@ -63,5 +62,7 @@ def test_a_notebook_gives_the_desktops_text_and_paints_its_pictures(lite, name):
         pictures = sum(map(is_picture, here["outputs"]))
         assert pictures >= sum(map(is_picture, desktop["outputs"])), here["source"]
         if pictures:
-            lite.reveal(index).locator("[role=img][aria-label], .pact-steps").first.wait_for()
+            lite.reveal(index).locator(
+                "[role=img][aria-label], .pact-steps, .widget-upload"
+            ).first.wait_for()
     assert not different, different

@@ -60,8 +60,11 @@ class Job(NamedTuple):
     def figures(self) -> Text:
         return say(
             "job-figures",
-            "Shipped: {shipped:,}. Lost: {lost:,}. Shipped twice: {twice:,}. Repeated after a "
-            "stop: {repeated:,}. Refused: {refused:,}.",
+            "Of {total:,} orders, {bad:,} have no valid address. Shipped: {shipped:,}. Lost: "
+            "{lost:,}. Shipped twice: {twice:,}. Repeated after a stop: {repeated:,}. Refused: "
+            "{refused:,}.",
+            total=self.api.count,
+            bad=len(self.api.shop.bad),
             shipped=len(self.api.shop.done),
             lost=len(self.lost),
             twice=len(self.twice),

@@ -14,8 +14,10 @@ from typing import NamedTuple
 from ...practice import PracticeAPI
 from ...practice.server import HAS_SOCKETS
 from ...progress import notes
+from ...reporting import record
 from ...simulation.runs.run import Run
 from ...simulation.simulate import run_of
+from ...views.start import show_help_link
 from ...views.timeline import show
 from ...words import Text, paragraph, say
 from ..blanks import CAUSE as NOT_ATTEMPTED
@@ -58,7 +60,7 @@ STAGES = (
         say("stage-stopped", "Stage 6, being stopped"),
         STOPPED,
         WHOLE_JOB,
-        (Stop(300, gently=True), Stop(950, gently=False)),
+        (Stop(300, gently=True), Stop(800, gently=False)),
     ),
 )
 
@@ -82,6 +84,8 @@ class JobVerdict:
     def _ipython_display_(self) -> None:
         if self.run and self.run.spans:
             show([self.run])
+        if self.finding:
+            show_help_link()
 
 
 async def check_job(
@@ -121,7 +125,7 @@ async def check_job(
             break
         passed += 1
     if finding or stages >= len(STAGES):
-        notes(script.parent).verdict("job", "", finding and finding.cause)
+        record(notes(script.parent), "job", "", finding and finding.cause)
     return JobVerdict(passed, finding, run)
 
 
@@ -138,16 +142,12 @@ async def _run(script: Path, stage: Stage, real: bool) -> Job:
 
 
 def _told(stage: Stage, job: Job, finding: Finding | None) -> str:
-    figures = job.figures if stage.rules is WHOLE_JOB else None
+    figures = [textwrap.indent(wrapped(str(job.figures)), "  ")] * (stage.rules is WHOLE_JOB)
     if finding is None:
         passed = say("stage-passed", "{stage}: passed.", stage=stage.title)
-        return "\n".join(map(str, filter(None, [passed, figures and f"  {figures}"])))
+        return "\n".join([str(passed), *figures])
     heading = say("stage-not-yet", "{stage}: not yet.", stage=stage.title)
-    lines = [
-        str(heading),
-        *([f"  {figures}"] if figures else []),
-        wrapped(paragraph(finding.texts)),
-    ]
+    lines = [str(heading), *figures, wrapped(paragraph(finding.texts))]
     if printed := _without_library_frames(job.endings[-1].printed):
         lines += ["", str(say("stage-printed", "The script's last lines were:"))]
         lines += [textwrap.indent("\n".join(printed[-LAST_LINES:]), "  ")]

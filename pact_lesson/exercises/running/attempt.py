@@ -40,11 +40,13 @@ def attempt(
     case: Case,
     loop: WatchfulLoop,
     before_each_call: Callable[[], None] | None = None,
+    labels: tuple[str, ...] = (),
 ) -> Attempt:
     services = []
 
     async def strategy(service: Scenario) -> Any:
         services.append(service)
+        service.recorder.labels = labels
         return await the_case(function, exercise, case, service, before_each_call)
 
     # The simulator follows this to the function, to replace what it took `from time import`.

@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 from operator import attrgetter
 from typing import Any, NoReturn
@@ -29,6 +30,7 @@ class Recorder:
         self.succeeded: set[int] = set()
         self.open = 0
         self.calls: list[Call] = []
+        self.labels: tuple[str, ...] = ()  # of the rows, once `number_the_rows` has given any
         self.first_failure = ""
         self.estimates: list[float] = []
         self._shares: list[Share] = []
@@ -37,8 +39,8 @@ class Recorder:
     def now(self) -> float:
         return asyncio.get_running_loop().time() - self.origin
 
-    def call(self, task: int) -> "Call":
-        """Record the `with` block as one call of that task."""
+    def call(self, task: Any) -> "Call":
+        """Record the `with` block as one call of the task with this number, id or name."""
         return Call(self, task)
 
     def watch_rates(self, rate: object = None) -> Callable[[], None]:
@@ -53,6 +55,20 @@ class Recorder:
     def spans(self) -> tuple[Span, ...]:
         """A call that is still open counts as cancelled now: its outcome is unknown."""
         return tuple([call.span or call.ending("cancelled") for call in self.calls])
+
+    def number_the_rows(self, total: int) -> tuple[Span, ...]:
+        """The spans, with rows from 0 also if the calls were known by ids or names.
+
+        Rows that are in `labels` already keep their places, so that two runs can be compared.
+        """
+        if not self.labels and self.started <= set(range(total)):
+            return self.spans()
+        tasks = list(dict.fromkeys(call._task for call in self.calls))
+        with suppress(TypeError):  # some kinds of id have no order
+            tasks = sorted(tasks)
+        self.labels = tuple(dict.fromkeys([*self.labels, *(readable(str(t)) for t in tasks)]))
+        rows = {label: row for row, label in enumerate(self.labels)}
+        return tuple(span._replace(task=rows[readable(str(span.task))]) for span in self.spans())
 
     def details(self) -> Details:
         numbers: dict[str, int] = {}

@@ -143,6 +143,7 @@ class Run:
     remarks: tuple[Label, ...] = ()  # the facts in words
     details: Details = Details()  # noqa: RUF009
     labels: tuple[str, ...] = ()  # the tasks' names, if they have any
+    worker_names: tuple[str, ...] = ()  # if there are any, each of `details.caller` is one of these
     window: Window | None = None
     slots: tuple[Slots, ...] = ()
     estimates: tuple[float, ...] = ()  # a self-adjusting rate limit's `calls` at each call's start
@@ -178,7 +179,7 @@ class Run:
 
     @property
     def retries(self) -> int:
-        return len(self.spans) - (self.total - self.never_started)
+        return len(self.spans) - len({span.task for span in self.spans})
 
     @cached_property
     def working(self) -> tuple[float, float]:

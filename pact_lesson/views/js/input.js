@@ -127,10 +127,14 @@ export function toolbar(viewer, words) {
   const rows = button("", words.rows_name, () => viewer.switchRows());
   const fit = button(words.fit, words.fit_name, () => viewer.show(0, Infinity));
   const full = button(words.full_screen, words.full_screen, () => {
-    const whole = bar.closest(".pact-console") ?? bar.closest(".pact-live");
+    const whole = bar.closest(".pact-screen") ?? bar.closest(".pact-live");
     if (document.fullscreenElement) document.exitFullscreen();
     else whole?.requestFullscreen();
   });
+  const controls = button(words.controls, words.controls, () =>
+    bar.closest(".pact-console")?.toggleAttribute("data-controls"),
+  );
+  controls.classList.add("pact-controls");
   const help = element("p", { class: "pact-help", hidden: "" }, words.help);
   const bar = element(
     "div",
@@ -138,7 +142,7 @@ export function toolbar(viewer, words) {
     ...[play, stop, scrubber, rows],
     button("−", words.zoom_out, () => viewer.zoom(0.5)),
     button("+", words.zoom_in, () => viewer.zoom(2)),
-    ...[fit, full],
+    ...[fit, controls, full],
     button("?", words.keys, () => (help.hidden = !help.hidden)),
     help,
   );

@@ -134,7 +134,8 @@ class PanelView {
   }
 }
 
-/** @type {import("@anywidget/types").Render<{kit: Kit, scene: object, by: "task" | "worker"}>} */
+/** @type {import("@anywidget/types").Render<{kit: Kit, scene: object, by: "task" | "worker",
+ *   full_screen: boolean}>} */
 function render({ model, el }) {
   const kit = model.get("kit");
   const viewer = new Viewer(soon);
@@ -149,7 +150,8 @@ function render({ model, el }) {
   const voice = element("div", { class: "pact-voice", "aria-live": "polite" });
   el.classList.add("pact-live");
   ownThePlainKeys(el);
-  el.append(text, stage, legend, bar, voice);
+  const question = element("div", { class: "pact-question" });
+  el.append(question, text, stage, legend, bar, voice);
   listenToKeys(stage, viewer);
 
   /** @type {Scene} */
@@ -216,6 +218,7 @@ function render({ model, el }) {
     el.style.setProperty("--charts", String(charts));
     el.dataset.panels = String(Math.min(panels.length, 3));
     say(text, scene.picture ? (scene.table ?? "") : scene.summary);
+    say(question, scene.question ?? "");
     text.style.visibility = "";
     if (before?.veil !== scene.veil) viewer.veiled = Boolean(scene.veil);
     // A zoom lasts while sliders move, but would hide the point of another subject.
@@ -238,13 +241,19 @@ function render({ model, el }) {
     if (pressed && pressed.closest(".pact-console")?.contains(el))
       stage.focus({ preventScroll: true });
   }
-  document.addEventListener("click", takeTheKeys);
+  const removed = new AbortController();
+  document.addEventListener("click", takeTheKeys, removed);
+  function tellTheSize() {
+    model.set("full_screen", Boolean(document.fullscreenElement?.contains(el)));
+    model.save_changes();
+  }
+  document.addEventListener("fullscreenchange", tellTheSize, removed);
   viewer.by = model.get("by");
   open();
   return () => {
     resizing.disconnect();
     theming.disconnect();
-    document.removeEventListener("click", takeTheKeys);
+    removed.abort();
     cancelAnimationFrame(request);
   };
 }

@@ -14,9 +14,11 @@ import { fill, inARow, number } from "./words.js";
  * @param {{width: number, height: number, moment: number | null, call: number | null}} own */
 export function paintPanel(pen, theme, panel, view, own) {
   const charts = [...panel.above[view.by], ...panel.below];
-  const frames = layOut(charts, view, own, theme);
-  const now = Math.min(view.now, Number.MAX_VALUE);
   pen.font = `${theme.size}px ${theme.font}`;
+  const names = charts[0].row_names.slice(0, 100); // more rows than these have no room for names
+  const named = Math.max(0, ...names.map((name) => pen.measureText(name).width + theme.size));
+  const frames = layOut(charts, view, own, theme, Math.min(named, own.width / 2));
+  const now = Math.min(view.now, Number.MAX_VALUE);
   charts.forEach((chart, place) => {
     const frame = frames[place];
     if (!chart.label) return;
@@ -113,9 +115,9 @@ export function boxOf(panel, call, frame, view, { size, rules, styles }) {
 }
 
 /** @param {Chart[]} charts @param {View} view @param {{width: number, height: number}} canvas
- * @param {Theme} theme @returns {Frame[]} */
-function layOut(charts, view, canvas, { size, rules }) {
-  const [left, gap] = [Math.round(5.4 * size), 1.5 * size];
+ * @param {Theme} theme @param {number} named the width of the rows' names @returns {Frame[]} */
+function layOut(charts, view, canvas, { size, rules }, named) {
+  const [left, gap] = [Math.round(Math.max(5.4 * size, named)), 1.5 * size];
   const weights = charts.reduce((sum, chart) => sum + chart.weight, 0);
   const unit = (canvas.height - gap * charts.length - 1.7 * size) / weights;
   const width = Math.floor(canvas.width - left - 1.2 * size);

@@ -30,7 +30,7 @@ import { fill, inARow } from "./words.js";
 /** @typedef {{styles: Record<string, Style>, pages: Record<"light" | "dark", Page>, rules: Rules,
  *    dashes: Record<string, number[]>, words: Record<string, string>}} Kit */
 /** @typedef {{picture?: Picture, summary: string, table?: string, veil?: number,
- *    subject?: string}} Scene */
+ *    subject?: string, question?: string}} Scene */
 
 /** Arrays come as bytes. @param {any} part @returns {any} */
 export function unpack(part) {

@@ -1,6 +1,7 @@
 """A Run's calls as columns, with each one's attempt, worker and explanation."""
 
 import heapq
+from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 from typing import get_args
@@ -78,7 +79,7 @@ def calls_of(run: Run) -> Calls:
         end=ends,
         status=floats(list(map(STATUSES.index, status))),
         attempt=attempt,
-        worker=_workers(np.array(caller, dtype=int), starts, ends),
+        worker=floats(caller) if run.worker_names else _workers(caller, starts, ends),
         ready=ready,
         arrived=arrivals,
         done=floats(done),
@@ -89,9 +90,9 @@ def calls_of(run: Run) -> Calls:
     )
 
 
-def _workers(caller: np.ndarray, start: Floats, end: Floats) -> Floats:
+def _workers(callers: Sequence[int], start: Floats, end: Floats) -> Floats:
     """Each call's worker row. A worker is an asyncio.Task, and its row is reused once it ends."""
-    _, first, caller = np.unique(caller, return_index=True, return_inverse=True)
+    _, first, caller = np.unique(np.array(callers, int), return_index=True, return_inverse=True)
     last = np.zeros(len(first))
     np.maximum.at(last, caller, end)
     return lanes(start[first], last)[caller]

@@ -13,7 +13,7 @@ from .parts import Band, Bars, Chart, Curve, Marks, Refusal, Series, Words, floa
 from .rules import RULES
 from .style import STYLES
 
-LETTERS = 10  # of a row's name
+LETTERS = 24  # of a row's name
 TASK = say("view-task", "Task {task}")
 NAMED_TASK = say("view-named-task", "Task {task} ({label})")
 IN_USE = say_counted("view-slots-in-use", "{count:,} in use", "{count:,} in use", count=0)
@@ -40,6 +40,11 @@ def _short(labels: Sequence[str]) -> list[str]:
 
 
 def by_worker(run: Run, calls: Calls, rows: int) -> Chart:
+    if run.worker_names:  # they are people, so their idle time and their retries are not the point
+        chart = Chart(say("view-axis-player", "player"), 5.6, rows, lanes=True)
+        chart.row_names = _short(run.worker_names)
+        first_tries = replace(calls, ready=calls.start, attempt=np.ones(len(calls.start)))
+        return _calls(chart, first_tries, calls.worker)
     label = say("view-axis-worker", "worker")
     chart = _calls(Chart(label, 5.6, rows, caption=_idle(run), lanes=True), calls, calls.worker)
     count = workers_in(run, calls)
@@ -49,7 +54,7 @@ def by_worker(run: Run, calls: Calls, rows: int) -> Chart:
 
 
 def workers_in(run: Run, calls: Calls) -> int:
-    return max(int(calls.worker.max(initial=-1)) + 1, run.workers)
+    return max(int(calls.worker.max(initial=-1)) + 1, run.workers, len(run.worker_names))
 
 
 def _calls(chart: Chart, calls: Calls, row: np.ndarray) -> Chart:
@@ -89,7 +94,8 @@ def _idle(run: Run) -> list[Words]:
     return [] if run.idle is None else [Words.after(run.end, text)]
 
 
-def slots(rate: Slots) -> Chart:
+def slots(rate: Slots, hidden: int) -> Chart:
+    """`hidden` is how many further rates have no chart."""
     taken, counted, back = floats(rate.times).T
     row, order = lanes(taken, back), np.argsort(counted, kind="stable")
     bars = [
@@ -106,7 +112,9 @@ def slots(rate: Slots) -> Chart:
     ]
     rows = min(rate.calls, len(taken))
     label = say("view-axis-slot", "slot")
-    return Chart(label, 2.2, rows, bars=bars, caption=caption, note=rate.name, final_caption=False)
+    more = say("view-more-rates", "{rate}; not drawn: {count} more", rate=rate.name, count=hidden)
+    note = more if hidden else rate.name
+    return Chart(label, 2.2, rows, bars=bars, caption=caption, note=note, final_caption=False)
 
 
 def memory(buffer: Buffer, top: float) -> Chart:

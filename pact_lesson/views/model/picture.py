@@ -17,6 +17,7 @@ from .style import STYLES
 from .tallies import tallies
 
 ROWS = ("task", "worker")
+MOST_RATES = 4
 Places = list[Chart | None]
 
 
@@ -67,7 +68,8 @@ def picture(
         return [charts.busy_share(run, calls) if run.workers else None]
 
     def held(run: Run, calls: Calls, load: Load) -> Places:
-        rates = [] if load.also else [*map(charts.slots, run.slots[:2])]
+        drawn = () if load.also else run.slots[:MOST_RATES]
+        rates = [charts.slots(r, (len(run.slots) - len(drawn)) * (r is drawn[-1])) for r in drawn]
         estimate = Series(calls.start, floats(run.estimates)) if run.estimates else None
         alike = [  # tokens and calls can't share a scale
             height
@@ -75,7 +77,8 @@ def picture(
             if other.wording == run.wording or its.label == load.label
         ]
         return [
-            *[*rates, None, None][:2],
+            *rates,
+            *[None] * (MOST_RATES - len(rates)),
             charts.memory(run.buffer, _round_up(kilobytes or 1)) if run.buffer else None,
             charts.load(load.also, top_also) if load.also else None,
             charts.load(load, _load_axis(alike), estimate),

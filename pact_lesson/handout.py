@@ -1,0 +1,122 @@
+"""A course, which is a folder of notebooks and helper files, and an attendee's own copy of it."""
+
+import hashlib
+import json
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import unquote
+
+from .course import START, Lesson, lesson_in
+from .progress import Notes
+
+PACKAGE = Path(__file__).parent
+# A wheel carries the notebooks inside the package; a checkout has them beside it.
+NOTEBOOKS = (
+    PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent / "notebooks"
+)
+LINK = re.compile(r"\[([^\]]*)\]\(([^):#]+\.ipynb)(?:#[^)]*)?\)")
+Notebook = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Course:
+    folder: Path = NOTEBOOKS
+
+    @cached_property
+    def files(self) -> dict[str, Path]:
+        """By their names in the course. Hidden files, such as `.env`, are no part of it."""
+        paths = {path.relative_to(self.folder): path for path in self.folder.rglob("*")}
+        files = {
+            name.as_posix(): path
+            for name, path in paths.items()
+            if path.is_file()
+            and not any(part.startswith((".", "__pycache__")) for part in name.parts)
+        }
+        if not any(map(is_notebook, files)):
+            raise ValueError(f"{self.folder} is not a course: it is not a folder with notebooks.")
+        return dict(sorted({START: NOTEBOOKS / START, **files}.items()))
+
+    def notebook(self, name: str) -> Notebook:
+        """With its saved outputs, and without links to notebooks that the course leaves out."""
+
+        def checked(link: re.Match[str]) -> str:
+            target = PurePosixPath(name).parent / unquote(link[2])
+            return link[0] if str(target) in self.files or ".." in target.parts else link[1]
+
+        try:
+            notebook: Notebook = json.loads(self.files[name].read_bytes())
+            for cell in notebook["cells"]:
+                cell["source"] = "".join(cell["source"])
+                if cell["cell_type"] == "markdown":
+                    cell["source"] = LINK.sub(checked, cell["source"])
+            # The site tells by this that a saved copy was made from an earlier text.
+            edition = hashlib.sha256(json.dumps(_sources(notebook)).encode()).hexdigest()[:12]
+            notebook["metadata"].setdefault("pact_lesson", {})["edition"] = edition
+        except (ValueError, LookupError, TypeError) as error:
+            raise ValueError(f"{self.files[name]} is not a notebook: {error!r}") from None
+        return notebook
+
+    def outline(self) -> list[Lesson]:
+        return [lesson_in(name, self.notebook(name)) for name in filter(is_notebook, self.files)]
+
+    def contents(self, name: str) -> bytes:
+        """What an attendee gets: for a notebook, that is without its outputs."""
+        return written(self.notebook(name)) if is_notebook(name) else self.files[name].read_bytes()
+
+
+def is_notebook(name: str) -> bool:
+    return name.endswith(".ipynb")
+
+
+def written(notebook: Notebook) -> bytes:
+    for cell in notebook["cells"]:
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    notebook["metadata"].pop("widgets", None)
+    return (json.dumps(notebook, indent=1) + "\n").encode()
+
+
+def hand_out(course: Course, folder: Path) -> tuple[list[str], list[str]]:
+    """Copy the files that are missing. Return the names copied, and those that differ."""
+    if folder.resolve().is_relative_to(course.folder.resolve()):
+        raise ValueError(f"{folder} is inside the course. Name another folder with --dir.")
+    lessons = {lesson.file: lesson for lesson in course.outline()}  # fails before any copying
+    copied, different = [], []
+    for name in course.files:
+        contents, target = course.contents(name), folder / name
+        if _create(target, contents):
+            copied.append(name)
+        elif not is_notebook(name):
+            different += [name] * (target.read_bytes() != contents)
+        else:
+            try:
+                theirs = json.loads(target.read_bytes())
+                lessons[name] = lesson_in(name, theirs)  # an older copy may have other exercises
+                different += [name] * (_sources(theirs) != _sources(json.loads(contents)))
+            except (OSError, ValueError, LookupError, TypeError, AttributeError):
+                different.append(name)
+    Notes(folder).set_course(list(lessons.values()))
+    return copied, different
+
+
+def _create(target: Path, contents: bytes) -> bool:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        # Mode "x" fails rather than overwrite, even if the file appeared just now.
+        file = target.open("xb")
+    except FileExistsError:
+        return False
+    try:
+        with file:
+            file.write(contents)
+    except BaseException:
+        target.unlink()  # otherwise the next run would keep the half-written file
+        raise
+    return True
+
+
+def _sources(notebook: Notebook) -> list[str]:
+    return ["".join(cell["source"]) for cell in notebook["cells"]]

@@ -1,0 +1,155 @@
+"""What an attendee calls: joining a room, and playing a round with or without one."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+import httpx2
+
+from .. import reporting
+from ..control.arguments import whole
+from ..practice.transport import ADDRESS, InProcess
+from ..progress import notes
+from ..reporting import MEMBERSHIP, OUTBOX, PAUSE, Membership, send_soon
+from ..simulation.clock.session import run_virtual
+from ..simulation.runs.run import Run
+from ..views.start import show_help_link
+from ..views.timeline import show
+from ..words import paragraph, say
+from .game import STYLES, Round, Score
+
+Job = Callable[[httpx2.AsyncClient], Awaitable[object]]
+
+
+async def join(code: str, name: str, address: str = "") -> None:
+    """Join the room at `address`. Until this is called, nothing is sent anywhere."""
+    address = (address.strip() or reporting.own_address).rstrip("/")
+    if not (code.strip() and name.strip() and address):
+        text = say("join-empty", "Nothing was sent. Fill in the code, your name and the address.")
+        return print(text)
+    address, kept = address if "://" in address else f"http://{address}", notes()
+    if not kept.course():
+        return print(say("join-no-folder", "Start the workshop with `pact-lesson` first."))
+    before = Membership.read((await kept.read()).get(MEMBERSHIP))
+    # With the same secret, running the cell again only changes the name.
+    secret = before.secret if before and before.address == address else "none"
+    try:
+        async with Membership(address, secret, "").client() as client:
+            reply = await client.post("/room/join", json={"code": code, "name": name})
+        answer = reply.json()
+        if reply.is_error:
+            return print(answer["error"])
+        room = Membership(address, answer["secret"], answer["hand"])
+    except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, LookupError):
+        return print(say("join-no-room", "No room answers at {address}.", address=address))
+    if room.secret != secret:
+        await _forget()  # what was meant for another room must not go to this one
+    kept.write(MEMBERSHIP, json.dumps(room._asdict()))
+    send_soon(kept)
+    text = say(
+        "join-done",
+        "You have joined as {name}. From now on, each check tells the room the exercise, whether "
+        "it passed, and the kind of mistake. Your code is never sent. `await leave()` ends this.",
+        name=answer["name"],
+    )
+    print(text)
+    show_help_link()
+
+
+async def leave() -> None:
+    await _forget()
+    print(say("leave-done", "You have left the room. Nothing more is sent."))
+
+
+async def _forget() -> None:
+    for name in await notes().read():
+        if name == MEMBERSHIP or name.startswith(OUTBOX):
+            notes().remove(name)
+
+
+async def play(job: Job) -> None:
+    """Wait for the instructor to start a round, and run `job(client)` until the round ends."""
+    if room := Membership.read((await notes().read()).get(MEMBERSHIP)):
+        await play_in(room, job, partial(print, flush=True))
+    else:
+        print(say("play-not-joined", "You have not joined a room. Join one, or play alone."))
+
+
+async def play_in(room: Membership, job: Job, tell: Callable[[object], object]) -> None:
+    tell(say("play-waiting", "Waiting for the instructor to start a round."))
+    async with room.client() as asking, room.client("/room/api") as client:
+        while True:
+            try:
+                reply = await asking.post("/room/round", timeout=30)
+                if reply.status_code == 401:
+                    tell(say("play-unknown", "This room does not know you. Join it again."))
+                    return
+                if (now := reply.raise_for_status().json())["seconds_left"]:
+                    break
+            except httpx2.HTTPError:
+                await asyncio.sleep(PAUSE)
+        tell(say("play-begins", "The round has begun. You are in row {row}.", row=now["row"] + 1))
+        await _until_the_end(job(client), now["seconds_left"])
+        with suppress(httpx2.HTTPError):
+            result = (await asking.get("/room/round")).raise_for_status().json()
+            tell(_told(Score(**result["score"]), result["done"]))
+
+
+async def _until_the_end(work: Awaitable[object], seconds: float) -> None:
+    try:
+        async with asyncio.timeout(seconds) as limit:
+            await work
+    except TimeoutError:
+        if not limit.expired():
+            raise
+
+
+def _told(score: Score, own: int) -> str:
+    return paragraph(
+        [
+            say("play-own", "Products that you read: {count}.", count=own),
+            say(
+                "play-score",
+                "All {players} players together read {done:,}, and wasted {wasted:,} calls. Each "
+                "read between {least} and {most}, which is {fairness:.0%} fair.",
+                **score._asdict(),
+            ),
+        ]
+    )
+
+
+@dataclass(frozen=True, repr=False)
+class Played:
+    """In a notebook it shows its score and its timeline."""
+
+    score: Score
+    own: int
+    run: Run
+
+    def __repr__(self) -> str:
+        return _told(self.score, self.own)
+
+    def _ipython_display_(self) -> None:
+        print(self)
+        show([self.run], by="worker")
+
+
+def play_alone(job: Job, others: str = "at once", classmates: int = 9) -> Played:
+    """A round of 10 seconds on the virtual clock, with simulated classmates."""
+    if others not in STYLES:
+        raise ValueError(f'others must be "at once" or "back off", not {others!r}')
+    round = Round.for_a_class(whole("classmates", classmates, 0, 200) + 1, 10, others)
+    round.enter("you", str(say("game-you", "you")))
+
+    async def main() -> Played:
+        simulated = asyncio.create_task(round.classmates(classmates))
+        door = InProcess(partial(round.answer_to, "you"))
+        async with httpx2.AsyncClient(base_url=ADDRESS, transport=door) as client:
+            await _until_the_end(job(client), round.seconds)
+        await simulated
+        return Played(round.score(), round.done_by_row()[0], round.run(with_names=True))
+
+    return run_virtual(main())

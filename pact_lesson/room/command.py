@@ -1,0 +1,36 @@
+"""`pact-lesson room`: open the room, and say where it is."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+import segno
+
+from ..course import Lesson
+from ..practice.web import listening
+from ..words import say
+from .host import Host
+from .roll import Roll
+from .server import routes
+
+
+async def serve(
+    file: Path, course: Sequence[Lesson], site: Path | None, ip: str, port: int, url: str | None
+) -> None:
+    with closing(Roll(file)) as roll:
+        host = Host(roll, course, "")
+        with listening(routes(host, site), port, ip) as bound:
+            name = f"[{ip}]" if ":" in ip else ip
+            host.address = (url or f"http://{name}:{bound}").rstrip("/")
+            segno.make(host.address, micro=False).terminal()
+            text = say(
+                "room-opening",
+                "The room is at {address}\nIts code is {code}\nYour board, which only you should "
+                "open, is at {board}\nPress Ctrl-C to stop it. It goes on from there next time.",
+                address=host.address,
+                code=roll.code,
+                board=f"{host.address}/room/board#{roll.token}",
+            )
+            print(text, flush=True)
+            await asyncio.Event().wait()

@@ -1,0 +1,35 @@
+// JupyterLab's application, and our words in its notifications.
+
+export const SITE = new URL("../..", import.meta.url).href;
+
+/** @type {Record<string, string>} */
+export const words = await (await fetch(new URL("words.json", import.meta.url))).json();
+
+const page = /** @type {any} */ (window);
+while (!page.jupyterapp) await new Promise((resolve) => setTimeout(resolve, 50));
+export const app = page.jupyterapp;
+
+/** It stays until it is closed. @param {string} message
+ * @param {string} [label] of its button @param {() => unknown} [callback] @returns {Promise<string>} */
+export function notify(message, label, callback) {
+  const actions = label ? [{ label, callback, displayType: "accent" }] : [];
+  return app.commands.execute("apputils:notify", {
+    message,
+    options: { autoClose: false, actions },
+  });
+}
+
+/** Call `action` for each tab that has a file, once that is loaded. @param {(tab: any) => void} action */
+export function forEachDocument(action) {
+  const seen = new WeakSet();
+  function look() {
+    for (const tab of app.shell.widgets("main")) {
+      if (!tab.context || seen.has(tab)) continue;
+      seen.add(tab);
+      tab.context.ready.then(() => action(tab));
+    }
+  }
+  app.shell.layoutModified.connect(look);
+  app.shell.currentChanged.connect(look);
+  look();
+}

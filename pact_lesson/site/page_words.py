@@ -1,0 +1,28 @@
+"""What the site's page says. The build puts these, in the course's language, beside its script."""
+
+from ..words import say
+
+CAPPED = say("site-capped", "(This cell has printed too much, so the rest is not shown.)")
+NAME = "{name}"  # the page fills it in
+# JupyterLab cuts a notification off after 140 letters.
+WORDS = {
+    "notice": say("site-notice", "Saved only in this browser. File > Download keeps a copy."),
+    "stop": say(
+        "site-stop",
+        "Only a restart can stop a cell here. Correct the cell first. Then choose Run > Run All "
+        "Above Selected Cell.",
+    ),
+    "dead": say(
+        "site-dead", "Python has started afresh, so the pictures of {name} are gone.", name=NAME
+    ),
+    "revive": say("site-revive", "Bring them back"),
+    "newer": say(
+        "site-newer", "The course has a newer {name}. This is your own copy, unchanged.", name=NAME
+    ),
+    "open_newer": say("site-open-newer", "Open the newer one beside it"),
+    "not_started": say(
+        "site-not-started",
+        "Python has not started. A download has failed, or is slow. If this stays, reload.",
+    ),
+    "reload": say("site-reload", "Reload"),
+}

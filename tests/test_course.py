@@ -1,0 +1,80 @@
+"""`--course`: an instructor's own folder."""
+
+import shutil
+
+import nbformat
+import pytest
+from helpers import ROOT
+from nbclient import NotebookClient
+
+from pact_lesson import cli
+
+HELPER = """
+from pact_lesson import DeleteUsers, series
+from pact_lesson.exercises import exercise
+in_turn = exercise(series, [DeleteUsers(3)])
+"""
+ANSWER = """from helper import in_turn
+from pact_lesson.exercises import check
+async def mine(tasks):
+    return [await task() for task in tasks]
+check(in_turn, mine)"""
+
+
+@pytest.fixture
+def course(tmp_path):
+    (folder := tmp_path / "course" / "data").mkdir(parents=True)
+    for name in ("02_series.ipynb", "03_batches.ipynb"):
+        shutil.copy(ROOT / "notebooks" / name, folder.parent)
+    cells = [nbformat.v4.new_markdown_cell("# Ours"), nbformat.v4.new_code_cell(ANSWER)]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), folder.parent / "01 ours.ipynb")
+    for name, text in {
+        "helper.py": HELPER,
+        "data/ñ.csv": "a",
+        ".env": "",
+        "__pycache__/x": "",
+    }.items():
+        (folder.parent / name).parent.mkdir(exist_ok=True)
+        (folder.parent / name).write_text(text)
+    return folder.parent
+
+
+def hand_out(course, folder):
+    cli.main(["--course", str(course), "--dir", str(folder), "--copy-only"])
+
+
+def test_it_hands_out_that_folder_alone_with_no_dead_link(course, tmp_path):
+    hand_out(course, mine := tmp_path / "mine")
+    names = {path.relative_to(mine).as_posix() for path in mine.rglob("*.*") if path.is_file()}
+    assert names - {".pact-lesson/course.json"} == {
+        *("start.ipynb", "01 ours.ipynb", "02_series.ipynb", "03_batches.ipynb"),
+        *("helper.py", "data/ñ.csv"),
+    }
+    assert "](03_batches.ipynb)" in (mine / "02_series.ipynb").read_text()
+    assert "04_throttling" not in (mine / "03_batches.ipynb").read_text()
+    assert "That is the next notebook." in (mine / "03_batches.ipynb").read_text()
+
+
+def test_the_start_page_follows_it_and_counts_the_instructors_own_exercise(course, tmp_path):
+    hand_out(course, mine := tmp_path / "mine")
+    notebook = nbformat.read(mine / "01 ours.ipynb", 4)
+    notebook.cells += nbformat.read(mine / "start.ipynb", 4).cells
+    NotebookClient(notebook, resources={"metadata": {"path": mine}}).execute()
+    page = notebook.cells[-1].outputs[0].data["text/html"]
+    assert (page.count("<tr>"), page.count("✓"), 'href="01%20ours.ipynb"' in page) == (4, 1, True)
+
+
+def test_an_edited_helper_is_kept(course, tmp_path, capsys):
+    hand_out(course, mine := tmp_path / "mine")
+    (mine / "helper.py").write_text("mine")
+    hand_out(course, mine)
+    assert (mine / "helper.py").read_text() == "mine"
+    assert "Kept your own helper.py." in capsys.readouterr().out
+
+
+def test_a_bad_course_is_named_and_nothing_is_copied(course, tmp_path, capsys):
+    for folder, cause in ((course / "mine", "inside the course"), (tmp_path / "mine", "9.ipynb")):
+        with pytest.raises(SystemExit):
+            hand_out(course, folder)
+        assert (cause in capsys.readouterr().err, folder.exists()) == (True, False)
+        (course / "9.ipynb").write_text("{")
