@@ -63,7 +63,7 @@ async def lesson(room, folder):
 def measure():
     with tempfile.TemporaryDirectory() as scratch, opened(scratch, "--no-site") as room:
         kept, delay, game = asyncio.run(lesson(room, Path(scratch)))
-    _, players, quota, done, wasted, _ = game["rounds"][1]
+    _, players, quota, _, done, wasted, _ = game["rounds"][1]
     print(f"\nA room of {ATTENDEES}: {kept} of {ATTENDEES * REPORTS} reports kept")
     print(f"  each was on the board within {delay:.2f} s")
     print(f"  {players} played: {done} done, {wasted} wasted", end="")

@@ -41,6 +41,7 @@ from .simulation.scenarios.scenario import LogNormal, Scenario
 from .simulation.scenarios.send_invoices import BadAddress, SendInvoices, Unavailable
 from .simulation.scenarios.summarise import Summarise
 from .simulation.simulate import across_seeds, simulate
+from .words import speak
 
 __all__ = [
     "BadAddress", "Deadlock", "DeleteUsers", "Endless", "InsertRows", "LearnedRate", "Limit",
@@ -48,6 +49,6 @@ __all__ = [
     "Report", "Retry", "Run", "Scenario", "SendInvoices", "ServiceError", "Span", "Summarise",
     "Unavailable", "Unfinished", "UserNotFound", "across_seeds", "batched", "find_limit",
     "http_status", "last_record", "lines", "pact", "pool", "record", "results_so_far", "resumable",
-    "retry_after", "run_virtual", "saved", "series", "simulate", "split_into_batches", "stream",
-    "throttle_bytes", "throttled", "with_limits",
+    "retry_after", "run_virtual", "saved", "series", "simulate", "speak", "split_into_batches",
+    "stream", "throttle_bytes", "throttled", "with_limits",
 ]  # fmt: skip

@@ -15,10 +15,12 @@ from . import reporting
 from .control.arguments import not_negative, whole
 from .control.batches import pact
 from .handout import NOTEBOOKS, Course, hand_out
+from .progress import LANGUAGE, Notes
 from .simulation.scenarios.delete_users import DeleteUsers
 from .simulation.simulate import simulate
 from .site.build import build_site, is_current
 from .site.tools import BuildError
+from .words import languages, say, speak
 from .workshop import open_lab
 
 
@@ -26,7 +28,11 @@ class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message}\n")
 
+    def add_language(self) -> None:
+        self.add_argument("--lang", choices=languages(), default="en", help="default: %(default)s")
+
     def add_course(self) -> None:
+        self.add_language()
         self.add_argument(
             "--course",
             type=_path,
@@ -34,6 +40,11 @@ class Parser(argparse.ArgumentParser):
             metavar="FOLDER",
             help="your own folder of notebooks and helper files, in place of ours",
         )
+
+
+def _course(options: argparse.Namespace) -> Course:
+    speak(options.lang)
+    return Course(options.course, options.lang)
 
 
 def _path(text: str) -> Path:
@@ -62,23 +73,30 @@ def workshop(argv: Sequence[str]) -> None:
         allow_abbrev=False,
     )
     parser.add_course()
-    parser.add_argument("--dir", type=_path, default="pact-workshop", help="default: %(default)s")
+    parser.add_argument("--dir", type=_path, help="default: pact-workshop, or pact-workshop-es")
     parser.add_argument("--copy-only", action="store_true", help="don't start JupyterLab")
     parser.add_argument("--version", action="version", version=f"%(prog)s {version('pact-lesson')}")
     options, passed = parser.parse_known_args(argv)
     if passed and not passed[0].startswith("-"):
         parser.error(f"unknown command {passed[0]!r}. See --help; --dir names a folder.")
-    folder = options.dir
+    folder = options.dir or Path(f"pact-workshop-{options.lang}".removesuffix("-en"))
     try:
-        copied, different = hand_out(Course(options.course), folder)
+        copied, different = hand_out(_course(options), folder)
     except ValueError as error:
         parser.error(str(error))
     except OSError as error:
         parser.error(f"can't put the notebooks in {folder}: {error.strerror}")
-    print(f"Notebooks are in {folder} ({len(copied)} newly copied).")
+    print(
+        say(
+            "cli-copied",
+            "Notebooks are in {folder} ({new} newly copied).",
+            folder=folder,
+            new=len(copied),
+        )
+    )
     if different:
-        print(f"Kept your own {', '.join(different)}.")
-        print("For a fresh copy of one, rename or delete it and run pact-lesson again.")
+        print(say("cli-kept", "Kept your own {names}.", names=", ".join(different)))
+        print(say("cli-fresh", "For a fresh copy of one, rename or delete it and run this again."))
     if not options.copy_only:
         open_lab(folder, passed)
 
@@ -91,7 +109,7 @@ def site(argv: Sequence[str]) -> None:
     parser.add_argument("folder", type=_path, help="new, empty, or built by this before")
     parser.add_course()
     options = parser.parse_args(argv)
-    size = _build(parser, folder := options.folder, Course(options.course))
+    size = _build(parser, folder := options.folder, _course(options))
     print(f"The site is in {folder} ({size / 1e6:.0f} MB). To try it on this computer, run:")
     print(f'  pact-lesson room --site "{folder}"')
 
@@ -127,7 +145,7 @@ def room(argv: Sequence[str]) -> None:
 
     from .room.command import serve
 
-    course, site = Course(options.course), options.site
+    course, site = _course(options), options.site
     try:
         port, outline = whole("--port", options.port, 0, 65_535), course.outline()
         if not (site or options.no_site) and not is_current(site := options.dir / "site", course):
@@ -153,7 +171,9 @@ def practice(argv: Sequence[str]) -> None:
     )
     parser.add_argument("--quota", type=int, default=30, metavar="N", help="calls in any second")
     parser.add_argument("--calm", action="store_true", help="no outage, slow reply or bad address")
+    parser.add_language()
     options = parser.parse_args(argv)
+    speak(options.lang)
 
     from .practice import PracticeAPI
     from .practice.standalone import serve
@@ -167,7 +187,9 @@ def practice(argv: Sequence[str]) -> None:
         parser.error(str(error))
     try:
         with suppress(KeyboardInterrupt):
-            asyncio.run(serve(api, port, NOTEBOOKS / "practice_api.ipynb"))
+            asyncio.run(
+                serve(api, port, Course(language=options.lang).notebook("practice_api.ipynb"))
+            )
     except OSError as error:
         parser.error(f"can't listen on port {port}: {error.strerror}. Choose another with --port.")
 
@@ -184,6 +206,8 @@ def check(argv: Sequence[str]) -> None:
     options = parser.parse_args(argv)
 
     from .exercises import check_job
+
+    speak(Notes(_path(options.script).parent).peek(LANGUAGE) or "en")
 
     async def passes() -> bool:
         verdict = await check_job(options.script, stages=options.stages, report=report)

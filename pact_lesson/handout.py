@@ -10,7 +10,9 @@ from typing import Any
 from urllib.parse import unquote
 
 from .course import START, Lesson, lesson_in
-from .progress import Notes
+from .progress import LANGUAGE, Notes
+from .prose import reworded
+from .words import catalogue
 
 PACKAGE = Path(__file__).parent
 # A wheel carries the notebooks inside the package; a checkout has them beside it.
@@ -24,6 +26,7 @@ Notebook = dict[str, Any]
 @dataclass(frozen=True)
 class Course:
     folder: Path = NOTEBOOKS
+    language: str = "en"
 
     @cached_property
     def files(self) -> dict[str, Path]:
@@ -46,12 +49,15 @@ class Course:
             target = PurePosixPath(name).parent / unquote(link[2])
             return link[0] if str(target) in self.files or ".." in target.parts else link[1]
 
+        translation = catalogue(self.language, "notebooks")
         try:
             notebook: Notebook = json.loads(self.files[name].read_bytes())
             for cell in notebook["cells"]:
-                cell["source"] = "".join(cell["source"])
+                cell["source"] = reworded(cell, translation.gettext)
                 if cell["cell_type"] == "markdown":
                     cell["source"] = LINK.sub(checked, cell["source"])
+            if self.language != "en":
+                _set_the_language(notebook, self.language)
             # The site tells by this that a saved copy was made from an earlier text.
             edition = hashlib.sha256(json.dumps(_sources(notebook)).encode()).hexdigest()[:12]
             notebook["metadata"].setdefault("pact_lesson", {})["edition"] = edition
@@ -65,6 +71,14 @@ class Course:
     def contents(self, name: str) -> bytes:
         """What an attendee gets: for a notebook, that is without its outputs."""
         return written(self.notebook(name)) if is_notebook(name) else self.files[name].read_bytes()
+
+
+def _set_the_language(notebook: Notebook, language: str) -> None:
+    """In its first cell of code, so that it holds wherever the notebook is opened."""
+    lines = f'from pact_lesson import speak\nspeak("{language}")\n\n'
+    for cell in [cell for cell in notebook["cells"] if cell["cell_type"] == "code"][:1]:
+        # A folded cell shows its first line, which is a comment, and a magic has to come first.
+        cell["source"] = re.sub(r"\A((?:#|%%).*\n)?", rf"\g<0>{lines}", cell["source"])
 
 
 def is_notebook(name: str) -> bool:
@@ -99,6 +113,7 @@ def hand_out(course: Course, folder: Path) -> tuple[list[str], list[str]]:
             except (OSError, ValueError, LookupError, TypeError, AttributeError):
                 different.append(name)
     Notes(folder).set_course(list(lessons.values()))
+    Notes(folder).write(LANGUAGE, course.language)
     return copied, different
 
 

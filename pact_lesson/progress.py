@@ -12,6 +12,7 @@ from pathlib import Path
 from .course import Lesson
 
 FOLDER = ".pact-lesson"
+LANGUAGE = "language"  # the name of a note
 OUTLINE = f"{FOLDER}/course.json"
 
 

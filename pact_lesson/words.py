@@ -7,9 +7,13 @@ compares, searches or edits the words. It looks at a Text's `id` and `values`.
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from gettext import NullTranslations
+from functools import cache
+from gettext import GNUTranslations, NullTranslations
+from io import BytesIO
+from pathlib import Path
 from typing import Any
 
+LOCALE = Path(__file__).with_name("locale")
 _language = NullTranslations()
 
 
@@ -49,10 +53,26 @@ def filled(text: Text, **values: Any) -> Text:
     return replace(text, values={**text.values, **values})
 
 
-def speak(language: NullTranslations) -> None:
-    """Use this catalogue from now on. An empty one gives English."""
+def languages() -> list[str]:
+    return ["en", *sorted(path.parent.name for path in LOCALE.glob("*/messages.po"))]
+
+
+@cache
+def catalogue(language: str, domain: str) -> NullTranslations:
+    if language not in languages():
+        raise ValueError(f"There is no language {language!r}. There are: {', '.join(languages())}.")
+    if language == "en":
+        return NullTranslations()
+
+    import polib  # here, so that `import pact_lesson` needs only the standard library
+
+    return GNUTranslations(BytesIO(polib.pofile(LOCALE / language / f"{domain}.po").to_binary()))
+
+
+def speak(language: str | NullTranslations) -> None:
+    """Use this language, such as "es", for verdicts, pictures and widgets from now on."""
     global _language
-    _language = language
+    _language = catalogue(language, "messages") if isinstance(language, str) else language
 
 
 def language() -> NullTranslations:

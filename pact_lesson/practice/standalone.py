@@ -1,14 +1,13 @@
 """`pact-lesson practice`: the server by itself, with its documentation and a running count."""
 
 import asyncio
-import json
 from collections import Counter
 from html import escape
-from pathlib import Path
+from typing import Any
 
 import mistune
 
-from ..words import say
+from ..words import language_code, say
 from .model import PracticeAPI
 from .web import serving
 
@@ -19,19 +18,18 @@ pre { background: #8882; padding: 0.6em; overflow-x: auto } :root { color-scheme
 """
 
 
-def documentation(notebook: Path) -> str:
+def documentation(notebook: dict[str, Any]) -> str:
     """The notebook's text as a web page."""
-    text = "\n\n".join(
-        "".join(cell["source"]) for cell in json.loads(notebook.read_bytes())["cells"]
-    )
+    text = "\n\n".join(cell["source"] for cell in notebook["cells"])
     title = escape(text.partition("\n")[0].lstrip("# "))
     return (
-        '<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width">'
+        f'<!doctype html><html lang="{language_code()}"><meta charset="utf-8">'
+        '<meta name="viewport" content="width=device-width">'
         f"<title>{title}</title><style>{STYLE}</style><main>{mistune.html(text)}</main>"
     )
 
 
-async def serve(api: PracticeAPI, port: int, page: Path) -> None:
+async def serve(api: PracticeAPI, port: int, page: dict[str, Any]) -> None:
     with serving(api.answer, port, documentation(page)) as address:
         opening = say(
             "practice-opening",

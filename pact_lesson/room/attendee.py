@@ -91,7 +91,7 @@ async def play_in(room: Membership, job: Job, tell: Callable[[object], object]) 
                     break
             except httpx2.HTTPError:
                 await asyncio.sleep(PAUSE)
-        tell(say("play-begins", "The round has begun. You are in row {row}.", row=now["row"] + 1))
+        tell(say("play-begins", "The round has begun. You are in row {row}.", row=now["row"]))
         await _until_the_end(job(client), now["seconds_left"])
         with suppress(httpx2.HTTPError):
             result = (await asking.get("/room/round")).raise_for_status().json()

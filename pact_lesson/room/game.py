@@ -28,6 +28,7 @@ class Score(NamedTuple):
     players: int
     simulated: int  # of those
     quota: int
+    seconds: float
     done: int
     wasted: int  # calls that were refused, or that fetched a product again
     fairness: float  # Jain's index: 1 if all did the same, and 1 / players if one did everything
@@ -131,6 +132,7 @@ class Round(PracticeAPI):
             players=len(done),
             simulated=sum(player.is_simulated for player in self.players.values()),
             quota=self.quota,
+            seconds=self.seconds,
             done=sum(done),
             wasted=len(self.recorder.calls) - self.recorder.open - sum(done),
             fairness=sum(done) ** 2 / squares if squares else 1,
@@ -147,14 +149,16 @@ class Round(PracticeAPI):
         whole = run_of(self, str(STYLES[self.style]), self.seconds - self.seconds_left)
         ended = [call.span is not None for call in self.recorder.calls]
         spans, rows = tuple(compress(whole.spans, ended)), [row for row, _ in self._tasks]
+        tasks = {task: n for n, task in enumerate(dict.fromkeys(span.task for span in spans))}
         details = Details._make(tuple(compress(column, ended)) for column in whole.details)
         return replace(
             whole,
-            spans=spans,
+            total=len(tasks),
+            spans=tuple(span._replace(task=tasks[span.task]) for span in spans),
             duration=max((span.end for span in spans), default=0),
             details=details._replace(caller=tuple(rows[span.task] for span in spans)),
             worker_names=tuple(
-                player.name if with_names or player.is_simulated else str(player.row + 1)
+                player.name if with_names or player.is_simulated else str(player.row)
                 for player in self.players.values()
             ),
         )

@@ -13,6 +13,7 @@ from ..course import START
 from ..handout import PACKAGE, Course, is_notebook, written
 from ..progress import Notes
 from ..words import language_code
+from ..workshop import menus_in
 from .folder import check_folder, replace_site
 from .page_words import WORDS
 from .reading import for_the_site
@@ -94,6 +95,7 @@ def _configure(source: Path, pyodide_options: dict[str, Any]) -> None:
         "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 10},
         # The notebooks name the desktop's kernel. Don't ask which to use in its place.
         "@jupyterlab/notebook-extension:tracker": {"autoStartDefaultKernel": True},
+        **menus_in(language_code()),
     }
     (source / "overrides.json").write_text(json.dumps(overrides))
 

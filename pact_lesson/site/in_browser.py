@@ -15,15 +15,15 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 MOST_OUTPUT, COST_OF_A_WRITE = 200_000, 50  # in letters, for each run of a cell
+# Pyodide corrupts its text once its memory passes 2 GB. If growing fails, Python gets MemoryError.
+CAP_THE_MEMORY = """{
+  const { grow } = WebAssembly.Memory.prototype;
+  WebAssembly.Memory.prototype.grow = function (pages) {
+    if (this.buffer.byteLength + pages * 2 ** 16 > 1.5e9) throw new RangeError("out of memory");
+    return grow.call(this, pages);
+  };
+}"""
 NEED_SOCKETS = ("aiobotocore", "aiohttp")
-NO_SOCKETS = (
-    "This part starts real servers, which a browser cannot do,\n"
-    "so read it here and run it on a computer where the workshop is installed."
-)
-NO_THREADS = (
-    "*A browser gives Python only one thread, so here `to_thread` calls the function directly, "
-    "and blocks the loop. On your own computer it works as the lesson says.*"
-)
 
 
 def prepare() -> None:
@@ -39,7 +39,12 @@ def prepare() -> None:
     sys.meta_path.insert(0, _NoSockets())
     subprocess.Popen.__init__ = _no_processes  # type: ignore[method-assign]
     _cap_the_output()
+    import_module("pyodide.code").run_js(CAP_THE_MEMORY)
     import_module("pact_lesson.site.through_the_page").install()
+
+
+def _words() -> Any:
+    return import_module("pact_lesson.site.page_words")  # which must not load before `prepare`
 
 
 def _cap_the_output() -> None:
@@ -53,7 +58,7 @@ def _cap_the_output() -> None:
             write(self, text[:left])
             left -= len(text) + COST_OF_A_WRITE
             if left <= 0:
-                write(self, f"\n{import_module('pact_lesson.site.page_words').CAPPED}\n")
+                write(self, f"\n{_words().CAPPED}\n")
 
     def renew(_: object) -> None:
         nonlocal left
@@ -65,7 +70,7 @@ def _cap_the_output() -> None:
 
 
 def _no_processes(*_: object, **__: object) -> NoReturn:
-    raise NotInABrowser(NO_SOCKETS)
+    raise NotInABrowser(_words().NO_SOCKETS)
 
 
 def _stand_in(name: str, **contents: object) -> None:
@@ -74,12 +79,14 @@ def _stand_in(name: str, **contents: object) -> None:
 
 
 def _with_a_note(to_thread: Callable[..., Any]) -> Callable[..., Any]:
-    notes = [NO_THREADS]
+    is_first = True
 
     @wraps(to_thread)
     async def noted(*args: object, **kwargs: object) -> object:
-        if notes:
-            display({"text/markdown": notes.pop()}, raw=True)
+        nonlocal is_first
+        if is_first:
+            display({"text/markdown": f"*{_words().NO_THREADS}*"}, raw=True)
+        is_first = False
         return await to_thread(*args, **kwargs)
 
     return noted
@@ -94,4 +101,4 @@ class NotInABrowser(ImportError):
 class _NoSockets:
     def find_spec(self, name: str, *_: object) -> None:
         if name in NEED_SOCKETS:
-            raise NotInABrowser(NO_SOCKETS)
+            raise NotInABrowser(_words().NO_SOCKETS)

@@ -1,8 +1,18 @@
-"""What the site's page says. The build puts these, in the course's language, beside its script."""
+"""What the site says. The build puts WORDS, in the course's language, beside the page's script."""
 
 from ..words import say
 
 CAPPED = say("site-capped", "(This cell has printed too much, so the rest is not shown.)")
+NO_SOCKETS = say(
+    "site-no-sockets",
+    "This part starts real servers, which a browser cannot do, so read it here and run it on a "
+    "computer where the workshop is installed.",
+)
+NO_THREADS = say(
+    "site-no-threads",
+    "A browser gives Python only one thread, so here `to_thread` calls the function directly, and "
+    "blocks the event loop.",
+)
 NAME = "{name}"  # the page fills it in
 # JupyterLab cuts a notification off after 140 letters.
 WORDS = {

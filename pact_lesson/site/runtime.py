@@ -22,8 +22,15 @@ LOCK = "pyodide-lock.json"
 INTERPRETER = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", LOCK)
 # At the versions installed here, which match the widgets' JavaScript that the site gets.
 AS_INSTALLED = (
-    "ipython", "ipywidgets", "anywidget", "httpx2", "aiolimiter", "aiometer", "pyrate-limiter",
-)  # fmt: skip
+    "ipython",
+    "ipywidgets",
+    "anywidget",
+    "httpx2",
+    "polib",
+    "aiolimiter",
+    "aiometer",
+    "pyrate-limiter",
+)
 ONLY_JAVASCRIPT = ("jupyterlab-widgets", "widgetsnbextension")
 # Older numpy has no wheel for the browser, and the others are not installed here.
 NEWEST = ("numpy", "micropip", "httpx2-jsfetch")

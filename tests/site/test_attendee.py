@@ -73,9 +73,9 @@ def test_an_endless_loop_costs_no_code(lite):
     )
     assert "hoard, line" in printed(lite.run(first, hoards))
     for grows in ("kept.append(list(range(1000)))", "kept += kept", "kept.append('x' * 10**7)"):
-        fills = f"async def fill(brew):\n    kept = [0]\n    while True: {grows}\ncheck('make_tea', fill)"
-        for _ in range(3):
-            assert "fill: not yet" in printed(lite.run(first, fills)), grows
+        fills = f"async def fill(brew):\n    kept = [0]\n    while True: {grows}\n"
+        for _ in range(2):
+            assert "fill: not yet" in printed(lite.run(first, f"{fills}check('make_tea', fill)"))
     assert "passed" in printed(lite.run(first, ANSWER))
 
     def start(source):

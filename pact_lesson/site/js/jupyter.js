@@ -12,7 +12,9 @@ export const app = page.jupyterapp;
 /** It stays until it is closed. @param {string} message
  * @param {string} [label] of its button @param {() => unknown} [callback] @returns {Promise<string>} */
 export function notify(message, label, callback) {
-  const actions = label ? [{ label, callback, displayType: "accent" }] : [];
+  const commandId = `pact-lesson:${Math.random()}`; // a notification's button can only run a command
+  if (callback) app.commands.addCommand(commandId, { execute: callback });
+  const actions = label ? [{ label, commandId, displayType: "accent" }] : [];
   return app.commands.execute("apputils:notify", {
     message,
     options: { autoClose: false, actions },

@@ -8,7 +8,10 @@ const STYLE = `
   #pact-notice { position: fixed; inset: 0 0 auto; height: 24px; overflow: hidden;
     text-align: center; font: min(13px, 2.8vw)/24px var(--jp-ui-font-family);
     color: var(--jp-ui-font-color1); background: var(--jp-layout-color2) }
-  @media ${PHONE} { .jp-cell-toolbar { display: none !important } }`;
+  @media ${PHONE} {
+    .jp-cell-toolbar, .jp-Collapser { display: none !important }
+    body { --jp-notebook-padding: 2px }
+  }`;
 
 function showNotice() {
   const [notice, style] = ["aside", "style"].map((tag) => document.createElement(tag));
@@ -41,7 +44,10 @@ const opened = new Set();
 /** @param {any} tab */
 function onDocument(tab) {
   saveInTurn(tab);
-  if (matchMedia(PHONE).matches) app.shell.collapseLeft();
+  if (matchMedia(PHONE).matches) {
+    app.shell.collapseLeft();
+    if (app.shell.isSideTabBarVisible("right")) app.shell.toggleSideTabBarVisibility("right");
+  }
   if (!tab.sessionContext || opened.has(tab.context.path)) return;
   opened.add(tab.context.path);
   watchTheStart(tab);

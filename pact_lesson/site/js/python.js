@@ -2,7 +2,7 @@
 import { SITE, app, notify, words } from "./jupyter.js";
 
 const NOTES = `pact-lesson ${SITE} notes-1/`;
-const PATIENCE = 30_000; // milliseconds
+const PATIENCE = 25_000; // milliseconds
 
 let starts = 0;
 /** @type {Promise<string> | null} */

@@ -16,10 +16,11 @@ export function fill(template, values) {
     typeof template === "string"
       ? template
       : template.forms[Number(template.picks[count < 100 ? count : 100 + (count % 100)])];
-  return form.replace(/\{(\w+)(?::,?(?:\.(\d)f)?)?\}/g, (blank, name, decimals) => {
+  return form.replace(/\{(\w+)(?::(,)?(?:\.(\d)f)?)?\}/g, (blank, name, comma, decimals) => {
     const value = Object.hasOwn(values, name) ? values[name] : blank;
     if (typeof value === "string") return value;
-    return decimals ? value.toFixed(Number(decimals)) : number(value);
+    if (decimals) return value.toFixed(Number(decimals));
+    return comma ? number(value) : number(value).replaceAll(",", "");
   });
 }
 
