@@ -1,0 +1,148 @@
+"""Every catalogue is complete and current, and says what the English says in code and figures."""
+
+import ast
+import re
+import runpy
+import subprocess
+import sys
+import unicodedata
+from string import Formatter
+
+import nbformat
+import polib
+import pytest
+from helpers import NOTEBOOKS, ROOT
+from nbclient import NotebookClient
+
+from pact_lesson.course import lesson_in
+from pact_lesson.handout import Course, hand_out
+from pact_lesson.words import LOCALE, languages
+
+DOMAINS = ["messages", "notebooks"]
+each_language = pytest.mark.parametrize("language", languages()[1:])
+each_domain = pytest.mark.parametrize("domain", DOMAINS)
+CODE = re.compile(r"`[^`]+`|<code>.*?</code>|\]\([^)]*\)")
+
+
+def english(entries):
+    return {(e.msgctxt, e.msgid, e.msgid_plural) for e in entries if not e.obsolete}
+
+
+def test_the_templates_have_todays_english():
+    for domain, template in runpy.run_path(ROOT / "scripts/catalogues.py")["templates"]().items():
+        saved = polib.pofile(LOCALE / f"{domain}.pot")
+        assert english(saved) == english(template), "run scripts/catalogues.py"
+
+
+@each_language
+@each_domain
+def test_nothing_is_missing_or_out_of_date(language, domain):
+    catalogue = polib.pofile(LOCALE / language / f"{domain}.po")
+    assert catalogue.metadata["Language"] == language
+    assert english(catalogue) == english(polib.pofile(LOCALE / f"{domain}.pot"))
+    assert [entry.msgid for entry in catalogue if not entry.translated()] == []
+
+
+def kept(text, is_template):
+    """What a translation may not change. It may name a figure or a piece of code more often."""
+    fields = set()
+    if is_template:
+        parts = list(Formatter().parse(text))
+        fields = {(name, spec.replace(",", ""), how) for _, name, spec, how in parts if name}
+        text = "_".join(part[0] for part in parts)
+    words = re.sub(r"(?<=\d)[,\N{NO-BREAK SPACE}](?=\d{3})", "", CODE.sub("", text))
+    return {
+        "placeholders": fields,
+        "code and links": set(CODE.findall(text)),
+        "figures": set(re.findall(r"\d+(?:\.\d+)?", words)),
+        "shape": (re.match("#*", text)[0], text.count("\n")),
+    }
+
+
+@pytest.mark.parametrize("wrong", ["{m} en 1.5 `s`", "{n} en 15 `s`", "{n} en 1.5 `t`"])
+def test_a_changed_placeholder_figure_or_piece_of_code_is_noticed(wrong):
+    assert kept("{n} en 1.5 `s`", True) == kept("{n:,} in 1.5 `s`", True) != kept(wrong, True)
+
+
+@each_language
+@each_domain
+def test_placeholders_code_links_and_figures_are_the_same(language, domain):
+    is_template, different = domain == "messages", []
+    for entry in polib.pofile(LOCALE / language / f"{domain}.po"):
+        originals = [kept(text, is_template) for text in (entry.msgid, entry.msgid_plural) if text]
+        for text in entry.msgstr_plural.values() or [entry.msgstr]:
+            if kept(text, is_template) not in originals:
+                different.append((entry.msgid, text))
+    assert different == []
+
+
+@each_language
+def test_a_translated_notebook_has_the_same_code_and_exercises(language):
+    def code(notebook):
+        return [
+            ast.dump(ast.parse(cell["source"]))
+            for cell in notebook["cells"]
+            if cell["cell_type"] == "code"
+        ]
+
+    for name in (path.name for path in NOTEBOOKS):
+        ours, theirs = Course().notebook(name), Course(language=language).notebook(name)
+        for cell in [cell for cell in ours["cells"] if cell["cell_type"] == "code"][:1]:
+            cell["source"] = f"from pact_lesson import speak\nspeak({language!r})\n{cell['source']}"
+        assert code(theirs) == code(ours)
+        assert lesson_in(name, theirs).exercises == lesson_in(name, ours).exercises
+        assert lesson_in(name, theirs).title != lesson_in(name, ours).title
+
+
+def test_the_command_hands_out_spanish_beside_the_english(tmp_path):
+    for options in ([], ["--lang", "es"]):
+        command = [sys.executable, "-m", "pact_lesson", "--copy-only", *options]
+        printed = subprocess.check_output(command, cwd=tmp_path, encoding="utf-8")
+    assert "cuadernos" in printed
+    starts = [nbformat.read(path, 4).cells[0] for path in sorted(tmp_path.glob("*/start.ipynb"))]
+    assert [cell.source.splitlines()[0] for cell in starts] == ["# Start here", "# Empieza aquí"]
+
+
+def run(notebook, folder):
+    client = NotebookClient(notebook, timeout=300, resources={"metadata": {"path": folder}})
+    return [cell.get("outputs", []) for cell in client.execute().cells]
+
+
+def text_of(output):
+    return output.get("text") or output.get("data", {}).get("text/plain", "")
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFD"])
+def test_an_answer_with_accents_is_judged_in_spanish_in_a_notebook_that_was_moved(tmp_path, form):
+    wrong = """async def preparación(función):
+    té = await función("tea")  # ¡rápido!
+    año = "ñandú"; café = función("coffee")
+    return [té, café]
+check("in_order", preparación)"""
+    right = wrong.replace("café = ", "café = await ")
+    notebook = nbformat.reads(Course(language="es").contents("00_setup.ipynb"), 4)
+    notebook.cells = [next(cell for cell in notebook.cells if cell.cell_type == "code")]
+    notebook.cells += [
+        nbformat.v4.new_code_cell(unicodedata.normalize(form, source)) for source in (wrong, right)
+    ]
+    failed, passed = (
+        unicodedata.normalize("NFC", "".join(map(text_of, outputs)))
+        for outputs in run(notebook, tmp_path)[1:]
+    )
+    assert failed.startswith("preparación: todavía no")
+    assert 'línea 3: año = "ñandú"; café = función("coffee")' in failed
+    assert passed.startswith("preparación: pasó")
+
+
+@pytest.mark.thorough
+@each_language
+@pytest.mark.parametrize("name", [path.name for path in NOTEBOOKS])
+def test_a_translated_notebook_runs_and_shows_as_much_as_the_english(tmp_path, language, name):
+    def shown(outputs):
+        return {output["output_type"] for output in outputs}
+
+    hand_out(Course(language=language), tmp_path)
+    theirs = run(nbformat.read(tmp_path / name, 4), tmp_path)
+    for cell, outputs in zip(Course().notebook(name)["cells"], theirs, strict=True):
+        assert shown(outputs) == shown(cell.get("outputs", [])), cell["source"]
+        assert not any(re.search("not yet|: passed", text_of(output)) for output in outputs)
