@@ -4,7 +4,7 @@ import tomllib
 import pytest
 from helpers import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*ROOT.glob("*.md"), *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"```python\n(.*?)```(?:\n\n```text\n(.*?)```)?", re.S)
 
 
@@ -34,14 +34,29 @@ def test_the_examples_print_what_the_page_says(page, capsys):
         assert out == printed
 
 
+def anchors(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text("utf-8"))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_every_local_link_leads_somewhere():
     links = [
-        page.parent / link
+        (page.parent / (file or page.name), anchor)
         for page in PAGES
-        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text("utf-8"))
     ]
     assert links
-    assert [link for link in links if not link.exists()] == []
+    assert [file for file, _ in links if not file.exists()] == []
+    assert [(file, at) for file, at in links if at and at not in anchors(file)] == []
+
+
+def test_the_spanish_guide_has_the_same_plans_and_minutes():
+    english, spanish = (
+        re.findall(r"(?m)^\| (?:[\d:-]+|\w+ \| \d+) \|(?: \d+ \|)?", path.read_text("utf-8"))
+        for path in (ROOT / "docs/instructors.md", ROOT / "docs/instructors.es.md")
+    )
+    assert len(english) > 30
+    assert spanish == english
 
 
 def test_the_library_has_the_workshops_version():

@@ -136,7 +136,7 @@ def _describe(original, text):
 
 
 def renamed(source):
-    """The same code, with a meaningless name for each variable, parameter and inner function."""
+    """The same code, with a meaningless accented name for each variable and inner function."""
     tree, names = ast.parse(source), []
     for function in tree.body:
         for node in ast.walk(function):
@@ -147,7 +147,7 @@ def renamed(source):
                     names.append(name)
                 case ast.AsyncFunctionDef(name) | ast.FunctionDef(name) if node is not function:
                     names.append(name)
-    new = {name: f"v{number}" for number, name in enumerate(dict.fromkeys(names))}
+    new = {name: f"año{number}" for number, name in enumerate(dict.fromkeys(names))}
     for node in ast.walk(tree):
         if isinstance(node, ast.Nonlocal):
             node.names = [new.get(name, name) for name in node.names]

@@ -34,7 +34,7 @@ def test_a_saved_copy_of_version_1_is_kept_and_the_newer_lesson_is_offered(lite)
     lite.run(lite.find("import signal"))
     assert "real servers" in lite.run(lite.find("subprocess.Popen"))[0]["traceback"][0]
     lite.page.get_by_role("button", name="Open the newer one").click()
-    lite.page.get_by_text("What about ten at a time?").first.wait_for()
+    lite.page.get_by_role("heading", name="What about ten at a time?").wait_for()
 
 
 @pytest.mark.parametrize("file", ["pyodide.asm.wasm", "numpy-"])
