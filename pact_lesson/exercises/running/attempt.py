@@ -4,11 +4,14 @@ import asyncio
 import copy
 import gc
 import inspect
+import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ...simulation.clock.session import Interrupted
+from ...simulation.errors import Endless
 from ...simulation.runs.recorder import Call
 from ...simulation.runs.run import Run
 from ...simulation.runs.strategy import Strategy
@@ -57,8 +60,16 @@ def attempt(
         for task in loop.tasks:
             if not task.done():
                 force_to_end(task.get_coro())
+            elif isinstance(run.error, Endless) and not task.cancelled():
+                _free_the_variables(task.exception())
     rates = [name for service in services for name in service.recorder.rates()]
     return Attempt(run, loop, printed.excerpt(), rates)
+
+
+def _free_the_variables(error: BaseException | None) -> None:
+    """A runaway's may be huge, and its error would keep them while the search runs it again."""
+    if isinstance(error, Interrupted | MemoryError):
+        traceback.clear_frames(error.__traceback__)
 
 
 @contextmanager
@@ -109,6 +120,9 @@ async def the_case(
         if case.cancel_at is None or not task.cancelling():
             raise
         return CANCELLED
+    except MemoryError as error:
+        _free_the_variables(error)
+        raise
 
 
 def _intercept_calls(
