@@ -203,11 +203,12 @@ def check(argv: Sequence[str]) -> None:
     parser.add_argument(
         "--stages", type=int, choices=range(1, 7), default=6, metavar="N", help="only the first N"
     )
+    parser.add_argument("--lang", choices=languages(), help="default: that of the script's folder")
     options = parser.parse_args(argv)
 
     from .exercises import check_job
 
-    speak(Notes(_path(options.script).parent).peek(LANGUAGE) or "en")
+    speak(options.lang or Notes(_path(options.script).parent).peek(LANGUAGE) or "en")
 
     async def passes() -> bool:
         verdict = await check_job(options.script, stages=options.stages, report=report)

@@ -4,11 +4,10 @@ import json
 import os
 import sys
 from collections.abc import Sequence
-from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any
 
 from .course import START
+from .menus import fill_gaps_in_this_server, menu_settings
 from .progress import FOLDER
 from .words import language_code
 
@@ -26,19 +25,15 @@ def lab_arguments(folder: Path, passed: Sequence[str]) -> list[str]:
     return [*kept, *passed]
 
 
-def menus_in(language: str) -> dict[str, Any]:
-    """JupyterLab's settings for its own menus, if their language pack is installed."""
-    packs = (pack.name for pack in entry_points(group="jupyterlab.languagepack"))
-    found = [{"locale": pack} for pack in packs if pack.startswith(f"{language}_")]
-    return {"@jupyterlab/translation-extension:plugin": found[0]} if found else {}
-
-
 def open_lab(folder: Path, passed: Sequence[str]) -> None:
     from jupyterlab.labapp import LabApp
 
     # As a default, in a folder of our own, so that the attendee's settings stay as they are.
     (config := folder.resolve() / FOLDER / "labconfig").mkdir(exist_ok=True)
-    (config / "default_setting_overrides.json").write_text(json.dumps(menus_in(language_code())))
+    settings = menu_settings(language_code())
+    (config / "default_setting_overrides.json").write_text(json.dumps(settings))
+    if settings:
+        fill_gaps_in_this_server(language_code())
     paths = [os.environ.get("JUPYTER_CONFIG_PATH"), str(config.parent)]
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, paths))
     sys.stdout.flush()

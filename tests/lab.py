@@ -124,3 +124,12 @@ def jupyterlab(home, *options, browser=None):
         page.set_default_timeout(TIMEOUT)
         page.on("dialog", lambda dialog: dialog.accept())  # "leave without saving?"
         yield Lab(page, home / "pact-workshop", server)
+
+
+def menu(page, name):
+    """The labels of the items in one of JupyterLab's menus."""
+    page.locator(".lm-MenuBar-item", has_text=name).click()
+    (labels := page.locator(".lm-Menu .lm-Menu-itemLabel")).first.wait_for()
+    items = labels.all_inner_texts()
+    page.keyboard.press("Escape")
+    return items

@@ -129,7 +129,7 @@ check("in_order", preparación)"""
         unicodedata.normalize("NFC", "".join(map(text_of, outputs)))
         for outputs in run(notebook, tmp_path)[1:]
     )
-    assert failed.startswith("preparación: todavía no")
+    assert failed.startswith("preparación: todavía no pasa")
     assert 'línea 3: año = "ñandú"; café = función("coffee")' in failed
     assert passed.startswith("preparación: pasó")
 

@@ -11,9 +11,9 @@ from typing import Any
 
 from ..course import START
 from ..handout import PACKAGE, Course, is_notebook, written
+from ..menus import fill_gaps, menu_settings, pack_for
 from ..progress import Notes
 from ..words import language_code
-from ..workshop import menus_in
 from .folder import check_folder, replace_site
 from .page_words import WORDS
 from .reading import for_the_site
@@ -62,6 +62,7 @@ def build_site(folder: Path, course: Course, report: Callable[[str], object]) ->
             folder=source,
         )
         _add_our_script(built)
+        _complete_the_menus(built, language_code())
         add_licences(built)
         (built / STAMP).write_text(edition(course))
         report(f"4/4 Copying it to {folder}")
@@ -95,9 +96,16 @@ def _configure(source: Path, pyodide_options: dict[str, Any]) -> None:
         "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 10},
         # The notebooks name the desktop's kernel. Don't ask which to use in its place.
         "@jupyterlab/notebook-extension:tracker": {"autoStartDefaultKernel": True},
-        **menus_in(language_code()),
+        **menu_settings(language_code()),
     }
     (source / "overrides.json").write_text(json.dumps(overrides))
+
+
+def _complete_the_menus(built: Path, language: str) -> None:
+    if name := pack_for(language):
+        file = built / "api" / "translations" / f"{name}.json"
+        fill_gaps((pack := json.loads(file.read_bytes()))["data"], language)
+        file.write_text(json.dumps(pack))
 
 
 def _add_our_script(built: Path) -> None:

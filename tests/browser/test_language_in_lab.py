@@ -63,3 +63,13 @@ def test_the_live_view_and_the_steps_have_no_english_of_their_own(lab):
     assert pseudo.english_in(everything) == {"Rate", "gather"}
     assert "{" not in everything
     assert any(not text.isascii() for text in painted)
+
+
+def test_in_spanish_the_menus_have_the_names_that_the_lessons_give(tmp_path):
+    from lab import jupyterlab, menu
+
+    with jupyterlab(tmp_path, "--lang", "es", "--dir", "pact-workshop") as lab:
+        lab.open("00_setup.ipynb")
+        assert "Reiniciar el intérprete" in menu(lab.page, "Intérprete")
+        assert "Ejecutar todo por encima de la celda seleccionada" in menu(lab.page, "Ejecutar")
+        assert "Imprimir…" in menu(lab.page, "Archivo")

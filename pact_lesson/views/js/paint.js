@@ -180,14 +180,16 @@ function paintAxes(pen, theme, chart, frame, now, lowest) {
   const y = frame.top - size * 0.75;
   const { label } = chart; // a canvas draws its line break as a space
   if (chart.rows && chart.banded) {
-    write(pen, label, frame.left - size / 3, y, "right", ink);
+    const end = Math.max(frame.left - size / 3, pen.measureText(label).width); // never cut off
+    write(pen, label, end, y, "right", ink);
   } else if (chart.axis) {
     const text = caption ? fill(theme.words.caption, { label, caption }) : label;
     const fits = pen.measureText(text + chart.note).width < right - 2 * size;
     write(pen, text, size / 2, y, "left", ink, right);
     write(pen, fits && !veiled ? chart.note : "", right, y, "right", faint);
   } else {
-    write(pen, label, frame.left - size / 3, frame.top + frame.height / 2, "right", ink);
+    const end = frame.left - size / 3;
+    write(pen, label, end, frame.top + frame.height / 2, "right", ink, end);
     write(pen, caption, right, y, "right", ink);
   }
 }
