@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from contextlib import contextmanager, nullcontext
@@ -133,3 +134,15 @@ def menu(page, name):
     items = labels.all_inner_texts()
     page.keyboard.press("Escape")
     return items
+
+
+def printed_pages(lab, name, heading):
+    """How many pages File > Print gives for a notebook with this heading, on A4 and on Letter."""
+    page = lab.page.context.browser.new_page()
+    page.route(lambda url: "127.0.0.1" not in url, lambda route: route.abort())
+    page.goto(f"{lab.server['url']}nbconvert/html/{name}?token={lab.server['token']}")
+    assert heading in page.content()
+    margins = dict.fromkeys(["top", "right", "bottom", "left"], "1cm")
+    files = [page.pdf(format=paper, margin=margins) for paper in ("A4", "Letter")]
+    page.close()
+    return {int(re.search(rb"/Count (\d+)", file)[1]) for file in files}

@@ -86,6 +86,10 @@ class PracticeAPI(Scenario):
     def size(self) -> int:
         return self.count
 
+    @property
+    def calls_made(self) -> int:
+        return len(self.log)
+
     def tasks(self) -> list[Task[Any]]:
         """Email every customer. An error status raises `httpx2.HTTPStatusError`."""
         client = self.handed_over()

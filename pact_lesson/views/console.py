@@ -55,7 +55,9 @@ class Console(Screen):
             return widgets.Checkbox(description=str(label), indent=False, **narrow)
 
         self.story = widgets.Dropdown(
-            options=[(str(story.label), name) for name, story in stories.items()], **narrow
+            options=[(str(story.label), name) for name, story in stories.items()],
+            description=str(say("view-story", "job")),
+            **narrow,
         )
         menus = [self.story]
         for side, label in SIDES.items():

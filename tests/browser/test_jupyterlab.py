@@ -71,14 +71,9 @@ def test_an_exercise_from_skeleton_to_pass(lab):
 
 
 def test_the_summary_prints_on_one_page(lab):
-    page = lab.page.context.browser.new_page()
-    page.route(lambda url: "127.0.0.1" not in url, lambda route: route.abort())
-    page.goto(f"{lab.server['url']}nbconvert/html/summary.ipynb?token={lab.server['token']}")
-    margins = dict.fromkeys(["top", "right", "bottom", "left"], "1cm")
-    for paper in ("A4", "Letter"):
-        assert b"/Count 1\n" in page.pdf(format=paper, margin=margins)
-    assert "Questions for a review" in page.content()
-    page.close()
+    from lab import printed_pages
+
+    assert printed_pages(lab, "summary.ipynb", "Questions for a review") == {1}
 
 
 def test_the_steps_for_a_dead_widget_after_a_restart_work(lab):

@@ -65,11 +65,12 @@ def test_the_live_view_and_the_steps_have_no_english_of_their_own(lab):
     assert any(not text.isascii() for text in painted)
 
 
-def test_in_spanish_the_menus_have_the_names_that_the_lessons_give(tmp_path):
-    from lab import jupyterlab, menu
+def test_in_spanish_the_menus_have_the_names_that_the_lessons_give(lab, tmp_path):
+    from lab import jupyterlab, menu, printed_pages
 
-    with jupyterlab(tmp_path, "--lang", "es", "--dir", "pact-workshop") as lab:
+    with jupyterlab(tmp_path, "--lang", "es", browser=lab.page.context.browser) as lab:
         lab.open("00_setup.ipynb")
         assert "Reiniciar el intérprete" in menu(lab.page, "Intérprete")
         assert "Ejecutar todo por encima de la celda seleccionada" in menu(lab.page, "Ejecutar")
         assert "Imprimir…" in menu(lab.page, "Archivo")
+        assert printed_pages(lab, "summary.ipynb", "Preguntas para una revisión") == {1}

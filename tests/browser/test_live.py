@@ -85,7 +85,7 @@ def test_a_replay_shows_only_the_past_and_needs_no_kernel(lab, dozen):
     assert "refused" not in lab.page.locator(".pact-live").inner_text()
     dozen.press("Space")
     lab.page.get_by_text("1 refused").first.wait_for()
-    press(lab, "Stop, and show the whole run")
+    lab.page.get_by_title("Stop, and show the whole run").click()
     assert lab.pixels() == whole
     assert lab.page.evaluate("window.sent") == 0
 
@@ -184,7 +184,7 @@ def test_a_preset_and_the_whole_run_button_both_undo_a_zoom(lab, console):
     whole = lab.pixels()
     view.press("+")
     assert lab.pixels() != whole
-    press(lab, "Stop, and show the whole run")
+    lab.page.get_by_title("Stop, and show the whole run").click()
     assert lab.pixels() == whole
     for key in "+w":
         view.press(key)

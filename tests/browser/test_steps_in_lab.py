@@ -40,11 +40,11 @@ def text(stepper, selector):
 
 
 def test_buttons_keys_and_the_scrubber_all_step(stepper):
-    stepper.get_by_role("button", name="Next step").click()
+    stepper.get_by_role("button", name="Next").click()
     assert "makes asyncio tasks" in text(stepper, ".sentence.now")
     stepper.page.keyboard.press("ArrowRight")
     assert text(stepper, ".position").startswith("Step 3 ")
-    stepper.get_by_role("button", name="Previous step").click()
+    stepper.get_by_role("button", name="Back").click()
     assert text(stepper, ".position").startswith("Step 2 ")
     stepper.get_by_role("slider").fill("7")
     assert text(stepper, ".time") == "0.2 s"

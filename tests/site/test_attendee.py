@@ -120,7 +120,7 @@ def test_the_consoles_presets_and_the_steps_answer_to_their_buttons(lite):
     lite.run(cell, blocks)
     steps = lite.reveal(cell).locator(".pact-steps")
     for _ in range(2):
-        steps.get_by_role("button", name="Next step").click()
+        steps.get_by_role("button", name="Next").click()
     assert "blocks the loop for 3 s" in steps.locator(".sentence.now").inner_text()
     assert steps.locator(".output .when").inner_text() == "0 s"
 

@@ -122,7 +122,7 @@ class _Search:
         function = self._code.function(compiled)
         finding, attempt, trial = judge(function, self._exercise, case, most_steps)
         loop, error = attempt.loop, trial.run.error
-        self._steps += loop.steps + STEPS_FOR_EACH_CALL * len(trial.run.spans)
+        self._steps += loop.steps + STEPS_FOR_EACH_CALL * attempt.calls
         # An edit that passes by leaving a coroutine unawaited would be bad advice.
         if finding is None and loop.steps <= most_steps and not loop.forgotten:
             return None

@@ -35,6 +35,7 @@ class Attempt:
     loop: WatchfulLoop
     printed: str
     rates: list[str]
+    calls: int
 
 
 def attempt(
@@ -63,7 +64,7 @@ def attempt(
             elif isinstance(run.error, Endless) and not task.cancelled():
                 _free_the_variables(task.exception())
     rates = [name for service in services for name in service.recorder.rates()]
-    return Attempt(run, loop, printed.excerpt(), rates)
+    return Attempt(run, loop, printed.excerpt(), rates, sum(s.calls_made for s in services))
 
 
 def _free_the_variables(error: BaseException | None) -> None:

@@ -57,6 +57,11 @@ class Scenario(ABC):
         return Random(self.seed)
 
     @property
+    def calls_made(self) -> int:
+        """Also those that have no row in the timeline."""
+        return len(self.recorder.calls)
+
+    @property
     def size(self) -> int:
         """How many tasks the job has."""
         return self._first_count

@@ -14,7 +14,8 @@ export function element(tag, attributes = {}, ...children) {
 
 /** @param {string} text @param {string} title @param {() => void} action */
 export function button(text, title, action) {
-  const made = element("button", { type: "button", title, "aria-label": title }, text);
+  const made = element("button", { type: "button", title }, text);
+  if (text.length === 1) made.setAttribute("aria-label", title); // a symbol is no name
   made.addEventListener("click", action);
   return made;
 }
