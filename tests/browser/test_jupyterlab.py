@@ -28,8 +28,10 @@ def test_run_all_passes_and_every_widget_shows(lab, path):
         before = lab.pixels()
         handles = ".widget-vbox:has(.pact-live) .noUi-target:not([disabled]) .noUi-handle:visible"
         lab.page.locator(handles).first.press("ArrowLeft")
-        lab.page.wait_for_timeout(300)
-        lab.wait_until_idle()
+        for _ in range(200):
+            if lab.pixels() != before:
+                break
+            lab.page.wait_for_timeout(300)
         assert lab.pixels() != before
     lab.command("notebook:shutdown-kernel")
 
