@@ -14,8 +14,10 @@ import pytest
 from helpers import NOTEBOOKS, ROOT
 from nbclient import NotebookClient
 
+from pact_lesson import DeleteUsers, Rate, pool, simulate, speak
 from pact_lesson.course import lesson_in
 from pact_lesson.handout import Course, hand_out
+from pact_lesson.views import compare, timeline
 from pact_lesson.words import LOCALE, languages
 
 DOMAINS = ["messages", "notebooks"]
@@ -146,3 +148,16 @@ def test_a_translated_notebook_runs_and_shows_as_much_as_the_english(tmp_path, l
     for cell, outputs in zip(Course().notebook(name)["cells"], theirs, strict=True):
         assert shown(outputs) == shown(cell.get("outputs", [])), cell["source"]
         assert not any(re.search("not yet|: passed", text_of(output)) for output in outputs)
+
+
+@each_language
+def test_no_text_leaves_a_picture(language):
+    run = simulate(pool, DeleteUsers(12, quota=4, rival=2), concurrency=4, rate=Rate(4))
+    speak(language)
+    try:
+        figures = [timeline(run), compare({"a": run, "b": run}).figure]
+    finally:
+        speak("en")
+    for figure in figures:
+        box = figure.get_tightbbox()
+        assert 0 <= box.x0 < box.x1 <= figure.get_figwidth()

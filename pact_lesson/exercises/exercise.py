@@ -1,7 +1,6 @@
 """An exercise, from a right answer and the cases to try it on. The built-in lessons use it too."""
 
 from collections.abc import Callable, Iterable, Sequence
-from operator import methodcaller
 from typing import Any
 
 from ..simulation.runs.run import Run
@@ -34,7 +33,10 @@ def exercise(
     cases.sort(key=lambda case: (case.twists, case.scenario.size))
     if first_argument is None:
         drives = parameters(solution)[0].name == cases[0].scenario.handle
-        first_argument = methodcaller("handed_over" if drives else "tasks")
+
+        def first_argument(service: Scenario) -> object:
+            return service.handed_over() if drives else service.tasks()
+
     return Exercise(
         solution, cases, rules, cleanup_rules, first_argument, row_names, row_labels, final_score
     )

@@ -16,7 +16,7 @@ ROUTES = {
     "orders": ("GET", r"/orders()"),
     "ship": ("POST", r"/orders/([^/]+)/ship"),
 }
-LISTS, ACTIONS = ("customers", "orders"), ("email", "ship")
+ACTIONS = ("email", "ship")
 
 
 class Request(NamedTuple):

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, fields, replace
-from operator import methodcaller
 from statistics import fmean
 from typing import Any
 
@@ -37,7 +36,7 @@ def simulate(strategy: Strategy, scenario: Scenario = DEFAULT, **options: Any) -
     drives = [parameter.name for parameter in parameters(strategy)[:1]] == [scenario.handle]
     with HoldingBackFloods():
         with collecting_rarely(replace(scenario).size):
-            hand = methodcaller("handed_over") if drives else None
+            hand = (lambda service: service.handed_over()) if drives else None
             run = observe(strategy, scenario, options, hand, PATIENCE)
             for result in run.results if isinstance(run.results, list) else ():
                 if isinstance(result, Refused):

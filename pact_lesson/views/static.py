@@ -34,7 +34,7 @@ def paint(picture: Picture, by: str) -> CellFigure:
     ]
     banded = any(moment is not None for moment in moments)
     explained = banded or any(panel.refusal for panel in picture.panels)
-    why = explained * (0.3 if count == 1 else 0.45)  # room for a sentence under the axis
+    why = explained * 0.45  # room for a sentence of two lines under the axis
     height = HEADING + AXIS + weight * {1: 0.56, 2: 0.52}.get(count, 0.37) + why
     dots = any(panel.charts(by)[0].shows_arrivals(picture.until) for panel in picture.panels)
     legend = [name for name in picture.legend[by] if dots or name != "arrives"] + [
@@ -194,7 +194,7 @@ class _Panel:
         self.figure.text(
             self.left + 0.15,
             self.top - self.height - 0.03,
-            textwrap.fill(re.sub(r"(?<=\d) s\b", "\u00a0s", str(text)), 66 if self.narrow else 130),
+            textwrap.fill(re.sub(r"(?<=\d) s\b", "\u00a0s", str(text)), 66 if self.narrow else 112),
             transform=self.figure.dpi_scale_trans,
             va="top",
             size=self.size - 1,

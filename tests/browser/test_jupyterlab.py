@@ -27,7 +27,9 @@ def test_run_all_passes_and_every_widget_shows(lab, path):
     if "explore(" in (text := path.read_text(encoding="utf-8")) or "console()" in text:
         before = lab.pixels()
         handles = ".widget-vbox:has(.pact-live) .noUi-target:not([disabled]) .noUi-handle:visible"
-        lab.page.locator(handles).first.press("ArrowLeft")
+        handle = lab.page.locator(handles).first
+        is_least = handle.get_attribute("aria-valuenow") == handle.get_attribute("aria-valuemin")
+        handle.press("ArrowRight" if is_least else "ArrowLeft")
         for _ in range(200):
             if lab.pixels() != before:
                 break

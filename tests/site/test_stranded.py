@@ -57,6 +57,7 @@ def test_after_a_failed_download_it_says_to_reload(lite, file):
 
 def test_on_a_phone_a_lesson_can_be_read_and_run(lite):
     lite.page.set_viewport_size({"width": 390, "height": 800})
+    lite.open("start.ipynb")
     lite.open("00_setup.ipynb")
     assert lite.page.locator(".jp-RenderedMarkdown").first.bounding_box()["width"] > 300
     lite.select(1)

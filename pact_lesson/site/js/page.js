@@ -24,6 +24,7 @@ function showNotice() {
 
 /** @param {unknown} _ @param {{id: string}} command */
 function onCommand(_, { id }) {
+  if (id === "filebrowser:activate") makeRoomOnAPhone(); // opening a link shows the list of files
   const notebook = app.shell.currentWidget;
   if (!notebook?.context) return;
   const stop = /^(notebook|kernelmenu):interrupt/.test(id);
@@ -41,13 +42,16 @@ function onCommand(_, { id }) {
 /** The notebooks that have had a kernel since the page was loaded. */
 const opened = new Set();
 
+function makeRoomOnAPhone() {
+  if (!matchMedia(PHONE).matches) return;
+  app.shell.collapseLeft();
+  if (app.shell.isSideTabBarVisible("right")) app.shell.toggleSideTabBarVisibility("right");
+}
+
 /** @param {any} tab */
 function onDocument(tab) {
   saveInTurn(tab);
-  if (matchMedia(PHONE).matches) {
-    app.shell.collapseLeft();
-    if (app.shell.isSideTabBarVisible("right")) app.shell.toggleSideTabBarVisibility("right");
-  }
+  makeRoomOnAPhone();
   if (!tab.sessionContext || opened.has(tab.context.path)) return;
   opened.add(tab.context.path);
   watchTheStart(tab);
