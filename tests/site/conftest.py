@@ -40,5 +40,5 @@ def lite(browser, url):
     yield lite
     lite.page.context.close()
     assert any(request.endswith(".whl") for request in lite.requests)  # the worker's are seen
-    ours = (urljoin(lite.url, "/"), "blob:", "data:")
+    ours = (urljoin(lite.url, "/"), "blob:", "data:", "attachment:")
     assert [request for request in lite.requests if not request.startswith(ours)] == []

@@ -59,7 +59,7 @@ def test_on_a_phone_a_lesson_can_be_read_and_run(lite):
     lite.page.set_viewport_size({"width": 390, "height": 800})
     lite.open("start.ipynb")
     lite.open("00_setup.ipynb")
-    assert lite.page.locator(".jp-RenderedMarkdown").first.bounding_box()["width"] > 300
+    assert lite.page.locator(".jp-RenderedMarkdown:visible").first.bounding_box()["width"] > 300
     lite.select(1)
     lite.page.locator("[data-command='notebook:run-cell-and-select-next']").click()
     lite.page.get_by_text("[1]:").wait_for()
