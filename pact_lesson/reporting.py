@@ -44,10 +44,12 @@ class Membership(NamedTuple):
     def client(self, path: str = "") -> "httpx2.AsyncClient":
         import httpx2  # slow, and most notebooks never need it
 
-        headers = {"Authorization": f"Bearer {self.secret}"}
-        # A room is on the local network, where a company's proxy can't reach it.
         return httpx2.AsyncClient(
-            base_url=self.address + path, headers=headers, timeout=PATIENCE, trust_env=False
+            base_url=self.address + path,
+            headers={"Authorization": f"Bearer {self.secret}"},
+            timeout=PATIENCE,
+            trust_env=False,  # a company's proxy can't reach a room on the local network
+            verify=not self.address.startswith("http://"),  # loading certificates is slow
         )
 
 
