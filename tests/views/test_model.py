@@ -294,14 +294,17 @@ def test_a_recordings_rows_and_its_refusal_go_by_their_labels():
     async def main():
         async with Recording(refused=KeyError) as recording:
             for page in ("orders", "prices"):
-                with suppress(KeyError), recording.call(f"https://example.org/{page}"):
+                with suppress(KeyError), recording.call(f"https://example.org/shop/{page}"):
                     raise KeyError("busy")
         return recording.run
 
     (panel,) = picture([run_virtual(main())]).panels
-    assert panel.charts("task")[0].row_names == ["…rg/orders", "…rg/prices"]
+    assert panel.charts("task")[0].row_names == [
+        "…example.org/shop/orders",
+        "…example.org/shop/prices",
+    ]
     why = panel.refusal.why.values
-    assert why["task"].values == {"task": 0, "label": "https://example.org/orders"}
+    assert why["task"].values == {"task": 0, "label": "https://example.org/shop/orders"}
     assert why["message"] == "'busy'"
 
 
