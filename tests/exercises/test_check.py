@@ -120,6 +120,7 @@ def test_a_very_long_wait_is_told_in_numbers_and_not_drawn():
     assert verdict.run is None
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", ["make_tea", "side_by_side", "first_answer", "within_rate"])
 def test_no_slip_makes_noise_or_a_message_that_changes(name, capfd, caplog, recwarn):
     cell = SOLUTIONS[name]

@@ -38,6 +38,7 @@ def test_a_mistake_is_told_its_cause_in_any_language_and_a_hint_is_true(row):
         assert english_in(verdict.message.partition("\n")[0].partition(":")[2]) == set()
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("name", SOLUTIONS)
 def test_a_dropped_await_is_shown_its_line_whatever_the_variables_are_called(name):
     cell = SOLUTIONS[name]

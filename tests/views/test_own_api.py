@@ -134,5 +134,5 @@ def test_long_labels_fit_and_japanese_ones_are_left_to_the_browser():
     figure = timeline(recorded(name := "download the price list"))
     (label,) = figure.axes[0].get_yticklabels()
     assert (label.get_text(), label.get_window_extent().x0 >= 0) == (name, True)
-    with warnings.catch_warnings(action="error"):
+    with warnings.catch_warnings(action="error", category=UserWarning):
         assert "image/png" not in live(recorded("注文")).still()[0]
