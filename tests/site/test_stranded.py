@@ -61,7 +61,7 @@ def test_on_a_phone_a_lesson_can_be_read_and_run(lite):
     lite.open("00_setup.ipynb")
     assert lite.page.locator(".jp-RenderedMarkdown:visible").first.bounding_box()["width"] > 300
     lite.select(1)
-    lite.page.locator("[data-command='notebook:run-cell-and-select-next']").click()
+    lite.page.locator("[data-command='notebook:run-cell-and-select-next']:visible").click()
     lite.page.get_by_text("[1]:").wait_for()
 
 
