@@ -102,7 +102,9 @@ class Lab:
 def launch(playwright, *options):
     if firefox := os.environ.get("PACT_LESSON_FIREFOX"):
         return playwright.firefox.launch(
-            channel="moz-firefox", executable_path=shutil.which(firefox)
+            channel="moz-firefox",
+            executable_path=shutil.which(firefox),
+            firefox_user_prefs={"network.dns.localDomains": "room.test"},  # as in lite.py
         )
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     assert chromium, "These need Chromium on PATH"
