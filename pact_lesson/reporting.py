@@ -7,14 +7,18 @@ after `check` has returned, so a room that is slow or gone costs `check` nothing
 import asyncio
 import json
 import secrets
+import sys
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from .progress import Notes
 
 if TYPE_CHECKING:
+    from ssl import SSLContext
+
     import httpx2
 
 MEMBERSHIP, OUTBOX = "room", "outbox-"
@@ -49,8 +53,16 @@ class Membership(NamedTuple):
             headers={"Authorization": f"Bearer {self.secret}"},
             timeout=PATIENCE,
             trust_env=False,  # a company's proxy can't reach a room on the local network
-            verify=not self.address.startswith("http://"),  # loading certificates is slow
+            verify=_certificates(),
         )
+
+
+@cache
+def _certificates() -> "SSLContext | bool":
+    """Loaded once, because that is slow. A browser uses its own, and warns if it is given any."""
+    import httpx2
+
+    return True if sys.platform == "emscripten" else httpx2.create_ssl_context()
 
 
 def record(notes: Notes, exercise: str | None, function: str, cause: str | None) -> None:
