@@ -6,6 +6,8 @@ import re
 import shutil
 import sys
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import nbformat
 from launch import launched
@@ -15,6 +17,7 @@ QUIET_CHROMIUM = ["--disable-background-networking", "--disable-component-update
 WINDOW = {"width": 1400, "height": 1000}
 TIMEOUT = int(os.environ.get("PACT_LESSON_TIMEOUT", 120)) * 1000
 NOTEBOOK = "window.jupyterapp.shell.currentWidget"
+DOWNLOADS = TemporaryDirectory()
 
 
 class Lab:
@@ -24,7 +27,12 @@ class Lab:
     def open(self, name=None):
         """Open a notebook, or whichever the command itself opens."""
         path = f"lab/tree/{name}?reset&" if name else "?"
-        self.page.goto(f"{self.server['url']}{path}token={self.server['token']}")
+        self.visit(f"{self.server['url']}{path}token={self.server['token']}")
+
+    def visit(self, address):
+        # JupyterLab has no current notebook without the focus, which Firefox gives to one window.
+        self.page.bring_to_front()
+        self.page.goto(address)
         self.wait_until_idle()
 
     def new(self, name, *sources):
@@ -104,11 +112,27 @@ def launch(playwright, *options):
         return playwright.firefox.launch(
             channel="moz-firefox",
             executable_path=shutil.which(firefox),
-            firefox_user_prefs={"network.dns.localDomains": "room.test"},  # as in lite.py
+            firefox_user_prefs={
+                "network.dns.localDomains": "room.test",  # as in lite.py
+                "browser.download.folderList": 2,  # the folder that the next line names
+                "browser.download.dir": DOWNLOADS.name,
+            },
         )
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     assert chromium, "These need Chromium on PATH"
-    return playwright.chromium.launch(executable_path=chromium, args=[*QUIET_CHROMIUM, *options])
+    return playwright.chromium.launch(
+        executable_path=chromium, args=[*QUIET_CHROMIUM, *options], downloads_path=DOWNLOADS.name
+    )
+
+
+def downloaded(button):
+    """The text of the file that a click saves. Playwright has the wrong name for it in Firefox."""
+    before = set(Path(DOWNLOADS.name).iterdir())
+    with button.page.expect_download() as download:
+        button.click()
+    assert download.value.failure() is None  # this waits for its end
+    [file] = set(Path(DOWNLOADS.name).iterdir()) - before
+    return file.read_text("utf-8-sig")
 
 
 @contextmanager

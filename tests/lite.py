@@ -49,5 +49,4 @@ class Lite(Lab):
         self.page.on("dialog", lambda dialog: dialog.accept())  # "leave without saving?"
 
     def open(self, name=None):
-        self.page.goto(f"{self.url}lab/index.html?path={name}" if name else self.url)
-        self.wait_until_idle()
+        self.visit(f"{self.url}lab/index.html?path={name}" if name else self.url)

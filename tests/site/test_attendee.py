@@ -18,6 +18,7 @@ def printed(outputs):
 
 
 def test_in_a_room_a_slider_an_exercise_a_download_and_a_rebuild(lite, folder):
+    from lab import downloaded
     from lite import ROOM
 
     lite.url = lite.url.replace("127.0.0.1", ROOM)
@@ -35,9 +36,8 @@ def test_in_a_room_a_slider_an_exercise_a_download_and_a_rebuild(lite, folder):
 
     assert lite.page.get_by_text("File > Download").first.is_visible()
     lite.page.get_by_role("menuitem", name="File", exact=True).click()
-    with lite.page.expect_download() as download:
-        lite.page.locator(".lm-Menu").get_by_text("Download", exact=True).click()
-    cells = json.loads(download.value.path().read_bytes())["cells"]
+    file = downloaded(lite.page.locator(".lm-Menu").get_by_text("Download", exact=True))
+    cells = json.loads(file)["cells"]
     assert "".join(cells[exercise]["source"]) == ANSWER
 
     (folder / "CNAME").write_text("mine")

@@ -15,7 +15,7 @@ WRONG = "from helper import DRINK\nfrom pact_lesson.exercises import check\n" + 
 
 
 def test_two_attendees_and_an_instructor(browser, tmp_path):
-    from lab import jupyterlab
+    from lab import downloaded, jupyterlab
     from lite import ROOM, Lite
 
     (course := tmp_path / "course").mkdir()
@@ -47,9 +47,7 @@ def test_two_attendees_and_an_instructor(browser, tmp_path):
         board.get_by_label("Show names").check()
         board.locator("tr", has_text=NAME).get_by_role("button", name="Helped").click()
         board.get_by_text("Asking for help: 0").wait_for()
-        with board.expect_download() as download:
-            board.get_by_role("button", name="Save as CSV").click()
-        assert NAME in download.value.path().read_text("utf-8-sig")
+        assert NAME in downloaded(board.get_by_role("button", name="Save as CSV"))
 
         for attendee in (site, desktop):
             attendee.select(attendee.find("await play("))
