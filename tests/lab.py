@@ -116,6 +116,7 @@ def launch(playwright, *options):
                 "network.dns.localDomains": "room.test",  # as in lite.py
                 "browser.download.folderList": 2,  # the folder that the next line names
                 "browser.download.dir": DOWNLOADS.name,
+                "browser.download.alwaysOpenPanel": False,  # it would keep the focus
             },
         )
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -126,13 +127,16 @@ def launch(playwright, *options):
 
 
 def downloaded(button):
-    """The text of the file that a click saves. Playwright has the wrong name for it in Firefox."""
-    before = set(Path(DOWNLOADS.name).iterdir())
-    with button.page.expect_download() as download:
-        button.click()
-    assert download.value.failure() is None  # this waits for its end
-    [file] = set(Path(DOWNLOADS.name).iterdir()) - before
-    return file.read_text("utf-8-sig")
+    """The text of the file that a click saves. In Firefox, Playwright misses some downloads."""
+    folder = Path(DOWNLOADS.name)
+    before = set(folder.iterdir())
+    button.click()
+    for _ in range(TIMEOUT // 100):
+        button.page.wait_for_timeout(100)
+        match list(set(folder.iterdir()) - before):
+            case [file] if file.suffix not in (".part", ".crdownload") and file.stat().st_size:
+                return file.read_text("utf-8-sig")
+    raise TimeoutError("Nothing was saved")
 
 
 @contextmanager
