@@ -2,6 +2,7 @@
 
 import ast
 import asyncio
+import inspect
 import sys
 import traceback
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from ..words import Text, filled, listed, say
 from . import blanks, source
 from .parts import Finding, Trial, Wait, found
 from .rules.limits import MANY_CANCELLED
+from .running.attempt import Attempt
 from .running.loop import Stopped, WatchfulLoop
 from .script import OtherError
 from .values import brief, flattened, shortened
@@ -21,12 +23,21 @@ from .values import brief, flattened, shortened
 # By the method in which a task is stuck.
 WAITS_FOR = {
     "Semaphore.acquire": say(
-        "stuck-semaphore", "An asyncio task waits for a free slot of a semaphore."
+        "stuck-semaphore",
+        "An asyncio task waits for a slot of a semaphore. Every slot has been taken, and not "
+        "given back.",
     ),
     "Lock.acquire": say("stuck-lock", "An asyncio task waits for a lock."),
-    "Queue.join": say("stuck-join", "An asyncio task waits for one `task_done()` for each item."),
+    "Queue.join": say(
+        "stuck-join",
+        "`join()` waits for one `task_done()` after every `get()`, and some are missing.",
+    ),
     "Queue.put": say("stuck-put", "An asyncio task waits for room in a full queue."),
-    "Queue.get": say("stuck-get", "An asyncio task waits for an item from an empty queue."),
+    "Queue.get": say(
+        "stuck-get",
+        "An asyncio task waits for an item from an empty queue. When no more items will come, "
+        "something must cancel that task, or tell it to end.",
+    ),
     "Event.wait": say("stuck-event", "An asyncio task waits for an event to be set."),
 }
 
@@ -52,6 +63,17 @@ def breakdown(trial: Trial, loop: WatchfulLoop) -> Finding | None:
         if _is_bug(each) and not _is_raised_on_purpose(each):
             return crash(each)
     return None
+
+
+def forgotten(tried: Attempt) -> Finding | None:
+    returned = filter(inspect.iscoroutine, flattened(tried.run.results))
+    unstarted = (each for each in returned if inspect.getcoroutinestate(each) == "CORO_CREATED")
+    places = [*tried.loop.forgotten, *(at for each in unstarted for at in source.origin(each))]
+    # After an error, a coroutine may be forgotten only because its `await` wasn't reached.
+    if not places or not isinstance(tried.run.error, Endless | None):
+        return None
+    text = say("never-ran", "A coroutine that was made on this line never ran.")
+    return found("never awaited", text, slips.NEVER_AWAITED, in_picture=False).at(places[0])
 
 
 def hidden_bug(trial: Trial, loop: WatchfulLoop) -> BaseException | None:
@@ -107,13 +129,13 @@ def _evidence(error: BaseException) -> Text | None:
 
 def _deadlock(trial: Trial) -> Finding:
     waits = [wait for wait in trial.stuck if wait.places]
-    known = [wait for method in WAITS_FOR for wait in waits if wait.inside == method]
+    known = [wait for method in WAITS_FOR for wait in waits if method in wait.inside]
     text = say(
         "deadlock",
         "Your function stopped at {end:.2f} s, and could never go on.",
         end=trial.run.duration,
     )
-    what = WAITS_FOR[known[0].inside] if known else None
+    what = next((WAITS_FOR[m] for m in WAITS_FOR if known and m in known[0].inside), None)
     lines = dict.fromkeys(wait.places[-1] for wait in known or waits[-1:])
     return found("deadlock", text, slips.DEADLOCK, what).at(*list(lines)[:3])
 
@@ -123,7 +145,7 @@ def _endless(trial: Trial, waits: list[Wait]) -> Finding:
     # The outermost loop, because chance decides which inner line was running.
     for place in (place for wait in waits for place in wait.places):
         for node in place.statements():
-            if isinstance(node, ast.While | ast.For | ast.AsyncFor):
+            if isinstance(node, source.Loop):
                 inside = say("endless-loop", "It was still inside this loop.")
                 finding = found("no end", text, inside, in_picture=False)
                 return finding.at(place._replace(line=node.lineno))

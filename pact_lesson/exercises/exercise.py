@@ -10,7 +10,7 @@ from ..simulation.simulate import check_scenario, simulate
 from ..words import Text
 from .parts import Case, Exercise, Names, Rule
 from .rules import AS_WELL_AS_THE_SOLUTION
-from .values import task_names
+from .values import TASKS
 
 
 def exercise(
@@ -20,7 +20,7 @@ def exercise(
     rules: Sequence[Rule] = AS_WELL_AS_THE_SOLUTION,
     cleanup_rules: Sequence[Rule] = (),
     first_argument: Callable[[Any], object] | None = None,
-    row_names: Names = task_names,
+    row_names: Names = TASKS,
     row_labels: tuple[str, ...] = (),
     final_score: Callable[[list[Run]], Text] | None = None,
     **options: Any,

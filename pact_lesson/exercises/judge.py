@@ -1,7 +1,7 @@
 """One function on one case -> the first thing that is wrong, with causes before their effects."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -46,11 +46,6 @@ def all_cases(exercise: Exercise) -> list[Case]:
     return exercise.cases
 
 
-def _own_error(trial: Trial) -> Finding | None:
-    """For an exercise whose rules let the service's errors out."""
-    return None if from_service(trial.run.error) else escaped(trial)
-
-
 def judge(
     function: Strategy, exercise: Exercise, case: Case, most_steps: float = math.inf
 ) -> Judgement:
@@ -63,8 +58,16 @@ def judge(
         return exercise.names([labels[row] for row in rows] if labels else rows)
 
     trial = Trial(case, tried.run, right.run, names, tried.loop.stuck, tried.rates, right.rates)
-    if case.cancel_at is None and case.surprise is None:
-        finding, rules = breakdowns.breakdown(trial, tried.loop), (*exercise.rules, _own_error)
-    else:
-        finding, rules = habits.bad_habit(trial), tuple(exercise.cleanup)
-    return Judgement(finding or next(filter(None, (r(trial) for r in rules)), None), tried, trial)
+    return Judgement(next(filter(None, _findings(exercise, trial, tried)), None), tried, trial)
+
+
+def _findings(exercise: Exercise, trial: Trial, tried: Attempt) -> Iterator[Finding | None]:
+    if not trial.case.is_ordinary:
+        yield habits.bad_habit(trial)
+        yield from (rule(trial) for rule in exercise.cleanup)
+        return
+    yield breakdowns.breakdown(trial, tried.loop)
+    yield from (rule(trial) for rule in exercise.rules)
+    if not from_service(trial.run.error):  # some exercises let the service's errors out
+        yield escaped(trial)
+    yield breakdowns.forgotten(tried)

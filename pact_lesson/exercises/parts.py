@@ -19,6 +19,11 @@ class Case:
     twists: int = 0  # how many unusual things it has, such as a failure or an empty list
     cancel_at: float | None = None  # when the whole job is cancelled
     surprise: int | None = None  # which call, counted from 0, raises an error that nobody expects
+    then: dict[str, Any] | None = None  # the options of a second call, after the first has ended
+
+    @property
+    def is_ordinary(self) -> bool:
+        return self.cancel_at is None and self.surprise is None
 
 
 class Finding(NamedTuple):
@@ -33,6 +38,9 @@ class Finding(NamedTuple):
     @property
     def id(self) -> str:
         return self.texts[0].id if self.texts else self.cause
+
+    def and_says(self, *texts: Text) -> "Finding":
+        return self._replace(texts=(*self.texts, *texts))
 
     def at(self, *places: Place | None) -> "Finding":
         return self._replace(places=tuple(dict.fromkeys(filter(None, places))))
@@ -49,7 +57,7 @@ class Wait(NamedTuple):
     """Where one asyncio task stood."""
 
     places: list[Place]  # the attendee's lines, from the outermost
-    inside: str  # the innermost function, such as "Semaphore.acquire"
+    inside: tuple[str, ...] = ()  # the functions that it is in, such as "Semaphore.acquire"
     in_call: bool = False  # whether the task was inside a call to the simulated service
 
 

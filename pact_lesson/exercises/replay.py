@@ -4,14 +4,11 @@ Watching is slow, so the first run of each case isn't watched.
 """
 
 import asyncio
-import inspect
 from collections.abc import Sequence
 from types import FrameType
 from typing import Any, NamedTuple
 
-from ..simulation import slips
 from ..simulation.clock.tracing import Listener
-from ..simulation.errors import Endless
 from ..simulation.runs.run import Span
 from ..simulation.runs.strategy import Strategy
 from ..words import Text, say
@@ -21,7 +18,6 @@ from .rules.timing import SLACK, by_start, calls_alike
 from .running.attempt import Attempt, attempt
 from .running.loop import Stopped, WatchfulLoop
 from .source import Place
-from .values import flattened
 
 GLANCE = 0.002  # seconds after a moment, when everything that was due then has happened
 FIRST_LINES, MOST_LINES = 500, 20_000
@@ -31,7 +27,7 @@ SLIPS = (TypeError, NameError, AttributeError)  # nobody catches these on purpos
 class Watcher(WatchfulLoop):
     def __init__(self, function: Strategy, trial: Trial, moment: float | None) -> None:
         super().__init__(trial.case.scenario.seed, trial.run.end + 1)
-        self.calls: list[Place | None] = []  # the line behind each call
+        self.calls: list[list[Place | None]] = []  # each call's line, and those that led to it
         self.waiting_at: Place | None = None  # just after `moment`
         self.last_line: Place | None = None  # of the function itself
         self.caught: BaseException | None = None  # the first of SLIPS, even if an `except` hid it
@@ -39,6 +35,7 @@ class Watcher(WatchfulLoop):
         self._code = getattr(source.unwrapped(function), "__code__", None)
         self._filename = source.filename_of(function)
         self.handler: Place | None = None  # the `except` that last caught an error
+        self._led_here: dict[object, Place | None] = {}  # by asyncio task, since its last call
         self.kinds: dict[str, type] = {}  # each variable's type, as last seen
         self._raised_in: FrameType | None = None
         self._lines = 0
@@ -53,10 +50,14 @@ class Watcher(WatchfulLoop):
     def create_task(self, coro: Any, **settings: Any) -> asyncio.Task[Any]:
         task = super().create_task(coro, **settings)
         self.made_at[task] = source.running()
+        self._led_here[task] = (made := self.at_home(self.made_at[task])) and (made.guard() or made)
         return task
 
     def note_call(self) -> None:
-        self.calls.append(self.at_home([*self.made_at[asyncio.current_task()], *source.running()]))
+        task = asyncio.current_task()
+        line = self.at_home([*self.made_at[task], *source.running()])
+        before = self._led_here.pop(task, None)
+        self.calls.append([line, before, line.guard(), *line.sources()] if line else [])
 
     def at_home(self, places: Sequence[Place]) -> Place | None:
         """The innermost line in the function's own cell. Other cells may hold the course's code."""
@@ -72,7 +73,8 @@ class Watcher(WatchfulLoop):
             if here.filename == self._filename and self._lines < FIRST_LINES:
                 self.kinds |= {name: type(value) for name, value in frame.f_locals.items()}
             if frame is self._raised_in and here.filename == self._filename and here.is_except():
-                self.handler, self._raised_in = here, None
+                self.handler = self._led_here[asyncio.current_task(self)] = here
+                self._raised_in = None
         elif event == "exception" and not isinstance(details[1], StopIteration):
             self._raised_in = frame
             if isinstance(details[1], SLIPS) and self.caught is None:
@@ -95,7 +97,7 @@ def look_closer(
     alike = calls_alike(trial.run, trial.expected)
     theirs, right = (next(iter(by_start(run)[alike:]), None) for run in (trial.run, trial.expected))
     due = right.start if right and (not theirs or right.start < theirs.start - SLACK) else None
-    moment = due if finding.moment is None else finding.moment
+    moment = due if finding.moment is None and finding.in_picture else finding.moment
     watcher = Watcher(function, trial, moment)
     listener = Listener(watcher.hear)
     try:
@@ -106,77 +108,72 @@ def look_closer(
         bug := breakdowns.hidden_bug(trial, first.loop) or watcher.caught
     ):
         finding = breakdowns.crash(bug)
-    if finding.places or finding.cause == "crash":
-        home = watcher.at_home(finding.places)
-        if home not in finding.places[-1:]:  # the variables of another line would only confuse
-            finding = finding._replace(
-                texts=tuple(t for t in finding.texts if t.id != "crash-values")
-            )
-        places = finding.places if finding.cause == "deadlock" else [home]
-        return Closer(finding.at(*places), _forgotten(first), watcher.kinds)
-    clue = _forgotten(first) or _parting(finding, trial, watcher, theirs, moment)
+    if finding.cause == "never awaited":
+        return Closer(finding, None, watcher.kinds)
+    clue = breakdowns.forgotten(first)
     if finding.cause in ("swallowed error", "cancellation ignored") and watcher.handler:
         clue = found("", say("caught-here", "It was caught on this line.")).at(watcher.handler)
+    elif finding.cause == "deadlock" and finding.places:
+        pass  # it quotes each line on which a task waits
+    elif finding.places or finding.cause == "crash":
+        if (home := watcher.at_home(finding.places)) not in finding.places[-1:]:
+            # The variables of another line would only confuse.
+            texts = tuple(text for text in finding.texts if text.id != "crash-values")
+            finding = finding._replace(texts=texts)
+        finding = finding.at(home)
+        before = [at for at in (watcher.handler, *_leading_to(home)) if at != home]
+        clue = clue or _clue(
+            say("parts-before", "The code below led to that line."), *before, most=2
+        )
+    else:
+        clue = clue or _parting(finding, trial, watcher, theirs, moment)
     return Closer(finding, clue, watcher.kinds)
 
 
-def _forgotten(first: Attempt) -> Finding | None:
-    returned = filter(inspect.iscoroutine, flattened(first.run.results))
-    unstarted = (each for each in returned if inspect.getcoroutinestate(each) == "CORO_CREATED")
-    places = [
-        *first.loop.forgotten,
-        *(place for each in unstarted for place in source.origin(each)),
-    ]
-    # After an error, a coroutine may be forgotten only because its `await` wasn't reached.
-    if not places or not isinstance(first.run.error, Endless | None):
-        return None
-    text = say("never-ran", "A coroutine that was made on this line never ran.")
-    return found("", text, slips.NEVER_AWAITED).at(places[0])
-
-
 def _parting(
-    finding: Finding,
-    trial: Trial,
-    watcher: Watcher,
-    theirs: Span | None,
-    moment: float | None,
+    finding: Finding, trial: Trial, watcher: Watcher, theirs: Span | None, moment: float | None
 ) -> Finding | None:
     if watcher.waiting_at:
         text = say(
             "parts-waiting",
-            "At {moment:.2f} s, a right answer goes on, but your function was still waiting on "
-            "this line. The mistake may be in another line.",
+            "From {moment:.2f} s on, your run differs from the expected one. The code below led "
+            "to what your function was waiting for then.",
             moment=moment,
         )
-        return _clue(text, watcher.waiting_at)
+        return _clue(text, watcher.waiting_at, *_leading_to(watcher.waiting_at))
     if theirs and moment is None and finding.in_picture:
         text = say(
             "parts-calling",
-            "At {moment:.2f} s, this line made the call for {row}. A right answer does not make "
-            "that call then. The mistake may be in another line.",
+            "At {moment:.2f} s, the code below led to the call for {row}. The expected run does "
+            "not make that call then.",
             moment=theirs.start,
             row=trial.name(theirs.task),
         )
-        number = trial.run.spans.index(theirs)
-        return _clue(text, next(iter(watcher.calls[number:]), None))
+        return _clue(text, *next(iter(watcher.calls[trial.run.spans.index(theirs) :]), ()))
     text = say(
         "parts-ending",
-        "Your function ended at {moment:.2f} s, on this line. The mistake may be in another line.",
+        "Your function ended at {moment:.2f} s. The code below led to that end.",
         moment=trial.run.duration,
     )
-    return _clue(text, watcher.last_line)
+    return _clue(text, watcher.last_line, *_leading_to(watcher.last_line))
+
+
+def _leading_to(line: Place | None) -> list[Place | None]:
+    """The lines that gave this one its values, and then those that decided whether it runs."""
+    if line is None:
+        return []
+    return [*line.sources(), *(each.guard() for each in (line, *line.sources()))]
 
 
 def _vagueness(wait: Wait) -> int:
     """The lowest is the best to quote: 0 a sleep, lock or queue, 1 a call, 2 anything else."""
     if wait.in_call:
         return 1
-    return 0 if wait.inside == "sleep" or wait.inside in breakdowns.WAITS_FOR else 2
+    return 0 if {"sleep", *breakdowns.WAITS_FOR} & {*wait.inside} else 2
 
 
-def _clue(text: Text, place: Place | None) -> Finding | None:
-    if place is None:
-        return None
-    others = say("clue-sources", "Look also at where its variables get their values.")
-    sources = place.sources()
-    return found("", text, others if sources else None).at(place, *sources)
+def _clue(text: Text, *places: Place | None, most: int = 3) -> Finding | None:
+    """`places` come with the likeliest first. Too many lines would be no clue at all."""
+    shown = found("").at(*places).places[:most]
+    elsewhere = say("clue-elsewhere", "The mistake may also be in another line.")
+    return found("", text, elsewhere).at(*sorted(shown)) if shown else None

@@ -27,6 +27,9 @@ class OtherError(Exception):
 class Scripted(Scenario):
     """A scenario whose only load is the number of calls that are running."""
 
+    def tasks(self) -> list[Task[Any]]:
+        return []  # for a service that is handed over whole
+
     def report(self, duration: float) -> Report:
         load = Load.of_spans(self.recorder.spans())
         return Report(self.size, len(self.recorder.succeeded), load, {})

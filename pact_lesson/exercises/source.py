@@ -16,6 +16,8 @@ from ..simulation.internals import STEP, frame_at
 from ..words import Text, say
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+Loop = ast.For | ast.AsyncFor | ast.While
+GUARDS = Loop | ast.If | ast.AsyncWith
 
 
 class Place(NamedTuple):
@@ -40,22 +42,25 @@ class Place(NamedTuple):
         )
         return list(dict.fromkeys(name.id for name in names if isinstance(name.ctx, ast.Load)))
 
+    def guard(self) -> "Place | None":
+        """The heading of the block that this line is in, unless that block is a function."""
+        for block in [each for each in self.statements() if each.lineno < self.line][::-1]:
+            if isinstance(block, Function):
+                break
+            if isinstance(block, GUARDS):
+                return self._replace(line=block.lineno)
+        return None
+
     def sources(self) -> list["Place"]:
-        """The nearest lines that calculate the variables that this line reads. Two at most."""
+        """The nearest line that changes each variable that this line reads."""
         everything = (node for outer in self.statements()[:1] for node in ast.walk(outer))
-        assignments = [n for n in everything if isinstance(n, ast.Assign | ast.AugAssign)]
-        assignments.sort(key=lambda node: (node.lineno > self.line, abs(node.lineno - self.line)))
+        lines = [node for node in everything if isinstance(node, ast.stmt)]
+        lines.sort(key=lambda node: (node.lineno > self.line, abs(node.lineno - self.line)))
         nearest: dict[str, Place] = {}
-        for assignment in assignments:
-            place = self._replace(line=assignment.lineno)
-            target = (
-                assignment.targets[0] if isinstance(assignment, ast.Assign) else assignment.target
-            )
-            for node in ast.walk(target):
-                if isinstance(node, ast.Name) and place != self and place.names_read():
-                    nearest.setdefault(node.id, place)
-        places = (nearest[name] for name in self.names_read() if name in nearest)
-        return list(dict.fromkeys(places))[:2]
+        for line in lines:
+            if (place := self._replace(line=line.lineno)) != self and place.names_read():
+                nearest = dict.fromkeys(_changed_by(line), place) | nearest
+        return [nearest[name] for name in self.names_read() if name in nearest]
 
     def quote(self) -> Text:
         """Without the file's name, which in a notebook is a number that keeps changing."""
@@ -64,6 +69,17 @@ class Place(NamedTuple):
         if not names:
             return say("quote-line", "line {line}: {code}", line=self.line, code=code)
         return quoted(names[-1], self.line, code)
+
+
+def _changed_by(line: ast.stmt) -> list[str]:
+    match line:
+        case (
+            ast.Assign([target])
+            | ast.AugAssign(target)
+            | ast.Expr(ast.Call(ast.Attribute(target)))  # such as `results.append(...)`
+        ):
+            return [node.id for node in ast.walk(target) if isinstance(node, ast.Name)]
+    return []
 
 
 def is_own(filename: str) -> bool:

@@ -1,10 +1,10 @@
 """Values and the rows of a timeline as a message shows them, the same on every run."""
 
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from ..words import Text, listed, say, say_counted, steady
+from ..words import Text, filled, listed, say, say_counted, steady
 
 MOST_ITEMS = 12
 LONGEST = 300  # characters
@@ -28,6 +28,8 @@ def brief(value: object, depth: int = 3) -> str:
         return "<function>"
     if inspect.isawaitable(value) or type(value).__repr__ is object.__repr__:
         return f"<{type(value).__name__}>"
+    if isinstance(value, Exception) and "\n" in str(value):
+        return shortened(f"{type(value).__name__}({str(value).splitlines()[0]!r})")
     return shortened(repr(value))
 
 
@@ -53,7 +55,9 @@ def some(numbers: Sequence[object]) -> object:
     return listed([*numbers[:5], say("so-many-more", "{count} more", count=len(numbers) - 5)])
 
 
-def task_names(rows: Sequence[int]) -> Text:
-    return say_counted(
-        "task-names", "task {rows}", "tasks {rows}", count=len(rows), rows=some(rows)
-    )
+def numbered(text: Text) -> Callable[[Sequence[int]], Text]:
+    """Names rows by their numbers, with a template such as "task {rows}" and its plural."""
+    return lambda rows: filled(text, count=len(rows), rows=some(rows))
+
+
+TASKS = numbered(say_counted("task-names", "task {rows}", "tasks {rows}", count=1))

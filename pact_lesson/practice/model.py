@@ -87,8 +87,8 @@ class PracticeAPI(Scenario):
         return self.count
 
     @property
-    def calls_made(self) -> int:
-        return len(self.log)
+    def extra_steps(self) -> int:
+        return 30 * len(self.log)  # the time that httpx2 takes for a request
 
     def tasks(self) -> list[Task[Any]]:
         """Email every customer. An error status raises `httpx2.HTTPStatusError`."""

@@ -32,8 +32,9 @@ def test_a_mistake_is_told_its_cause_in_any_language_and_a_hint_is_true(row):
         _, case, *rest = verdict.message.splitlines()
         prose = " ".join(line for line in rest if not line.startswith("  "))
         assert english_in(prose) == set()
+        code = [each for each in verdict.case.about if isinstance(each, str)]
         assert english_in(case) <= english_in(
-            f"{verdict.case.options} api requests tokens counts most"
+            f"{verdict.case.options} {code} api requests tokens counts most"
         )
         assert english_in(verdict.message.partition("\n")[0].partition(":")[2]) == set()
 
@@ -71,6 +72,21 @@ def test_an_edit_that_is_told_as_a_move_keeps_every_line(name):
 def test_two_mistakes_get_both_lines():
     verdict = SOLUTIONS["with_pauses"].changed("number > 0", "number > 1", "(interval)", "(1)")
     assert (verdict.hint.texts[-1].id, lines_shown(verdict)) == ("hint-proved-two", {5, 6})
+
+
+def test_a_needless_lock_is_told_to_go_and_not_to_move():
+    verdict = SOLUTIONS["add_up"].changed(
+        "total = 0",
+        "total = 0\n    lock = asyncio.Lock()",
+        "amount = await task()\n        total += amount",
+        "async with lock:\n            total += await task()",
+    )
+    assert list(texts(verdict))[1:4] == ["hint-needless", "hint-second", "hint-lost-update"]
+
+
+def test_a_call_that_is_made_again_is_shown_the_except_that_led_to_it():
+    verdict = SOLUTIONS["email_one"].changed("except httpx2.TransportError", "except Exception")
+    assert any(place.is_except() for place in verdict.clue.places)
 
 
 def test_a_hint_does_not_give_the_answer():
@@ -159,6 +175,11 @@ RATES = "    rates = Rates(requests=Rate(api.requests, per=60), tokens=Rate(api.
             ),
             {"no-rate"},
         ),
+        ("crawl", ("queue.task_done()", "pass"), {"stuck-join"}),
+        ("crawl", ("each.cancel()", "pass"), {"stuck-get"}),
+        ("crawl", ("seen.add(link)", "seen.add(page)"), {"seen-when-found"}),
+        ("email_one", ('f"email-{customer}"', '"email-7"'), {"service-said"}),
+        ("email_everyone", ("return 0", "return 1"), {"not-sent-422"}),
         ("with_pauses", ("await asyncio.sleep", "threading.Event().wait"), {"not-imported"}),
         ("grouped", ("len(tasks), size)", "math.ceil(len(tasks)), size)"), {"not-imported"}),
     ],
@@ -177,7 +198,7 @@ def test_without_a_hint_it_shows_where_the_run_parts_and_opens_that_case_in_step
     verdict = SOLUTIONS["keep_trying"].changed(" * 2**failures", "")
     assert (verdict.hint, verdict.clue.id) == (None, "parts-waiting")
     assert verdict.clue.texts[0].values["moment"] == pytest.approx(0.9)
-    assert verdict.clue.places[0].line == 7
+    assert lines_shown(verdict) == {3, 7}  # the loop, and the wait in it
     assert verdict.step_through().steps.steps[-1].clock == f"{verdict.run.duration:g} s"
 
 

@@ -11,7 +11,7 @@ from ...words import Text, say, say_counted
 from ..exercise import exercise
 from ..parts import Case, Finding, Trial, found
 from ..rules import calls, delivery, limits, outcome
-from ..values import some
+from ..values import numbered
 
 MOST_SECONDS = 100
 
@@ -23,12 +23,6 @@ async def _send_invoices(api: SendInvoices) -> list[int]:
         tasks, 40, rate=Rate(api.quota, api.per), retry=retry, timeout=3, fail_fast=False
     )
     return [n for n, result in enumerate(results) if isinstance(result, BadAddress)]
-
-
-def _names(rows: Sequence[int]) -> Text:
-    return say_counted(
-        "invoice-names", "invoice {rows}", "invoices {rows}", count=len(rows), rows=some(rows)
-    )
 
 
 def _no_long_wait(trial: Trial) -> Finding | None:
@@ -73,6 +67,6 @@ send_invoices = exercise(
         outcome.results,
         partial(limits.slower_than, allowed=MOST_SECONDS),
     ),
-    row_names=_names,
+    row_names=numbered(say_counted("invoice-names", "invoice {rows}", "invoices {rows}", count=1)),
     final_score=_score,
 )

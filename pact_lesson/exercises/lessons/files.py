@@ -3,10 +3,8 @@
 import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
-from typing import Any
 
 from ...control import lines
-from ...control.arguments import Task
 from ..exercise import exercise
 from ..parts import Case
 from ..rules import outcome
@@ -20,9 +18,6 @@ class Download(Scripted):
     @property
     def size(self) -> int:
         return len(self.pieces)
-
-    def tasks(self) -> list[Task[Any]]:
-        return []
 
     async def chunks(self) -> AsyncIterator[bytes]:
         for number, piece in enumerate(self.pieces):

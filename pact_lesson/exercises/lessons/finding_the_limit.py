@@ -8,15 +8,14 @@ from functools import cached_property, partial
 from operator import attrgetter
 from random import Random
 
-from ...control.arguments import Task
-from ...simulation.runs.run import Load
 from ...simulation.runs.strategy import Strategy
-from ...simulation.scenarios.scenario import Report, Scenario
+from ...simulation.scenarios.scenario import Report
 from ...words import listed, say
 from ..cases import DRAWN, drawn, pick
 from ..exercise import exercise
 from ..parts import Case, Exercise, Finding, Trial, found
 from ..running.loop import stop
+from ..script import Scripted
 from ..values import brief
 
 Probe = Callable[[float], Awaitable[bool]]
@@ -24,7 +23,7 @@ MOST_PROBES = 60
 
 
 @dataclass(frozen=True, repr=False)
-class HiddenLimit(Scenario):
+class HiddenLimit(Scripted):
     """A probe takes a second, and gets a row of its own."""
 
     limit: float
@@ -48,12 +47,9 @@ class HiddenLimit(Scenario):
             await asyncio.sleep(1)
         return self.works(value)
 
-    def tasks(self) -> list[Task[bool]]:
-        return []  # the search decides what to call
-
     def report(self, duration: float) -> Report:
-        load, values = Load.of_spans(self.recorder.spans()), self._values
-        return Report(len(values), len(self.recorder.succeeded), load, {"values": values})
+        values = self._values
+        return super().report(duration)._replace(total=len(values), facts={"values": values})
 
     @cached_property
     def _values(self) -> list[float]:
@@ -72,7 +68,7 @@ def _finds_the_limit(spare_probes: int, trial: Trial) -> Finding | None:
         first = say("first-probes", "Its probes began with {values}.", values=listed(probes))
     else:
         first = say("no-probes", "It made no probe.")
-    return finding._replace(texts=(*finding.texts, first), in_picture=False)
+    return finding.and_says(first)._replace(in_picture=False)
 
 
 def _too_many(trial: Trial, spare: int) -> Finding | None:

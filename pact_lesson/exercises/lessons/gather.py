@@ -1,6 +1,5 @@
 """Everything at once."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from random import Random
@@ -14,7 +13,7 @@ from ..parts import Case, found
 from ..rules import AT_ONCE
 from ..running.loop import stop
 from ..script import Tasks, together
-from ..values import brief, some
+from ..values import brief, numbered
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,10 +31,7 @@ class Accounts(DeleteUsers):
         return await super().delete_user(user)
 
 
-def user_names(rows: Sequence[int]) -> Text:
-    return say_counted(
-        "user-names", "user {rows}", "users {rows}", count=len(rows), rows=some(rows)
-    )
+USERS = numbered(say_counted("user-names", "user {rows}", "users {rows}", count=1))
 
 
 def _lists_of_users() -> list[Case]:
@@ -70,6 +66,6 @@ def _services() -> list[Case]:
     return [Case((so_many_users(n),), Accounts(n), twists=n < 3) for n in (4, 12, 25, 1, 0)]
 
 
-delete_everyone = exercise(_delete_everyone, _services(), rules=AT_ONCE, row_names=user_names)
-delete_these = exercise(_delete_these, _lists_of_users(), rules=AT_ONCE, row_names=user_names)
+delete_everyone = exercise(_delete_everyone, _services(), rules=AT_ONCE, row_names=USERS)
+delete_these = exercise(_delete_these, _lists_of_users(), rules=AT_ONCE, row_names=USERS)
 who_failed = exercise(_who_failed, cases.succeeding() + cases.failing(), rules=AT_ONCE)

@@ -1,23 +1,24 @@
 """A real HTTP client on the practice API: its pages, one careful call, and the review."""
 
+import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import httpx2
 
-from ...control import Rate, Retry, http_status, pool, with_limits
+from ...control import Rate, Retry, http_status, pool, retry_after, with_limits
 from ...practice import PracticeAPI
-from ...practice.shop import Request, Target
+from ...practice.shop import Reply, Request, Target
 from ...words import Text, say, say_counted
 from ..exercise import exercise
-from ..parts import Case, Finding, Trial, found
-from ..rules import ALL_DONE, calls, delivery, limits, outcome
-from ..rules.timing import SLACK
-from ..values import some
+from ..parts import Case, Finding, Trial
+from ..rules import ALL_DONE, calls, delivery, limits, outcome, timing
+from ..values import numbered, some
 
+ATTEMPTS = 8
 HOPELESS = ("ServiceError: 401", "ServiceError: 422")
 OUTAGE = say("case-outage", "the service is down for a few seconds")
 SLOW = say("case-slow-replies", "some replies take 8 s")
@@ -33,10 +34,7 @@ def _page_names(rows: Sequence[int]) -> Text:
     return say_counted("page-names", "page {rows}", "pages {rows}", count=len(rows), rows=numbers)
 
 
-def _customer_names(rows: Sequence[int]) -> Text:
-    return say_counted(
-        "customer-names", "customer {rows}", "customers {rows}", count=len(rows), rows=some(rows)
-    )
+CUSTOMERS = numbered(say_counted("customer-names", "customer {rows}", "customers {rows}", count=1))
 
 
 @dataclass(frozen=True, repr=False)
@@ -83,18 +81,24 @@ async def _email(client: httpx2.AsyncClient, customer: int) -> bool:
 
 
 async def _email_one(client: httpx2.AsyncClient, customer: int) -> bool:
-    retry = Retry(_may_pass, attempts=8, backoff=0.5)
-    return await with_limits(partial(_email, client, customer), retry=retry)
+    for failures in range(ATTEMPTS - 1):
+        try:
+            return await _email(client, customer)
+        except Exception as error:
+            if not _may_pass(error):
+                raise
+            await asyncio.sleep(max(0.5 * 2**failures, retry_after(error)))
+    return await _email(client, customer)
 
 
 @dataclass(frozen=True, repr=False)
 class Busy(PracticeAPI):
-    """Somebody else has just used the whole quota."""
+    """Somebody else uses the whole quota just before each of the first three calls."""
 
-    def handed_over(self) -> httpx2.AsyncClient:
-        for _ in range(self.quota):
-            self._state.quota.admit(0)
-        return super().handed_over()
+    async def answer(self, request: Request) -> Reply:
+        for _ in range(self.quota if len(self.log) < 3 else 0):
+            self._state.quota.admit(self.recorder.now())
+        return await super().answer(request)
 
 
 def _signed_in(api: PracticeAPI) -> httpx2.AsyncClient:
@@ -103,16 +107,13 @@ def _signed_in(api: PracticeAPI) -> httpx2.AsyncClient:
     return client
 
 
-def _waits_as_told(trial: Trial) -> Finding | None:
-    for refused, again in pairwise(trial.run.spans):
-        if refused.status == "refused" and (waited := again.start - refused.end) < 1 - SLACK:
-            text = say(
-                "retry-after-ignored",
-                "A reply had the status 429 and `Retry-After: 1`, but the next call started "
-                "after {waited:.2f} s.",
-                waited=waited,
-            )
-            return found("wait too short", text)
+def _waits_as_stated(trial: Trial) -> Finding | None:
+    attempts = [span for span in trial.run.spans if span.task == trial.case.options["customer"]]
+    for failures, (failed, again) in enumerate(pairwise(attempts)):
+        wanted = max(0.5 * 2**failures, failed.status == "refused")
+        if finding := timing.wait_between(failed.end, again.start, failures + 2, wanted):
+            told = say("retry-after-told", "The reply before it had `Retry-After: 1`.")
+            return finding.and_says(told) if failed.status == "refused" else finding
     return None
 
 
@@ -130,12 +131,17 @@ email_one = exercise(
         *(_one_customer(SLOW, slow=0.5, seed=seed) for seed in (4, 6, 8, 9)),
         _one_customer(say("case-wrong-key", "the key is wrong"), key="another"),
         _one_customer(say("case-down", "the service never comes back"), outage=1e9),
-        _one_customer(say("case-busy", "the first call is refused"), kind=Busy),
+        _one_customer(say("case-busy", "the first three calls are refused"), kind=Busy),
+        replace(
+            _one_customer(say("case-next-customer", "afterwards it is called for customer 3")),
+            then={"customer": 3},
+        ),
     ],
     rules=(
         delivery.none_twice,
         partial(delivery.hopeless_once, errors=HOPELESS),
-        _waits_as_told,
+        partial(delivery.few_attempts, most=ATTEMPTS),
+        _waits_as_stated,
         outcome.escaped,
         calls.left_running,
         delivery.none_lost,
@@ -143,12 +149,12 @@ email_one = exercise(
         outcome.results,
     ),
     first_argument=_signed_in,
-    row_names=_customer_names,
+    row_names=CUSTOMERS,
 )
 
 
 async def _email_everyone(client: httpx2.AsyncClient, key: str) -> int:
-    rate, retry = Rate(10), Retry(_may_pass, attempts=8, backoff=0.5)
+    rate, retry = Rate(10), Retry(_may_pass, attempts=ATTEMPTS, backoff=0.5)
     tasks = [partial(_email, client, each) for each in await _all_customers(client, key, rate=rate)]
     return sum(await pool(tasks, 10, rate=rate, retry=retry))
 
@@ -162,15 +168,27 @@ def _in_good_time(trial: Trial) -> Finding | None:
     return None if trial.expected.error else limits.slower_than(trial, 2 * trial.expected.end + 5)
 
 
+def _counts_what_was_sent(trial: Trial) -> Finding | None:
+    if (finding := outcome.results(trial)) and (bad := trial.run.facts["bad"]):
+        text = say(
+            "not-sent-422",
+            "The reply for {rows} had the status 422, so no email was sent there.",
+            rows=trial.names(bad),
+        )
+        return finding.and_says(text)
+    return finding
+
+
 email_everyone = exercise(
     _email_everyone,
     [
+        _campaign(4),
         _campaign(25),
         _campaign(45, latency=0.02),
         _campaign(0),
         _campaign(25, BAD, bad=0.1),
         _campaign(25, OUTAGE, outage=3),
-        _campaign(25, SLOW, slow=0.2),
+        _campaign(25, SLOW, slow=0.35),
         _campaign(5, say("case-down", "the service never comes back"), outage=1e9),
     ],
     rules=(
@@ -181,8 +199,8 @@ email_everyone = exercise(
         calls.left_running,
         delivery.none_lost,
         outcome.swallowed,
-        outcome.results,
+        _counts_what_was_sent,
         _in_good_time,
     ),
-    row_names=_customer_names,
+    row_names=CUSTOMERS,
 )

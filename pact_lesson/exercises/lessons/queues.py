@@ -1,18 +1,15 @@
 """Tasks that find more tasks."""
 
 import asyncio
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from ...control.arguments import Task
-from ...words import Text, say_counted
+from ...words import say, say_counted
 from ..cases import SEVEN
 from ..exercise import exercise
-from ..parts import Case
+from ..parts import Case, Finding, Trial
 from ..rules import ALL_DONE, calls, limits, outcome
 from ..script import Scripted
-from ..values import some
+from ..values import numbered
 
 
 @dataclass(frozen=True, repr=False)
@@ -26,9 +23,6 @@ class Site(Scripted):
     @property
     def size(self) -> int:
         return self.count
-
-    def tasks(self) -> list[Task[Any]]:
-        return []
 
     async def links(self, page: int) -> list[int]:
         if page not in range(self.count):
@@ -53,20 +47,23 @@ async def _crawl(site: Site, concurrency: int) -> int:
     return len(seen)
 
 
-def _names(rows: Sequence[int]) -> Text:
-    return say_counted(
-        "page-names", "page {rows}", "pages {rows}", count=len(rows), rows=some(rows)
-    )
-
-
 def _site(count: int, concurrency: int) -> Case:
     about = say_counted("case-pages", "{count} page", "{count} pages", count=count)
     return Case((about,), Site(count), {"concurrency": concurrency}, twists=count < 3)
 
 
+def _each_page_once(trial: Trial) -> Finding | None:
+    text = say(
+        "seen-when-found",
+        "Several pages link to it. A page must count as seen as soon as its link is found, and "
+        "not only when it has been read.",
+    )
+    return (finding := calls.repeated(trial)) and finding.and_says(text)
+
+
 crawl = exercise(
     _crawl,
     [_site(*each) for each in ((9, 3), (12, 1), (20, 2), (60, 5), (30, 20), (1, 3))],
-    rules=(calls.too_many, *ALL_DONE, outcome.results, limits.too_slow),
-    row_names=_names,
+    rules=(calls.too_many, _each_page_once, *ALL_DONE, outcome.results, limits.too_slow),
+    row_names=numbered(say_counted("page-names", "page {rows}", "pages {rows}", count=1)),
 )

@@ -118,25 +118,8 @@ def _each_attempt(trial: Trial) -> Finding | None:
     ended = rightly_ended = 0.0
     pairs = zip(trial.run.spans, trial.expected.spans, strict=False)
     for number, (span, right) in enumerate(pairs, start=1):
-        wait, wanted = span.start - ended, right.start - rightly_ended
-        if wait < -SLACK:
-            text = say(
-                "attempts-overlap",
-                "Attempt {number} started while the attempt before it was still running.",
-                number=number,
-            )
-            return found("attempts overlap", text)
-        if abs(wait - wanted) > SLACK:
-            text = say(
-                "attempt-wait",
-                "The wait before attempt {number} was {wait:.2f} s, instead of {wanted:.2f} s.",
-                number=number,
-                wait=wait,
-                wanted=wanted,
-            )
-            if wait > wanted:
-                return found("wait too long", text, moment=ended)
-            return found("wait too short", text, moment=ended if wait > SLACK else None)
+        if finding := timing.wait_between(ended, span.start, number, right.start - rightly_ended):
+            return finding
         took, allowed = span.end - span.start, right.end - right.start
         if abs(took - allowed) > SLACK:
             text = say(

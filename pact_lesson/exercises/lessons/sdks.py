@@ -1,6 +1,5 @@
 """An SDK whose errors all have one class."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -10,9 +9,9 @@ from ...simulation.errors import ServiceError
 from ...simulation.scenarios.delete_users import DeleteUsers
 from ...words import Text, say
 from ..exercise import exercise
-from ..parts import Case, Finding, Trial, found
+from ..parts import Case
 from ..rules import calls, delivery, outcome, timing
-from .gather import so_many_users, user_names
+from .gather import USERS, so_many_users
 
 ATTEMPTS = 10
 
@@ -34,20 +33,6 @@ async def _only_the_quota(sdk: Sdk) -> list[Any]:
     return await pool(tasks, 5, retry=retry, fail_fast=False)
 
 
-def _ten_attempts(trial: Trial) -> Finding | None:
-    for user, times in Counter(span.task for span in trial.run.spans).items():
-        if times > ATTEMPTS:
-            text = say(
-                "over-the-attempts",
-                "There were {times} attempts for {row}. The most allowed is {most}.",
-                times=times,
-                row=trial.name(user),
-                most=ATTEMPTS,
-            )
-            return found("too many attempts", text)
-    return None
-
-
 def _case(sdk: Sdk, *twists: Text) -> Case:
     return Case((so_many_users(sdk.users), *twists), sdk, twists=len(twists) + (sdk.users < 3))
 
@@ -62,7 +47,7 @@ only_the_quota = exercise(
     ],
     rules=(
         partial(delivery.hopeless_once, errors=("ServiceError: INTERNAL_ERROR",)),
-        _ten_attempts,
+        partial(delivery.few_attempts, most=ATTEMPTS),
         outcome.escaped,
         calls.left_running,
         calls.too_many,
@@ -70,5 +55,5 @@ only_the_quota = exercise(
         timing.too_few,
         outcome.results,
     ),
-    row_names=user_names,
+    row_names=USERS,
 )

@@ -1,23 +1,20 @@
 """A variable that several workers use, across an `await`."""
 
 import asyncio
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from random import Random
-from typing import Any
 
 from ...control import pool
-from ...control.arguments import Task
 from ...simulation.errors import ServiceError
-from ...simulation.scenarios.scenario import Report
-from ...words import Text, say, say_counted
+from ...words import say, say_counted
 from ..cases import SEVEN, drawn, durations, pick, scripted
 from ..exercise import exercise
-from ..parts import Case, Finding, Trial, found
+from ..parts import Case, found
 from ..rules import AT_ONCE, calls, limits, outcome
+from ..running.loop import stop
 from ..script import Script, Scripted, Tasks, together
-from ..values import some
+from ..values import numbered
 
 AMOUNTS = (1, 20, 300, 4000, 50_000, -7)  # the digits of a sum show which amounts are in it
 LOG_IN, LIFETIME = 0.15, 2.0  # seconds
@@ -59,11 +56,19 @@ class Mail(Scripted):
     def size(self) -> int:
         return self.count
 
-    def tasks(self) -> list[Task[Any]]:
-        return []
-
     async def log_in(self) -> str:
-        self._log_ins.append(self.recorder.now())
+        now = self.recorder.now()
+        if self._log_ins and now < self._log_ins[-1] + LIFETIME:
+            text = say(
+                "needless-log-in",
+                "This line logged in at {moment:.2f} s, although the token from the log-in at "
+                "{before:.2f} s was still good. A worker may log in only if the token that it "
+                "used for its read is still the newest, and nobody else is logging in.",
+                moment=now,
+                before=self._log_ins[-1],
+            )
+            stop(found("needless log-in", text))
+        self._log_ins.append(now)
         token = f"token-{len(self._log_ins)}"
         await asyncio.sleep(LOG_IN)
         return token
@@ -78,9 +83,6 @@ class Mail(Scripted):
             if has_expired:
                 raise PermissionError("The token has expired.") from ServiceError()
         return f"letter {letter}"
-
-    def report(self, duration: float) -> Report:
-        return super().report(duration)._replace(facts={"log-ins": self._log_ins})
 
 
 async def _read_all(mail: Mail, concurrency: int) -> list[str]:
@@ -100,27 +102,6 @@ async def _read_all(mail: Mail, concurrency: int) -> list[str]:
     return await pool([partial(read, letter) for letter in mail.letters], concurrency)
 
 
-def _one_log_in(trial: Trial) -> Finding | None:
-    times = trial.run.facts["log-ins"]
-    for first in times:
-        if (close := sum(first <= time < first + LIFETIME for time in times)) > 1:
-            text = say(
-                "needless-log-in",
-                "From {moment:.2f} s, your function logged in {times} times, although the first "
-                "of these tokens was still good.",
-                moment=first,
-                times=close,
-            )
-            return found("needless log-in", text, in_picture=False)
-    return None
-
-
-def _letters(rows: Sequence[int]) -> Text:
-    return say_counted(
-        "letter-names", "letter {rows}", "letters {rows}", count=len(rows), rows=some(rows)
-    )
-
-
 def _mailbox(count: int, concurrency: int) -> Case:
     about = say_counted("case-letters", "{count} letter", "{count} letters", count=count)
     return Case((about,), Mail(count), {"concurrency": concurrency}, twists=count < 30)
@@ -130,7 +111,6 @@ read_all = exercise(
     _read_all,
     [_mailbox(*each) for each in ((30, 3), (60, 4), (450, 50), (12, 1), (1, 3), (0, 3))],
     rules=(
-        _one_log_in,
         outcome.escaped,
         calls.left_running,
         calls.too_many,
@@ -138,5 +118,5 @@ read_all = exercise(
         outcome.results,
         limits.too_slow,
     ),
-    row_names=_letters,
+    row_names=numbered(say_counted("letter-names", "letter {rows}", "letters {rows}", count=1)),
 )

@@ -1,6 +1,6 @@
 """A file that is read only as fast as its lines are dealt with."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from functools import partial
 from random import Random
@@ -8,13 +8,13 @@ from random import Random
 from ...control import lines, pool
 from ...control.arguments import Task
 from ...simulation.scenarios.process_file import ProcessFile
-from ...words import Text, say, say_counted
+from ...words import say, say_counted
 from ..cases import drawn, pick
 from ..exercise import exercise
 from ..parts import Case, Finding, Trial, found
 from ..rules import calls, limits, outcome, timing
 from ..running.loop import stop
-from ..values import brief, some
+from ..values import brief, numbered
 
 MOST_LINES_HELD = 150  # room for a queue of 100, the running calls and a chunk
 
@@ -34,10 +34,7 @@ class File(ProcessFile):
         return await super().process(line)
 
 
-def _names(rows: Sequence[int]) -> Text:
-    return say_counted(
-        "line-names", "file line {rows}", "file lines {rows}", count=len(rows), rows=some(rows)
-    )
+LINES = numbered(say_counted("line-names", "file line {rows}", "file lines {rows}", count=1))
 
 
 def _files() -> list[Case]:
@@ -101,6 +98,6 @@ RULES = (
     limits.too_slow,
 )
 WITH_A_RESULT = (*RULES, outcome.results)
-process_file = exercise(_amounts, _files(), rules=RULES, row_names=_names)
-largest_amount = exercise(_largest_amount, _files(), rules=WITH_A_RESULT, row_names=_names)
-total_amount = exercise(_total_amount, _files(), rules=WITH_A_RESULT, row_names=_names)
+process_file = exercise(_amounts, _files(), rules=RULES, row_names=LINES)
+largest_amount = exercise(_largest_amount, _files(), rules=WITH_A_RESULT, row_names=LINES)
+total_amount = exercise(_total_amount, _files(), rules=WITH_A_RESULT, row_names=LINES)

@@ -1,6 +1,5 @@
 """Calls with costs."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,7 +11,7 @@ from ..exercise import exercise
 from ..parts import Case, Finding, Trial, found
 from ..rules import ALL_DONE, limits, outcome, timing
 from ..script import together
-from ..values import some
+from ..values import numbered
 
 
 async def _within_budget(api: Summarise) -> list[Summary]:
@@ -28,10 +27,7 @@ async def _within_budget(api: Summarise) -> list[Summary]:
     return await together([partial(call, text) for text in api.texts])
 
 
-def _names(rows: Sequence[int]) -> Text:
-    return say_counted(
-        "text-names", "text {rows}", "texts {rows}", count=len(rows), rows=some(rows)
-    )
+TEXTS = numbered(say_counted("text-names", "text {rows}", "texts {rows}", count=1))
 
 
 def _budgets(*ways: str) -> list[Case]:
@@ -84,5 +80,5 @@ def _budget_used(trial: Trial) -> Finding | None:
 
 
 RULES = (_never_refused, *ALL_DONE, outcome.results, timing.wait_at_end, _budget_used)
-within_budget = exercise(_within_budget, _budgets("used"), rules=RULES, row_names=_names)
-either_way = exercise(_within_budget, _budgets("most", "used"), rules=RULES, row_names=_names)
+within_budget = exercise(_within_budget, _budgets("used"), rules=RULES, row_names=TEXTS)
+either_way = exercise(_within_budget, _budgets("most", "used"), rules=RULES, row_names=TEXTS)

@@ -1,6 +1,5 @@
 """Workers that each take the next task, and a database that must be left in order."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -14,7 +13,7 @@ from ..exercise import exercise
 from ..parts import Case, Finding, Trial, found
 from ..rules import calls, of_a_job, outcome, timing
 from ..running.loop import stop
-from ..values import brief, some
+from ..values import brief, numbered
 
 ORDER = say(
     "steps-order",
@@ -66,7 +65,8 @@ def _workers_go_on(trial: Trial) -> Finding | None:
             text = say(
                 "worker-ended",
                 "The worker that ran task {task} took no other task after it, although tasks "
-                "were waiting. A worker must go on to the next task, also after an error.",
+                "were waiting. Every free worker must take the next task that nobody has taken, "
+                "whatever became of its last one.",
                 task=span.task,
             )
             return found("worker ended", text)
@@ -155,10 +155,6 @@ class Database(InsertRows):
         return {}
 
 
-def _row_names(rows: Sequence[int]) -> Text:
-    return say_counted("row-names", "row {rows}", "rows {rows}", count=len(rows), rows=some(rows))
-
-
 def _tables() -> list[Case]:
     def case(db: Database, concurrency: int, *twists: Text) -> Case:
         size = say_counted("case-rows", "{count} row", "{count} rows", count=db.rows)
@@ -218,5 +214,5 @@ load_table = exercise(
         outcome.wrong_error,
     ),
     cleanup_rules=[_disconnected],
-    row_names=_row_names,
+    row_names=numbered(say_counted("row-names", "row {rows}", "rows {rows}", count=1)),
 )

@@ -6,7 +6,7 @@ import copy
 import datetime
 import textwrap
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple, cast
@@ -20,7 +20,7 @@ from ..running.loop import WatchfulLoop, stop
 from ..source import Place
 
 LARGEST = 10**6  # the largest factor in edited code, or `size **= size` would never end
-Replacements = dict[ast.AST, ast.AST | list[ast.stmt]]
+Replacements = dict[ast.AST, ast.AST | Sequence[ast.AST]]
 
 
 class Edit(NamedTuple):
@@ -91,15 +91,14 @@ class Code:
         for function in self.functions:
             yield from ast.walk(function)
 
-    def functions_around(self, node: ast.AST) -> list[source.Function]:
-        """The functions that enclose `node`, innermost first."""
-        if (parent := self.parents.get(node)) is None:
-            return []
-        return [parent] * isinstance(parent, source.Function) + self.functions_around(parent)  # type: ignore[return-value]
+    def around(self, node: ast.AST) -> list[ast.AST]:
+        """The nodes that enclose `node`, from the innermost to a top-level function."""
+        parent = self.parents.get(node)
+        return [parent, *self.around(parent)] if parent else []
 
     def variables(self, node: ast.AST) -> list[str]:
         """The names that are given a value in the outermost function around the node."""
-        return [name for outer in self.functions_around(node)[-1:] for name in assigned(outer)]
+        return [name for outer in self.around(node)[-1:] for name in assigned(outer)]
 
     def value_of(self, node: ast.AST) -> object:
         """What a name such as `asyncio.gather` means, where that is known before the code runs."""
@@ -127,12 +126,7 @@ class Code:
         return compile(self.edited(replacements), self.filename, "exec")
 
     def edited(self, replacements: Replacements) -> ast.Module:
-        touched: set[ast.AST] = set()
-        node: ast.AST | None
-        for node in replacements:
-            while node:
-                touched.add(node)
-                node = self.parents.get(node)
+        touched = {each for node in replacements for each in (node, *self.around(node))}
 
         def copied(node: Any, left: Replacements, line: int) -> Any:
             """With the replacements made. A new node gets the line of the node around it."""
@@ -178,7 +172,7 @@ def _with_limits(node: Any, line: int) -> ast.AST:
         function = _node(ast.Name, line, id=name, ctx=ast.Load())
         return _node(ast.Call, line, func=function, args=list(arguments), keywords=[])
 
-    if isinstance(node, ast.While | ast.For | ast.AsyncFor):
+    if isinstance(node, source.Loop):
         node.body.insert(0, _node(ast.Expr, line, value=call("_turn_")))
     elif isinstance(getattr(node, "op", None), ast.Mult | ast.Pow):
         name = "_factor_" if isinstance(node.op, ast.Mult) else "_exponent_"

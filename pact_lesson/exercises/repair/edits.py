@@ -34,7 +34,12 @@ QUOTES = found("", say("hint-quotes", "`{code}` is a text, so it needs quotes ar
 COMMA = found(
     "", say("hint-comma", "`and` and `or` give only one of their sides. A comma keeps both.")
 )
-INSTANCE = found("", say("hint-instance", "An error is not equal to its class. Use `isinstance`."))
+INSTANCE = found(
+    "",
+    say(
+        "hint-instance", "Test the class of an error with `isinstance`, which knows of subclasses."
+    ),
+)
 MADE_ONCE = found("", say("hint-once", "`{code}` makes one item, and repeats that same item."))
 ARITHMETIC_MISSING = found("", say("hint-term", "The calculation at `{code}` lacks one step."))
 BRACKETS = found("", say("hint-brackets", "`{code}` needs round brackets in one place."))
@@ -73,9 +78,8 @@ def one_thing_wrong(code: Code) -> Iterator[Edit]:
                 for test in set_aside(COMPARISONS, comparison):
                     yield edit(OPERATOR, node, changed(node, ops=[test()]))
                 if _is_an_error_class(code.value_of(kind := node.comparators[0])):
-                    yield edit(
-                        INSTANCE, node, expression("isinstance(it, kind)", it=node.left, kind=kind)
-                    )
+                    it = (getattr(node.left, "args", None) or [node.left])[0]  # also `type(it)`
+                    yield edit(INSTANCE, node, expression("isinstance(it, kind)", it=it, kind=kind))
             case ast.BoolOp(joint, parts):
                 yield edit(COMMA, node, ast.Tuple(parts, ast.Load()))
                 either = ast.Or() if isinstance(joint, ast.And) else ast.And()
@@ -114,7 +118,9 @@ def another_variable(code: Code, use: type[ast.expr_context]) -> Iterator[Edit]:
         if isinstance(getattr(node, "ctx", ast.Load()), use):
             for name in code.variables(node):
                 other = ast.Name(name, use())
-                if isinstance(node, ast.Name) and name != node.id:
+                if code.is_number(other) and getattr(code.parents[node], "iter", None) is node:
+                    yield edit(VALUE, node, expression("range(it)", it=other))
+                elif isinstance(node, ast.Name) and name != node.id:
                     yield edit(NAME, node, other)
                 elif isinstance(node, ast.Constant) and code.is_number(other) == code.is_number(
                     node
@@ -215,7 +221,7 @@ def _with_commas(owner: Any, field: str) -> Iterator[Edit]:
     for part in getattr(owner, field) if isinstance(getattr(owner, field, None), list) else ():
         if isinstance(both := getattr(part, "context_expr", part), ast.BoolOp):
             parts = [ast.withitem(each) if field == "items" else each for each in both.values]
-            yield Edit(COMMA, (both.lineno,), {part: parts})  # type: ignore[dict-item]
+            yield Edit(COMMA, (both.lineno,), {part: parts})
 
 
 def an_option_missing(code: Code) -> Iterator[Edit]:

@@ -27,6 +27,7 @@ APPEND = found("", say("hint-append", "`+=` adds each part of a value. `append` 
 FIRST_VALUE = found("", say("hint-first", "A variable needs its first value above this line."))
 BARE_EXCEPT = found("", say("hint-except", "`except` needs the name of a class of errors."))
 NOT_KEPT = found("", say("hint-kept", "The value of this line is thrown away, but it is needed."))
+ONLY_SOMETIMES = found("", say("hint-guard", "This line should run only under a condition."))
 OVERWRITES = found("", say("hint-overwrites", "This line should not assign to its variable."))
 
 
@@ -39,6 +40,7 @@ def lines_wrong(code: Code) -> Iterator[Edit]:
                     if not isinstance(line, source.Function | ast.Pass):
                         yield edit(NEEDLESS, line, ast.Pass())
                     yield from _moves(line, block[at - 1] if at else None, block[at + 1 : at + 2])
+                    yield from _moves_out(line, code)
                     yield from _other_kinds(line, code)
         if isinstance(owner, ast.ExceptHandler) and owner.type is None:
             yield edit(BARE_EXCEPT, owner, changed(owner, type=expression("Exception")))
@@ -119,13 +121,24 @@ def _moves(line: Any, above: Any, below: list[Any]) -> Iterator[Edit]:
     if isinstance(body := getattr(line, "body", None), list):
         for kept in range(1, len(body)):
             yield edit(MOVE, line, [changed(line, body=body[:kept]), *body[kept:]], body[kept])
-        if len(body) > 1:
-            yield edit(MOVE, line, [body[0], changed(line, body=body[1:])], body[0])
         if not isinstance(line, source.Function):
             yield edit(NEEDLESS, line, body)
             if len(body) == 1 and isinstance(getattr(inner := body[0], "body", None), list):
                 inside_out = changed(inner, body=[changed(line, body=inner.body)])
                 yield edit(NESTING, line, inside_out, line, inner)
+
+
+def _moves_out(line: ast.stmt, code: Code) -> Iterator[Edit]:
+    for block in code.around(line)[:-1]:
+        if isinstance(block, ast.stmt):
+            yield Edit(MOVE, (line.lineno,), {line: ast.Pass(), block: [changed(line), block]})
+
+
+def conditions_missing(code: Code) -> Iterator[Edit]:
+    for line in code.nodes():
+        if isinstance(line, ast.Expr | ast.AugAssign | ast.Raise | ast.Break):
+            for name in code.variables(line):
+                yield edit(ONLY_SOMETIMES, line, ast.If(expression(name), [line], []))
 
 
 def _last_line(block: Any) -> ast.AST:

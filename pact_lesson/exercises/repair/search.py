@@ -21,22 +21,19 @@ from .code import Code, Edit, Replacements
 from .harmless import is_harmless
 
 # The budget is in steps of the event loop, so that it doesn't depend on the computer's speed.
-STEPS = 115_000
+STEPS = 240_000
 # Other work counts as the number of steps that take about as long.
-STEPS_FOR_EACH_RUN, STEPS_FOR_EACH_CALL, NODES_FOR_EACH_STEP = 50, 10, 3
+STEPS_FOR_EACH_RUN, STEPS_FOR_EACH_CALL_OR_TASK, STEPS_FOR_EACH_NODE = 80, 10, 1
 SECONDS = 15  # a second limit, for code whose steps are very slow
 MOST_SUMS = 250  # how many edits of arithmetic to try before pairs of edits
 HALF_REPAIRS = 2  # how many edits that help, but not enough, get a second edit
 ONE = say("hint-proved", "With one small change there, your function passes every case.")
-TWO = say(
-    "hint-proved-two",
-    "You also need a second change, which may be on the same line. "
-    "With both, your function passes every case.",
-)
+SECOND = say("hint-second", "You also need a second change.")
+TWO = say("hint-proved-two", "With both changes, your function passes every case.")
 PARTLY = say(
     "hint-partly",
-    "Look at this line. With one small change there, your function passes most of the cases, "
-    "but not all.",
+    "Look at this line. With one small change there, your function passes this case, but not all "
+    "the others.",
 )
 
 
@@ -68,10 +65,7 @@ def prove(
         }
         progress = search.progress(replacements)
         if progress.cases == len(search.cases):
-            hint = edit.told(code.filename)
-            others = [place for each in more for place in each.told(code.filename).places]
-            hint = hint._replace(texts=(*hint.texts, TWO if more else ONE))
-            hint = hint.at(*hint.places, *others)
+            hint = _told(code, edit, *more)
             return Proof(hint, code.function(code.compiled(replacements)))
         # Merely ending a crash is no progress, since deleting its line does that too.
         if (
@@ -80,10 +74,18 @@ def prove(
             and (progress.cases or edit.hint.cause or unedited.ends)
         ):
             helpful.append((progress, edit))
-    best = max(helpful, key=itemgetter(0), default=None)
-    if best and best[0].cases > max(all_cases(exercise).index(case), len(search.cases) / 2):
-        return Proof(found("", PARTLY).at(*best[1].told(code.filename).places), None)
+    for progress, edit in sorted(helpful, key=itemgetter(0), reverse=True):
+        if progress.cases:
+            return Proof(found("", PARTLY).at(*edit.told(code.filename).places), None)
     return None
+
+
+def _told(code: Code, first: Edit, second: Edit | None = None) -> Finding:
+    hint = first.told(code.filename)
+    if second is None:
+        return hint.and_says(ONE)
+    other = second.told(code.filename)
+    return hint.and_says(SECOND, *other.texts, TWO).at(*hint.places, *other.places)
 
 
 class Progress(NamedTuple):
@@ -104,7 +106,7 @@ class _Search:
         return self._steps > STEPS or time.perf_counter() > self._deadline
 
     def progress(self, replacements: Replacements) -> Progress:
-        self._steps += len(self._code.parents) // NODES_FOR_EACH_STEP
+        self._steps += len(self._code.parents) * STEPS_FOR_EACH_NODE
         passed = 0
         try:
             with quietly():
@@ -122,7 +124,8 @@ class _Search:
         function = self._code.function(compiled)
         finding, attempt, trial = judge(function, self._exercise, case, most_steps)
         loop, error = attempt.loop, trial.run.error
-        self._steps += loop.steps + STEPS_FOR_EACH_CALL * attempt.calls
+        self._steps += loop.steps
+        self._steps += STEPS_FOR_EACH_CALL_OR_TASK * (len(trial.run.spans) + len(loop.tasks))
         # An edit that passes by leaving a coroutine unawaited would be bad advice.
         if finding is None and loop.steps <= most_steps and not loop.forgotten:
             return None
@@ -153,10 +156,13 @@ def _likeliest_first(
         *in_order(edits.another_variable(code, ast.Load), lines.lines_wrong(code)),
     ]
     yield from zip(likely)
-    yield from zip(in_order(edits.something_missing(code), edits.another_variable(code, ast.Store)))
+    missing = chain(edits.something_missing(code), lines.conditions_missing(code))
+    yield from zip(in_order(missing, edits.another_variable(code, ast.Store)))
     sums = in_order(edits.another_number(code))
     yield from zip(sums[:MOST_SUMS])
-    for _, first in sorted(helpful, key=itemgetter(0), reverse=True)[:HALF_REPAIRS]:
+    # Of two edits that help alike, one that removes a line is better than one that disarms it.
+    helpful.sort(key=lambda each: (each[0], each[1].hint is lines.NEEDLESS), reverse=True)
+    for _, first in helpful[:HALF_REPAIRS]:
         others = (
             each for each in likely if each.replacements.keys().isdisjoint(first.replacements)
         )

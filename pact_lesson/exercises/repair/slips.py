@@ -2,6 +2,7 @@
 
 import ast
 import asyncio
+import re
 import time
 from collections.abc import Iterator
 from datetime import datetime
@@ -86,6 +87,34 @@ LOST_UPDATE = found(
         "other workers wrote during the wait. Give the `await` a line of its own above it.",
     ),
 )
+AWAIT_IN_BRACKETS = found(
+    "never awaited",
+    say(
+        "hint-await-brackets",
+        "An `await` applies to all that follows it. To use the result of `{code}` in the same "
+        "line, put round brackets around the `await` and that call.",
+    ),
+)
+MADE_EACH_TIME = found(
+    "not shared",
+    say(
+        "hint-shared",
+        "`{code}` runs many times, and makes a new value each time. Make that value only once, "
+        "further out, so that it is shared.",
+    ),
+)
+RELEASED_EARLY = found(
+    "slot returned early",
+    say(
+        "hint-acquire",
+        "`async with` gives the slot back as soon as its block ends. To give it back later, take "
+        "it with `acquire`.",
+    ),
+)
+PLAIN_STRING = found(
+    "",
+    say("hint-f", "Only a string with an `f` before it fills in what is between curly brackets."),
+)
 ASYNC_FORMS = {
     ast.FunctionDef: ast.AsyncFunctionDef,
     ast.For: ast.AsyncFor,
@@ -111,12 +140,20 @@ def _in_expression(node: ast.expr, code: Code, has_crashed: bool) -> Iterator[Ed
     match node:
         case ast.Await(inner):
             yield edit(NEEDLESS_AWAIT if has_crashed else AWAITED_EARLY, node, inner)
+            for call in (each for each in ast.walk(inner) if isinstance(each, ast.Call)):
+                if isinstance(code.parents[call], ast.Attribute | ast.Subscript):
+                    moved: Replacements = {call: ast.Await(call), node: inner}
+                    yield Edit(AWAIT_IN_BRACKETS, (call.lineno,), moved)
+        case ast.Constant(str(text)) if re.fullmatch(r"[^{}]*\{\w+\}[^{}]*", text):
+            yield edit(PLAIN_STRING, node, expression(f"f{text!r}"))
         case ast.Call(function, arguments):
             yield from _in_call(node, code)
             if not isinstance(parent, ast.Await):
                 yield edit(MISSING_AWAIT, node, ast.Await(node))
                 later = changed(node, func=expression("_partial_"), args=[function, *arguments])
                 yield edit(CALLED_EARLY, node, later if arguments or node.keywords else function)
+            if not isinstance(parent, ast.Await | ast.Expr):
+                yield from _made_once(node, code)
         case ast.Name() | ast.Attribute() | ast.Subscript() if not isinstance(
             parent, ast.Attribute
         ):
@@ -148,6 +185,17 @@ def _in_call(call: ast.Call, code: Code) -> Iterator[Edit]:
         yield edit(BLOCKING_SLEEP, call, sleep if is_awaited else ast.Await(sleep))
 
 
+def _made_once(call: ast.Call, code: Code) -> Iterator[Edit]:
+    """Move the call to above a loop or an inner function on whose variables it doesn't depend."""
+    names = {node.id for node in ast.walk(call) if isinstance(node, ast.Name)}
+    for block in code.around(call)[:-1]:
+        repeats = isinstance(block, source.Function | source.Loop)
+        if repeats and names.isdisjoint(assigned(block)):
+            first = ast.Assign([ast.Name("_once_", ast.Store())], changed(call))
+            both: Replacements = {call: expression("_once_"), block: [first, block]}
+            yield Edit(MADE_EACH_TIME, (call.lineno,), both)
+
+
 def _simulated_clock(code: Code) -> Iterator[Edit]:
     """One edit for all the readings, since a difference needs both from the same clock."""
     clocks = (
@@ -172,7 +220,10 @@ def _in_statement(line: ast.stmt, code: Code) -> Iterator[Edit]:
                 first = ast.Assign([ast.Name("_awaited_", ast.Store())], changed(wait))
                 both: Replacements = {line: [first, line], wait: expression("_awaited_")}
                 yield Edit(LOST_UPDATE, (line.lineno,), both)
+    if isinstance(line, ast.AsyncWith):
+        taken = ast.Expr(expression("await it.acquire()", it=line.items[0].context_expr))
+        yield edit(RELEASED_EARLY, line, [taken, *line.body])
     if isinstance(line, source.Function):
-        for name in assigned(line) if code.functions_around(line) else ():
+        for name in assigned(line) if code.around(line) else ():
             shared = changed(line, body=[ast.Nonlocal([name]), *line.body])
             yield edit(MISSING_NONLOCAL, line, shared)

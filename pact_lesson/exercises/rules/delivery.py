@@ -55,3 +55,17 @@ def hopeless_once(trial: Trial, errors: tuple[str, ...]) -> Finding | None:
         )
         return found("retried needlessly", text)
     return None
+
+
+def few_attempts(trial: Trial, most: int) -> Finding | None:
+    for row, times in Counter(span.task for span in trial.run.spans).items():
+        if times > most:
+            text = say(
+                "over-the-attempts",
+                "There were {times} attempts for {row}. The most allowed is {most}.",
+                times=times,
+                row=trial.name(row),
+                most=most,
+            )
+            return found("too many attempts", text)
+    return None

@@ -5,9 +5,11 @@ from functools import partial
 from typing import Any
 
 from ...control.errors import described
+from ...simulation.errors import ServiceError
 from ...simulation.runs.run import Run
 from ...words import Text, say
 from ..parts import Finding, Trial, found
+from ..script import OtherError
 from ..source import in_traceback
 from ..values import brief, flattened
 
@@ -25,7 +27,10 @@ def escaped(trial: Trial) -> Finding | None:
         error=brief(error),
         end=trial.run.duration,
     )
-    return found("error escaped", text).at(*in_traceback(error)[-1:])
+    said = next(filter(None, reversed(trial.run.details.error)), None)
+    why = say("service-said", "The last error from the service was `{error}`", error=said)
+    is_news = said and not isinstance(error, ServiceError | OtherError)
+    return found("error escaped", text, why if is_news else None).at(*in_traceback(error)[-1:])
 
 
 def swallowed(trial: Trial) -> Finding | None:

@@ -116,6 +116,29 @@ def too_few(trial: Trial) -> Finding | None:
     return found("too few at once", text, moment=trial.run.working[0])
 
 
+def wait_between(ended: float, start: float, number: int, wanted: float) -> Finding | None:
+    """Judge the wait from the end of one attempt to the start of attempt `number`."""
+    if (wait := start - ended) < -SLACK:
+        text = say(
+            "attempts-overlap",
+            "Attempt {number} started while the attempt before it was still running.",
+            number=number,
+        )
+        return found("attempts overlap", text)
+    if abs(wait - wanted) <= SLACK:
+        return None
+    text = say(
+        "attempt-wait",
+        "The wait before attempt {number} was {wait:.2f} s, instead of {wanted:.2f} s.",
+        number=number,
+        wait=wait,
+        wanted=wanted,
+    )
+    if wait > wanted:
+        return found("wait too long", text, moment=ended)
+    return found("wait too short", text, moment=ended if wait > SLACK else None)
+
+
 def wait_at_end(trial: Trial) -> Finding | None:
     run = trial.run
     extra = run.duration - run.working[1]

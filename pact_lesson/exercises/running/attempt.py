@@ -35,7 +35,6 @@ class Attempt:
     loop: WatchfulLoop
     printed: str
     rates: list[str]
-    calls: int
 
 
 def attempt(
@@ -46,10 +45,8 @@ def attempt(
     before_each_call: Callable[[], None] | None = None,
     labels: tuple[str, ...] = (),
 ) -> Attempt:
-    services = []
-
     async def strategy(service: Scenario) -> Any:
-        services.append(service)
+        loop.service = service
         service.recorder.labels = labels
         return await the_case(function, exercise, case, service, before_each_call)
 
@@ -63,8 +60,8 @@ def attempt(
                 force_to_end(task.get_coro())
             elif isinstance(run.error, Endless) and not task.cancelled():
                 _free_the_variables(task.exception())
-    rates = [name for service in services for name in service.recorder.rates()]
-    return Attempt(run, loop, printed.excerpt(), rates, sum(s.calls_made for s in services))
+    rates = loop.service.recorder.rates() if loop.service else []
+    return Attempt(run, loop, printed.excerpt(), rates)
 
 
 def _free_the_variables(error: BaseException | None) -> None:
@@ -88,7 +85,7 @@ def _no_garbage_collection() -> Iterator[None]:
 def on_a_fresh_service(function: Strategy, exercise: Exercise, case: Case) -> Any:
     """A coroutine for `step_through`, unwrapped if possible, to begin in the attendee's code."""
     service = replace(case.scenario)
-    if case.cancel_at is None and case.surprise is None and inspect.iscoroutinefunction(function):
+    if case.is_ordinary and not case.then and inspect.iscoroutinefunction(function):
         with suppress(Stopped):
             return _call(function, exercise.first_argument(service), case.options)
     return the_case(function, exercise, case, service)
@@ -107,7 +104,7 @@ async def the_case(
     assert task is not None
     if case.cancel_at is not None:
         task.get_loop().call_at(case.cancel_at, task.cancel)
-    work = _call(function, exercise.first_argument(service), case.options)
+    work = _call(function, first := exercise.first_argument(service), case.options)
     if not inspect.isawaitable(work):
         text = say(
             "not-async",
@@ -116,7 +113,8 @@ async def the_case(
         )
         stop(found("missing async", text).at(source.heading(function)))
     try:
-        return await work
+        result = await work
+        return await _call(function, first, case.then) if case.then else result
     except asyncio.CancelledError:
         if case.cancel_at is None or not task.cancelling():
             raise

@@ -55,7 +55,8 @@ class WatchfulLoop(VirtualLoop):
     def __init__(self, seed: int, horizon: float = math.inf, most_steps: float = math.inf) -> None:
         super().__init__(seed)
         self.began.monotonic, self.began.time = CLOCK, DATE
-        self.steps = 0
+        self.service: Scenario | None = None
+        self._steps = 0
         self.tasks: list[asyncio.Task[Any]] = []
         self.errors: list[BaseException] = []  # of callbacks, which nothing else would show
         self.forgotten: list[Place] = []  # where coroutines were made that never ran
@@ -67,10 +68,15 @@ class WatchfulLoop(VirtualLoop):
 
     run_in_executor = VirtualLoop.refuse_real_wait  # an endless thread could not be ended
 
+    @property
+    def steps(self) -> int:
+        return self._steps + (self.service.extra_steps if self.service else 0)
+
     def count_step(self) -> None:
-        self.steps += 1
-        if self.steps > self._most_steps or (self.now > self._horizon and self.steps > FEW_STEPS):
-            self._most_steps = self.steps + FEW_STEPS  # to cancel what is left takes steps too
+        self._steps += 1
+        steps = self.steps
+        if steps > self._most_steps or (self.now > self._horizon and steps > FEW_STEPS):
+            self._most_steps = steps + FEW_STEPS  # to cancel what is left takes steps too
             self._horizon = math.inf
             self.abort(Endless())
 
@@ -102,7 +108,7 @@ class WatchfulLoop(VirtualLoop):
 
     def abort(self, error: BaseException) -> None:
         if not (self.cut_short or self.is_for_an_edit):
-            self.cut_short = [Wait(source.running(), ""), *self.waits()]
+            self.cut_short = [Wait(source.running()), *self.waits()]
         super().abort(error)
 
     def call_exception_handler(self, context: dict[str, Any]) -> None:
@@ -118,6 +124,6 @@ def _wait_of(task: asyncio.Task[Any]) -> Wait:
     while frame := getattr(work, "cr_frame", None):
         frames.append((frame, frame.f_lineno))
         work = work.cr_await
-    inside = frames[-1][0].f_code.co_qualname if frames else ""
+    inside = tuple(frame.f_code.co_qualname for frame, _ in frames)
     in_call = any(isinstance(frame.f_locals.get("self"), Scenario) for frame, _ in frames)
     return Wait(source.in_frames(frames), inside, in_call)

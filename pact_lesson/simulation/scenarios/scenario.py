@@ -57,9 +57,9 @@ class Scenario(ABC):
         return Random(self.seed)
 
     @property
-    def calls_made(self) -> int:
-        """Also those that have no row in the timeline."""
-        return len(self.recorder.calls)
+    def extra_steps(self) -> int:
+        """The work of unusually costly calls so far, as steps of the event loop."""
+        return 0
 
     @property
     def size(self) -> int:
