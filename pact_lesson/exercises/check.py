@@ -63,9 +63,7 @@ def _verdict(function: Strategy, exercise: Exercise) -> Verdict:
         finding, clue, kinds = look_closer(function, exercise, finding, trial, attempt)
         suspected = finding.at(*finding.places, *(clue.places if clue else ()))
         proof = prove(function, exercise, case, suspected, kinds)
-        hint = proof.hint if proof and proof.repaired else None
-        if proof:
-            clue = None if hint else proof.hint
+        hint, clue = (proof.hint, None) if proof else (None, clue)
         verdict = Verdict(function, exercise, case, finding, hint, clue, printed=attempt.printed)
         if not finding.in_picture or not _is_legible(trial):
             return verdict

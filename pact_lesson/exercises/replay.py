@@ -49,7 +49,7 @@ class Watcher(WatchfulLoop):
 
     def create_task(self, coro: Any, **settings: Any) -> asyncio.Task[Any]:
         task = super().create_task(coro, **settings)
-        self.made_at[task] = source.running()
+        self.made_at[task] = source.running() if self.step else []  # not the line with `check`
         self._led_here[task] = (made := self.at_home(self.made_at[task])) and (made.guard() or made)
         return task
 

@@ -101,7 +101,7 @@ def proofs():
     module, repaired = sys.modules[check.__module__], []
 
     def prove(*arguments, usual=module.prove):
-        if (proof := usual(*arguments)) and proof.repaired:
+        if proof := usual(*arguments):
             repaired.append(proof.repaired)
         return proof
 

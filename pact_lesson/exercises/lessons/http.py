@@ -182,7 +182,6 @@ def _counts_what_was_sent(trial: Trial) -> Finding | None:
 email_everyone = exercise(
     _email_everyone,
     [
-        _campaign(4),
         _campaign(25),
         _campaign(45, latency=0.02),
         _campaign(0),

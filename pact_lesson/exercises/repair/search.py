@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
-from operator import itemgetter
 from types import CodeType, FunctionType
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from ...simulation.errors import from_service
 from ...simulation.runs.strategy import Strategy
 from ...words import say
 from ..judge import all_cases, expected, judge
-from ..parts import Case, Exercise, Finding, found
+from ..parts import Case, Exercise, Finding
 from ..rules.timing import calls_alike
 from ..running.quiet import quietly
 from . import edits, lines, slips
@@ -30,16 +29,11 @@ HALF_REPAIRS = 2  # how many edits that help, but not enough, get a second edit
 ONE = say("hint-proved", "With one small change there, your function passes every case.")
 SECOND = say("hint-second", "You also need a second change.")
 TWO = say("hint-proved-two", "With both changes, your function passes every case.")
-PARTLY = say(
-    "hint-partly",
-    "Look at this line. With one small change there, your function passes this case, but not all "
-    "the others.",
-)
 
 
 class Proof(NamedTuple):
     hint: Finding
-    repaired: Strategy | None  # if it passes every case. It is never shown: it is the answer
+    repaired: Strategy  # it is never shown: it is the answer
 
 
 def prove(
@@ -74,9 +68,6 @@ def prove(
             and (progress.cases or edit.hint.cause or unedited.ends)
         ):
             helpful.append((progress, edit))
-    for progress, edit in sorted(helpful, key=itemgetter(0), reverse=True):
-        if progress.cases:
-            return Proof(found("", PARTLY).at(*edit.told(code.filename).places), None)
     return None
 
 
