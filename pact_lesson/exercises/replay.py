@@ -65,7 +65,7 @@ class Watcher(WatchfulLoop):
         return home[-1] if home else self.last_line
 
     def hear(self, frame: FrameType, event: str, details: Any) -> bool:
-        if event == "line" and self.fatal is None:
+        if event == "line" and not (self.fatal or self.cut_short or self.stuck):  # not in cleanup
             self._lines += 1
             here = Place(frame.f_code.co_filename, frame.f_lineno)
             if frame.f_code is self._code:
@@ -108,7 +108,7 @@ def look_closer(
         bug := breakdowns.hidden_bug(trial, first.loop) or watcher.caught
     ):
         finding = breakdowns.crash(bug)
-    if finding.cause == "never awaited":
+    if finding.cause in ("never awaited", "blocking sleep"):  # their line is the mistake itself
         return Closer(finding, None, watcher.kinds)
     clue = breakdowns.forgotten(first)
     if finding.cause in ("swallowed error", "cancellation ignored") and watcher.handler:
