@@ -10,11 +10,13 @@ from collections.abc import Iterator
 from ..control.errors import described
 from ..simulation import slips
 from ..simulation.errors import Deadlock, Endless, from_service
+from ..simulation.runs.run import Run
 from ..simulation.steps.forgotten import awaited_a_value, given_as_one
 from ..words import Text, filled, listed, say
 from . import blanks, source
 from .parts import Finding, Trial, Wait, found
 from .rules.limits import MANY_CANCELLED
+from .rules.outcome import last_error
 from .running.attempt import Attempt
 from .running.loop import Stopped, WatchfulLoop
 from .script import OtherError
@@ -53,7 +55,7 @@ def breakdown(trial: Trial, loop: WatchfulLoop) -> Finding | None:
     if isinstance(error, Deadlock):
         return _deadlock(trial)
     if isinstance(error, Endless):
-        return _endless(trial, loop.cut_short)
+        return _endless(trial.run, loop.cut_short)
     for each in _leaves(error):
         if isinstance(each.__cause__, asyncio.CancelledError) and not from_service(each):
             return crash(each.__cause__)
@@ -140,19 +142,18 @@ def _deadlock(trial: Trial) -> Finding:
     return found("deadlock", text, slips.DEADLOCK, what).at(*list(lines)[:3])
 
 
-def _endless(trial: Trial, waits: list[Wait]) -> Finding:
+def _endless(run: Run, waits: list[Wait]) -> Finding:
     text = say("endless", "Your function did not end, so the check stopped it.")
+    why = last_error(run) if 2 * (run.failed + run.refused) > len(run.spans) else None
     # The outermost loop, because chance decides which inner line was running.
     for place in (place for wait in waits for place in wait.places):
         for node in place.statements():
             if isinstance(node, source.Loop):
                 inside = say("endless-loop", "It was still inside this loop.")
-                finding = found("no end", text, inside, in_picture=False)
+                finding = found("no end", text, why, inside, in_picture=False)
                 return finding.at(place._replace(line=node.lineno))
-    cancelled = filled(MANY_CANCELLED, calls=len(trial.run.spans), cancelled=trial.run.cancelled)
-    return found(
-        "no end", text, cancelled if 2 * trial.run.cancelled > len(trial.run.spans) else None
-    )
+    cancelled = filled(MANY_CANCELLED, calls=len(run.spans), cancelled=run.cancelled)
+    return found("no end", text, cancelled if 2 * run.cancelled > len(run.spans) else why)
 
 
 def _leaves(error: object) -> Iterator[BaseException]:

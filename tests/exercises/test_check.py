@@ -9,7 +9,7 @@ from time import sleep
 
 import pytest
 from exercises.mutants import mutants
-from exercises.printed import SOLUTIONS, answer, lines_shown
+from exercises.printed import SOLUTIONS, answer, lines_shown, without_hints
 
 from pact_lesson import pool
 from pact_lesson.exercises import check
@@ -53,7 +53,8 @@ def test_a_slip_is_seen_behind_an_except_that_hides_it(then, start_ticks, monkey
     monkeypatch.setattr(attempt, "PATIENCE", 0.1)
     usual = sys.gettrace()
     body = f"while True:\n        try: return await tasks[0]\n        except: {then}"
-    verdict = answer("one_by_one", f"async def f(tasks):\n    {body}")
+    with without_hints():
+        verdict = answer("one_by_one", f"async def f(tasks):\n    {body}")
     assert (verdict.finding.id, [place.line for place in verdict.finding.places]) == ("crash", [3])
     assert sys.gettrace() is usual
 

@@ -84,6 +84,28 @@ def test_a_needless_lock_is_told_to_go_and_not_to_move():
     assert list(texts(verdict))[1:4] == ["hint-needless", "hint-second", "hint-lost-update"]
 
 
+def test_a_line_that_has_a_condition_is_not_told_to_get_one():
+    assert SOLUTIONS["crawl"].changed("{0}", "set()").hint is None  # `if link:` would pass
+
+
+def test_results_that_were_cancelled_are_not_called_overwritten():
+    source = """
+async def f(tasks, concurrency=1, interval=0, fail_fast=True):
+    results = []
+    for number, batch in enumerate(split_into_batches(tasks, concurrency)):
+        await asyncio.sleep(interval if number else 0)
+        try:
+            results += await run_together(batch)
+        except Exception as error:
+            if fail_fast:
+                raise
+            results.append(error)
+    return results
+"""
+    with without_hints():
+        assert answer("pact", source).cause == "cancelled needlessly"
+
+
 def test_a_call_that_is_made_again_is_shown_the_except_that_led_to_it():
     verdict = SOLUTIONS["email_one"].changed("except httpx2.TransportError", "except Exception")
     assert any(place.is_except() for place in verdict.clue.places)
@@ -175,6 +197,8 @@ RATES = "    rates = Rates(requests=Rate(api.requests, per=60), tokens=Rate(api.
             ),
             {"no-rate"},
         ),
+        ("read_all", ("token == used", "token is None"), {"endless", "service-said"}),
+        ("delete_everyone", ("in api.remaining", "in range(len(api.remaining))"), {"no-call"}),
         ("crawl", ("queue.task_done()", "pass"), {"stuck-join"}),
         ("crawl", ("each.cancel()", "pass"), {"stuck-get"}),
         ("crawl", ("seen.add(link)", "seen.add(page)"), {"seen-when-found"}),

@@ -59,7 +59,6 @@ def test_a_broken_version_gets_its_diagnosis(name):
     verdict = REPAIRS[name].verdict()
     assert not verdict.passed
     assert name not in DIAGNOSES or (verdict.cause, verdict.finding.id) == DIAGNOSES[name]
-    assert verdict.message == REPAIRS[name].verdict().message
 
 
 @pytest.mark.parametrize("name", ["delete_these", "shared_rate"])

@@ -20,6 +20,12 @@ from ..values import brief, numbered
 class Accounts(DeleteUsers):
     """It stops the run at a wrong argument, where the real service would give an ordinary error."""
 
+    gone: int = 0  # so many of the first users were deleted earlier
+
+    @property
+    def remaining(self) -> list[int]:
+        return super().remaining[self.gone :]
+
     async def delete_user(self, user: int) -> int:
         if not isinstance(user, int) or user not in range(self.users):
             text = say(
@@ -55,7 +61,7 @@ async def _who_failed(tasks: Tasks) -> list[int]:
 
 
 async def _delete_everyone(api: DeleteUsers) -> list[Any]:
-    return await together(api.tasks(), fail_fast=False)
+    return await together([partial(api.delete_user, n) for n in api.remaining], fail_fast=False)
 
 
 def so_many_users(count: int) -> Text:
@@ -63,7 +69,11 @@ def so_many_users(count: int) -> Text:
 
 
 def _services() -> list[Case]:
-    return [Case((so_many_users(n),), Accounts(n), twists=n < 3) for n in (4, 12, 25, 1, 0)]
+    gone = say("case-gone", "users 0 and 1 are not in `api.remaining`")
+    return [
+        *(Case((so_many_users(n),), Accounts(n), twists=n < 3) for n in (4, 12, 25, 1, 0)),
+        Case((so_many_users(4), gone), Accounts(6, gone=2), twists=1),
+    ]
 
 
 delete_everyone = exercise(_delete_everyone, _services(), rules=AT_ONCE, row_names=USERS)

@@ -55,8 +55,8 @@ def _site(count: int, concurrency: int) -> Case:
 def _each_page_once(trial: Trial) -> Finding | None:
     text = say(
         "seen-when-found",
-        "Several pages link to it. A page must count as seen as soon as its link is found, and "
-        "not only when it has been read.",
+        "Several pages link to it. Every page, also page 0, must count as seen from the moment "
+        "when it is known, and not only when it has been read.",
     )
     return (finding := calls.repeated(trial)) and finding.and_says(text)
 

@@ -69,8 +69,9 @@ def _never_refused(trial: Trial) -> Finding | None:
     if vars(trial.case.scenario)["counts"] == "most":
         costs = say(
             "costs-not-given-back",
-            "Your `Rate` objects are right, so the slots took too few tokens. This service counts "
-            "the most that a call can cost, and it gives nothing back.",
+            "Your `Rate` objects are right, but they counted too few tokens. This service counts "
+            "the most that a call can cost, and gives nothing back. So a slot must take that "
+            "much, and must not call `settle`.",
         )
     return found("refused", *finding.texts[:2], costs)
 

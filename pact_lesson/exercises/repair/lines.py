@@ -136,6 +136,8 @@ def _moves_out(line: ast.stmt, code: Code) -> Iterator[Edit]:
 
 def conditions_missing(code: Code) -> Iterator[Edit]:
     for line in code.nodes():
+        if isinstance(code.parents.get(line), ast.If):
+            continue  # it has a condition already
         if isinstance(line, ast.Expr | ast.AugAssign | ast.Raise | ast.Break):
             for name in code.variables(line):
                 yield edit(ONLY_SOMETIMES, line, ast.If(expression(name), [line], []))

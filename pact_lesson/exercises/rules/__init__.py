@@ -11,6 +11,7 @@ def of_a_job(*schedule: Rule) -> tuple[Rule, ...]:
         outcome.escaped,
         calls.left_running,
         calls.lost,
+        calls.all_finished,
         outcome.lost_results,
         *schedule,
         calls.not_wanted,

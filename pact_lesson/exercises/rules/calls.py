@@ -126,7 +126,8 @@ def cancellations(trial: Trial) -> Finding | None:
 
 def all_finished(trial: Trial) -> Finding | None:
     cut = sorted(span.task for span in trial.run.spans if span.status == "cancelled")
-    return _cancelled_needlessly(trial, cut) if cut and not trial.expected.error else None
+    all_should = not (trial.expected.error or trial.expected.cancelled)
+    return _cancelled_needlessly(trial, cut) if cut and all_should else None
 
 
 def _cancelled_needlessly(trial: Trial, rows: list[int]) -> Finding:

@@ -27,10 +27,14 @@ def escaped(trial: Trial) -> Finding | None:
         error=brief(error),
         end=trial.run.duration,
     )
-    said = next(filter(None, reversed(trial.run.details.error)), None)
-    why = say("service-said", "The last error from the service was `{error}`", error=said)
-    is_news = said and not isinstance(error, ServiceError | OtherError)
-    return found("error escaped", text, why if is_news else None).at(*in_traceback(error)[-1:])
+    why = None if isinstance(error, ServiceError | OtherError) else last_error(trial.run)
+    return found("error escaped", text, why).at(*in_traceback(error)[-1:])
+
+
+def last_error(run: Run) -> Text | None:
+    if error := next(filter(None, reversed(run.details.error)), None):
+        return say("service-said", "The last error from the service was `{error}`", error=error)
+    return None
 
 
 def swallowed(trial: Trial) -> Finding | None:
