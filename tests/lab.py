@@ -44,7 +44,10 @@ class Lab:
 
     def command(self, name, wait=True):
         start = f"window.jupyterapp.commands.execute({name!r})"
-        self.page.evaluate(f"async () => {{ {'await' if wait else ''} {start} }}")
+        # Playwright has no time limit here, and a command never ends if its kernel has died.
+        limit = f"new Promise((_, fail) => setTimeout(fail, {5 * TIMEOUT}, 'It did not end'))"
+        script = f"await Promise.race([{start}, {limit}])" if wait else start
+        self.page.evaluate(f"async () => {{ {script} }}")
 
     def run_all(self):
         self.command("notebook:run-all-cells")
