@@ -131,13 +131,14 @@ def _evidence(error: BaseException) -> Text | None:
 
 def _deadlock(trial: Trial) -> Finding:
     waits = [wait for wait in trial.stuck if wait.places]
-    known = [wait for method in WAITS_FOR for wait in waits if method in wait.inside]
+    methods = [method for method in WAITS_FOR if any(method in wait.inside for wait in waits)]
+    known = [wait for method in methods for wait in waits if method in wait.inside]
     text = say(
         "deadlock",
         "Your function stopped at {end:.2f} s, and could never go on.",
         end=trial.run.duration,
     )
-    what = next((WAITS_FOR[m] for m in WAITS_FOR if known and m in known[0].inside), None)
+    what = WAITS_FOR[methods[0]] if methods else None
     lines = dict.fromkeys(wait.places[-1] for wait in known or waits[-1:])
     return found("deadlock", text, slips.DEADLOCK, what).at(*list(lines)[:3])
 

@@ -3,7 +3,9 @@
 Watching is slow, so the first run of each case isn't watched.
 """
 
+import ast
 import asyncio
+from collections import defaultdict
 from collections.abc import Sequence
 from types import FrameType
 from typing import Any, NamedTuple
@@ -35,7 +37,10 @@ class Watcher(WatchfulLoop):
         self._code = getattr(source.unwrapped(function), "__code__", None)
         self._filename = source.filename_of(function)
         self.handler: Place | None = None  # the `except` that last caught an error
-        self._led_here: dict[object, Place | None] = {}  # by asyncio task, since its last call
+        self._excepts = source.lines_with(ast.ExceptHandler, self._filename)
+        self._ifs = source.lines_with(ast.If, self._filename)
+        # For each asyncio task: the line that made it, or its decisions since its last call.
+        self._led_here: defaultdict[object, list[Place | None]] = defaultdict(list)
         self.kinds: dict[str, type] = {}  # each variable's type, as last seen
         self._raised_in: FrameType | None = None
         self._lines = 0
@@ -50,14 +55,16 @@ class Watcher(WatchfulLoop):
     def create_task(self, coro: Any, **settings: Any) -> asyncio.Task[Any]:
         task = super().create_task(coro, **settings)
         self.made_at[task] = source.running() if self.step else []  # not the line with `check`
-        self._led_here[task] = (made := self.at_home(self.made_at[task])) and (made.guard() or made)
+        if made := self.at_home(self.made_at[task]):
+            self._led_here[task].append(made.guard() or made)
         return task
 
     def note_call(self) -> None:
         task = asyncio.current_task()
         line = self.at_home([*self.made_at[task], *source.running()])
-        before = self._led_here.pop(task, None)
-        self.calls.append([line, before, line.guard(), *line.sources()] if line else [])
+        before = self._led_here.pop(task, [])
+        first_and_last = before[:1] + before[-1:]
+        self.calls.append([line, *first_and_last, line.guard(), *line.sources()] if line else [])
 
     def at_home(self, places: Sequence[Place]) -> Place | None:
         """The innermost line in the function's own cell. Other cells may hold the course's code."""
@@ -72,9 +79,10 @@ class Watcher(WatchfulLoop):
                 self.last_line = here
             if here.filename == self._filename and self._lines < FIRST_LINES:
                 self.kinds |= {name: type(value) for name, value in frame.f_locals.items()}
-            if frame is self._raised_in and here.filename == self._filename and here.is_except():
-                self.handler = self._led_here[asyncio.current_task(self)] = here
-                self._raised_in = None
+            if frame is self._raised_in and here in self._excepts:
+                self.handler, self._raised_in = here, None
+            if here in self._ifs or here in self._excepts:
+                self._led_here[asyncio.current_task(self)].append(here)
         elif event == "exception" and not isinstance(details[1], StopIteration):
             self._raised_in = frame
             if isinstance(details[1], SLIPS) and self.caught is None:

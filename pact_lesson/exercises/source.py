@@ -32,10 +32,6 @@ class Place(NamedTuple):
             if isinstance(node, ast.stmt) and node.lineno <= self.line <= (node.end_lineno or 0)
         ]
 
-    def is_except(self) -> bool:
-        nodes = _nodes(self.filename)
-        return any(isinstance(n, ast.ExceptHandler) and n.lineno == self.line for n in nodes)
-
     def names_read(self) -> list[str]:
         names = (
             n for n in _nodes(self.filename) if isinstance(n, ast.Name) and n.lineno == self.line
@@ -80,6 +76,10 @@ def _changed_by(line: ast.stmt) -> list[str]:
         ):
             return [node.id for node in ast.walk(target) if isinstance(node, ast.Name)]
     return []
+
+
+def lines_with(kind: type[ast.stmt | ast.ExceptHandler], filename: str) -> set[Place]:
+    return {Place(filename, node.lineno) for node in _nodes(filename) if isinstance(node, kind)}
 
 
 def is_own(filename: str) -> bool:

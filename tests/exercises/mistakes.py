@@ -852,6 +852,7 @@ CHANGES = [
         "attempt-wait",
         None,
     ),
+    ("email_one", ("< 500", "<= 500"), "error escaped", "escaped", "hint-operator"),
     ("email_one", ("range(8)", "range(9)"), "too many attempts", "over-the-attempts", "hint-one"),
     (
         "email_everyone",

@@ -106,9 +106,25 @@ async def f(tasks, concurrency=1, interval=0, fail_fast=True):
         assert answer("pact", source).cause == "cancelled needlessly"
 
 
-def test_a_call_that_is_made_again_is_shown_the_except_that_led_to_it():
-    verdict = SOLUTIONS["email_one"].changed("except httpx2.TransportError", "except Exception")
-    assert any(place.is_except() for place in verdict.clue.places)
+@pytest.mark.parametrize(
+    ("name", "right", "wrong"),
+    [
+        ("email_one", "except httpx2.TransportError:", "except Exception:"),
+        ("read_all", "if token == used:", "if token is None:"),
+    ],
+)
+def test_a_call_that_is_made_again_is_shown_the_decision_that_led_to_it(name, right, wrong):
+    with without_hints():
+        verdict = SOLUTIONS[name].changed(right, wrong)
+    assert any(str(place.quote()).endswith(wrong) for place in verdict.clue.places)
+
+
+def test_an_asyncio_task_is_not_said_to_run_only_when_awaited():
+    verdict = SOLUTIONS["paced"].changed(
+        "await asyncio.sleep(gap)", "asyncio.create_task(asyncio.sleep(gap))"
+    )
+    assert verdict.hint.id == "hint-await"
+    assert "slip-never-awaited" not in texts(verdict)
 
 
 def test_a_hint_does_not_give_the_answer():

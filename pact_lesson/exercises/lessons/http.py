@@ -11,17 +11,18 @@ import httpx2
 
 from ...control import Rate, Retry, http_status, pool, retry_after, with_limits
 from ...practice import PracticeAPI
-from ...practice.shop import Reply, Request, Target
-from ...words import Text, say, say_counted
+from ...practice.shop import Problem, Reply, Request, Target
+from ...words import Text, filled, say, say_counted
 from ..exercise import exercise
 from ..parts import Case, Finding, Trial
 from ..rules import ALL_DONE, calls, delivery, limits, outcome, timing
 from ..values import numbered, some
 
 ATTEMPTS = 8
-HOPELESS = ("ServiceError: 401", "ServiceError: 422")
+HOPELESS = ("ServiceError: 401", "ServiceError: 422", "ServiceError: 451")
 OUTAGE = say("case-outage", "the service is down for a few seconds")
 SLOW = say("case-slow-replies", "some replies take 8 s")
+STATUS = say("case-status", "the first reply has the status {status}")
 BAD = say("case-bad-address", "an address is not valid")
 
 
@@ -71,7 +72,7 @@ all_customers = exercise(
 
 
 def _may_pass(error: Exception) -> bool:
-    return isinstance(error, httpx2.TransportError) or http_status(429, 503, 504)(error)
+    return isinstance(error, httpx2.TransportError) or http_status(429, 500, 503, 504)(error)
 
 
 async def _email(client: httpx2.AsyncClient, customer: int) -> bool:
@@ -99,6 +100,17 @@ class Busy(PracticeAPI):
         for _ in range(self.quota if len(self.log) < 3 else 0):
             self._state.quota.admit(self.recorder.now())
         return await super().answer(request)
+
+
+@dataclass(frozen=True, repr=False)
+class Faulty(PracticeAPI):
+    """Its first reply has a status that the practice API never sends."""
+
+    status: int = 500
+
+    def _check_outage(self, target: Target, now: float) -> None:
+        if not self.log:
+            raise Problem(self.status, "The email was not sent.")
 
 
 def _signed_in(api: PracticeAPI) -> httpx2.AsyncClient:
@@ -132,6 +144,7 @@ email_one = exercise(
         _one_customer(say("case-wrong-key", "the key is wrong"), key="another"),
         _one_customer(say("case-down", "the service never comes back"), outage=1e9),
         _one_customer(say("case-busy", "the first three calls are refused"), kind=Busy),
+        *(_one_customer(filled(STATUS, status=n), kind=Faulty, status=n) for n in (500, 451)),
         replace(
             _one_customer(say("case-next-customer", "afterwards it is called for customer 3")),
             then={"customer": 3},
@@ -168,6 +181,11 @@ def _in_good_time(trial: Trial) -> Finding | None:
     return None if trial.expected.error else limits.slower_than(trial, 2 * trial.expected.end + 5)
 
 
+def _never_refused(trial: Trial) -> Finding | None:
+    text = say("every-call-counts", "Every call counts, also a page or a retry.")
+    return (finding := limits.never_refused(trial)) and finding.and_says(text)
+
+
 def _counts_what_was_sent(trial: Trial) -> Finding | None:
     if (finding := outcome.results(trial)) and (bad := trial.run.facts["bad"]):
         text = say(
@@ -187,11 +205,11 @@ email_everyone = exercise(
         _campaign(0),
         _campaign(25, BAD, bad=0.1),
         _campaign(25, OUTAGE, outage=3),
-        _campaign(25, SLOW, slow=0.35),
+        _campaign(25, SLOW, slow=0.35, seed=6),  # over 10 timeouts, but at most 2 for a customer
         _campaign(5, say("case-down", "the service never comes back"), outage=1e9),
     ],
     rules=(
-        limits.never_refused,
+        _never_refused,
         delivery.none_twice,
         partial(delivery.hopeless_once, errors=HOPELESS),
         outcome.escaped,

@@ -129,7 +129,8 @@ def _keeping_to(limits_of: Callable[[Trial], Limits]) -> tuple[Rule, ...]:
         text = _crowd(trial.run, limits_of(trial)) or _crowd_arriving(trial, limits_of(trial))
         if text is None:
             return None
-        return found("over the rate", text, limits.rates_used(trial))
+        none = say("no-rate", "Your function took no slot from a `Rate`.")
+        return found("over the rate", text, limits.rates_used(trial) or none)
 
     def no_needless_wait(trial: Trial) -> Finding | None:
         return _needless_wait(trial, limits_of(trial))

@@ -19,6 +19,7 @@ MISSING_AWAIT = found(
     say("hint-await", "An `await` is missing before `{code}`."),
     slips.NEVER_AWAITED,
 )
+NOT_WAITED_FOR = found("never awaited", MISSING_AWAIT.texts[0])  # that work runs without it
 NEEDLESS_AWAIT = found(
     "not awaitable", say("hint-no-await", "Remove the `await` from `{code}`."), slips.NOT_AWAITABLE
 )
@@ -149,7 +150,8 @@ def _in_expression(node: ast.expr, code: Code, has_crashed: bool) -> Iterator[Ed
         case ast.Call(function, arguments):
             yield from _in_call(node, code)
             if not isinstance(parent, ast.Await):
-                yield edit(MISSING_AWAIT, node, ast.Await(node))
+                makes_a_task = code.value_of(function) in (asyncio.create_task, asyncio.gather)
+                yield edit(NOT_WAITED_FOR if makes_a_task else MISSING_AWAIT, node, ast.Await(node))
                 later = changed(node, func=expression("_partial_"), args=[function, *arguments])
                 yield edit(CALLED_EARLY, node, later if arguments or node.keywords else function)
             if not isinstance(parent, ast.Await | ast.Expr):

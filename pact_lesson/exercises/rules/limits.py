@@ -53,11 +53,7 @@ def rates_used(trial: Trial) -> Text | None:
     if trial.rates:
         names = listed(f"`{name}`" for name in trial.rates)
         return say("rates-used", "Your function took its slots from {names}.", names=names)
-    return (
-        say("no-rate", "Your function took no slot from a `Rate`.")
-        if trial.expected_rates
-        else None
-    )
+    return None
 
 
 def too_slow(trial: Trial) -> Finding | None:
