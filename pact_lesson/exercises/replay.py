@@ -63,8 +63,7 @@ class Watcher(WatchfulLoop):
         task = asyncio.current_task()
         line = self.at_home([*self.made_at[task], *source.running()])
         before = self._led_here.pop(task, [])
-        first_and_last = before[:1] + before[-1:]
-        self.calls.append([line, *first_and_last, line.guard(), *line.sources()] if line else [])
+        self.calls.append([line, *before[:1], *before[-1:]])
 
     def at_home(self, places: Sequence[Place]) -> Place | None:
         """The innermost line in the function's own cell. Other cells may hold the course's code."""
@@ -157,7 +156,8 @@ def _parting(
             moment=theirs.start,
             row=trial.name(theirs.task),
         )
-        return _clue(text, *next(iter(watcher.calls[trial.run.spans.index(theirs) :]), ()))
+        line, *before = next(iter(watcher.calls[trial.run.spans.index(theirs) :]), [None])
+        return line and _clue(text, line, *before, line.guard(), *line.sources())
     text = say(
         "parts-ending",
         "Your function ended at {moment:.2f} s. The code below led to that end.",

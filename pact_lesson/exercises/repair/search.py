@@ -22,7 +22,8 @@ from .harmless import is_harmless
 # The budget is in steps of the event loop, so that it doesn't depend on the computer's speed.
 STEPS = 240_000
 # Other work counts as the number of steps that take about as long.
-STEPS_FOR_EACH_RUN, STEPS_FOR_EACH_CALL_OR_TASK, STEPS_FOR_EACH_NODE = 80, 10, 1
+STEPS_FOR_EACH_RUN, STEPS_FOR_EACH_NODE = 80, 1
+STEPS_FOR_EACH_PART = 10  # a call, an asyncio task or a slot of a rate
 SECONDS = 15  # a second limit, for code whose steps are very slow
 MOST_SUMS = 250  # how many edits of arithmetic to try before pairs of edits
 HALF_REPAIRS = 2  # how many edits that help, but not enough, get a second edit
@@ -115,8 +116,9 @@ class _Search:
         function = self._code.function(compiled)
         finding, attempt, trial = judge(function, self._exercise, case, most_steps)
         loop, error = attempt.loop, trial.run.error
-        self._steps += loop.steps
-        self._steps += STEPS_FOR_EACH_CALL_OR_TASK * (len(trial.run.spans) + len(loop.tasks))
+        slots = sum(len(rate.times) for rate in trial.run.slots)
+        parts = len(trial.run.spans) + len(loop.tasks) + slots
+        self._steps += loop.steps + parts * STEPS_FOR_EACH_PART
         # An edit that passes by leaving a coroutine unawaited would be bad advice.
         if finding is None and loop.steps <= most_steps and not loop.forgotten:
             return None
