@@ -88,7 +88,7 @@ class PracticeAPI(Scenario):
 
     @property
     def extra_steps(self) -> int:
-        return 30 * len(self.log)  # the time that httpx2 takes for a request
+        return 50 * len(self.log)  # the time that httpx2 takes for a request
 
     def tasks(self) -> list[Task[Any]]:
         """Email every customer. An error status raises `httpx2.HTTPStatusError`."""
