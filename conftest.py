@@ -1,4 +1,9 @@
 import signal
+import sys
+from functools import partialmethod
+from tempfile import TemporaryDirectory
+
+from jupyter_client import KernelManager
 
 
 def pytest_collectstart(collector):
@@ -6,6 +11,14 @@ def pytest_collectstart(collector):
     if collector.path.suffix == ".ipynb" and hasattr(collector, "skip_compare"):
         collector.skip_compare += ("text/html",)
 
+
+# Jupyter picks a kernel's ports before the kernel binds them, and a test in another process may
+# take one meanwhile. Sockets in a folder of this process's own can't be taken.
+if sys.platform != "win32":
+    SOCKETS = TemporaryDirectory()
+    KernelManager.__init__ = partialmethod(
+        KernelManager.__init__, transport="ipc", ip=f"{SOCKETS.name}/kernel"
+    )
 
 # A shell starts its background jobs with Ctrl-C ignored, and the tests of Stop would never end.
 signal.signal(signal.SIGINT, signal.default_int_handler)
