@@ -170,7 +170,8 @@ def _leading_to(line: Place | None) -> list[Place | None]:
     """The lines that gave this one its values, and then those that decided whether it runs."""
     if line is None:
         return []
-    return [*line.sources(), *(each.guard() for each in (line, *line.sources()))]
+    sources = line.sources()
+    return [*sources, *(each.guard() for each in (line, *sources))]
 
 
 def _vagueness(wait: Wait) -> int:
