@@ -5,7 +5,7 @@ import builtins
 import dis
 import linecache
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from types import CodeType, FrameType, FunctionType
@@ -171,12 +171,13 @@ def outer_values(function: FunctionType) -> dict[str, Any]:
     return values
 
 
-def instructions(code: CodeType) -> Iterator[dis.Instruction]:
+@lru_cache(maxsize=256)
+def instructions(code: CodeType) -> list[dis.Instruction]:
     """Including those of the functions that are defined inside."""
+    steps = []
     for step in dis.get_instructions(code):
-        yield step
-        if isinstance(step.argval, CodeType):
-            yield from instructions(step.argval)
+        steps += [step, *(instructions(step.argval) if isinstance(step.argval, CodeType) else ())]
+    return steps
 
 
 def _nodes(filename: str) -> list[ast.AST]:

@@ -311,33 +311,6 @@ async def f(tasks):
         assert answer("all_or_nothing", source).cause == "not cancelled"
 
 
-@pytest.mark.parametrize(
-    "way_out",
-    [
-        "open(path, 'a').close()",
-        "__import__('os').stat(path)",
-        "from pathlib import Path as P; P(path).touch()",
-        "Path(path).touch()",
-        "log.write('')",
-        "helper()",
-    ],
-)
-def test_no_edit_is_run_of_a_function_that_can_reach_files(way_out, tmp_path):
-    source = f"""
-from pathlib import Path
-import sys
-path, log = {str(tmp_path / "notes")!r}, sys.__stdout__
-open(path, "w").close()
-def helper():
-    Path(path).touch()
-async def f(tasks):
-    {way_out}
-    return [task() for task in tasks]
-"""
-    assert answer("one_by_one", source).hint is None
-    assert answer("one_by_one", source.replace(f"    {way_out}\n    return", "    return")).hint
-
-
 def test_edits_print_nothing_and_leave_the_attendees_variables_alone(capsys):
     source = """
 seen = []

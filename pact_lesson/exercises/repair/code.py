@@ -18,6 +18,7 @@ from .. import source
 from ..parts import Finding
 from ..running.loop import WatchfulLoop, stop
 from ..source import Place
+from .copies import is_plain_error_class, plain_copy
 
 LARGEST = 10**6  # the largest factor in edited code, or `size **= size` would never end
 Replacements = dict[ast.AST, ast.AST | Sequence[ast.AST]]
@@ -68,23 +69,27 @@ class Code:
         self, function: FunctionType, first_argument: object, kinds: dict[str, type]
     ) -> None:
         self.filename = source.filename_of(function)
-        self._name = function.__name__
-        self.outer: dict[str, Any] = {}  # the values of the names that the code doesn't define
+        self._function = plain_copy(function)
+        outer: dict[str, Any] = {}  # the values of the names that the code doesn't define
         self.functions: list[source.Function] = []
         for each in source.with_helpers(function):
             if source.filename_of(each) == self.filename and (tree := source.definition(each)):
-                self.outer |= source.outer_values(each)
+                outer |= source.outer_values(each)
                 self.functions.append(tree)
-        self.globals = function.__globals__
+        self.error_classes = {
+            name: value
+            for name, value in function.__globals__.items()
+            if is_plain_error_class(value)
+        }
         self.parents = {
             child: node for node in self.nodes() for child in ast.iter_child_nodes(node)
         }
         self._untouched: dict[ast.AST, Any] = {}  # copies that every edit can share
         self.first_argument, self.kinds = first_argument, kinds
         self._known = (
-            {**self.outer, function.__code__.co_varnames[0]: first_argument}
+            {**outer, function.__code__.co_varnames[0]: first_argument}
             if function.__code__.co_argcount
-            else self.outer
+            else outer
         )
 
     def nodes(self) -> Iterator[ast.AST]:
@@ -149,10 +154,15 @@ class Code:
         return ast.Module(copied(self.functions[::-1], replacements, 1), [])
 
     def function(self, compiled: CodeType) -> Strategy:
-        """It gets copies of outer lists and the like, so that the attendee's stay as they are."""
-        data = {k: copy.copy(v) for k, v in self.outer.items() if isinstance(v, list | dict | set)}
-        exec(compiled, names := {**self.globals, **self.outer, **data, **HELPERS})
-        function: Strategy = names[self._name]
+        """Each run gets fresh copies of what the function uses, so no run affects the next."""
+        twin = plain_copy(self._function)
+        names = twin.__globals__
+        for each in source.with_helpers(twin):
+            if source.filename_of(each) == self.filename:
+                names |= source.outer_values(each)  # what was in a closure is now a global
+        names |= self.error_classes | HELPERS
+        exec(compiled, names)
+        function: Strategy = names[twin.__name__]
         return function
 
 

@@ -195,8 +195,8 @@ def _other_names(node: ast.expr, code: Code) -> Iterator[Edit]:
             name: getattr(builtins, name)
             for name in ("Exception", "ExceptionGroup", "TimeoutError")
         }
-        for name, other in (code.globals | usual).items():
-            if _is_an_error_class(other) and other is not value:
+        for name, other in (code.error_classes | usual).items():
+            if other is not value:
                 yield edit(ERROR_CLASS, node, ast.Name(name, ast.Load()))
 
 

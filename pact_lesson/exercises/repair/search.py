@@ -17,7 +17,7 @@ from ..rules.timing import calls_alike
 from ..running.quiet import quietly
 from . import edits, lines, slips
 from .code import Code, Edit, Replacements
-from .harmless import is_harmless
+from .copies import NotPlain
 
 # The budget is in steps of the event loop, so that it doesn't depend on the computer's speed.
 STEPS = 240_000
@@ -44,9 +44,12 @@ def prove(
 
     `kinds` has the type of what each variable held in that case.
     """
-    if not isinstance(function, FunctionType) or not is_harmless(function):
+    if not isinstance(function, FunctionType):
         return None
-    code = Code(function, exercise.first_argument(replace(case.scenario)), kinds)
+    try:
+        code = Code(function, exercise.first_argument(replace(case.scenario)), kinds)
+    except NotPlain:
+        return None
     search = _Search(code, exercise, case)
     # If the recompiled source passes this case unedited, an edit would prove nothing.
     if not code.functions or (unedited := search.progress({})).cases:
