@@ -13,6 +13,9 @@ const model = {
   save_changes() {},
 };
 let shown = "";
+/** @type {any} */
+let stopDrawing = () => {};
+const otherTabs = new BroadcastChannel("pact-board");
 
 /** JSON has no bytes. @param {string} _ @param {any} part */
 function withBytes(_, part) {
@@ -61,7 +64,16 @@ async function update() {
   if (!state.scene) return;
   [model.values.scene, shown] = [state.scene, state.picture];
   if (model.listeners["change:scene"]) model.listeners["change:scene"]();
-  else live.render(/** @type {any} */ ({ model, el: byId("picture") }));
+  else stopDrawing = live.render(/** @type {any} */ ({ model, el: byId("picture") }));
+}
+
+/** Remove everything that may hold a name, without asking the room, which may be away. */
+function hideNames() {
+  byId("names").checked = false;
+  fill("people", []);
+  stopDrawing();
+  byId("picture").replaceChildren();
+  [model.listeners, shown] = [{}, ""];
 }
 
 /** @param {() => Promise<unknown>} action */
@@ -74,6 +86,12 @@ async function showingTrouble(action) {
   }
 }
 
+otherTabs.addEventListener("message", hideNames);
+byId("names").addEventListener("change", () => {
+  if (byId("names").checked) return;
+  hideNames();
+  otherTabs.postMessage("hide the names");
+});
 document.querySelector("nav")?.addEventListener("change", ({ target }) => {
   const { name, value } = /** @type {HTMLInputElement} */ (target);
   if (name === "part") for (const id of ["class", "game"]) byId(id).hidden = id !== value;
