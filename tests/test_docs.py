@@ -19,6 +19,7 @@ EXAMPLE = re.compile(r"```python\n(.*?)```(?:\n\n```text\n(.*?)```)?", re.S)
         "docs/practice.md",
         "tests/released/v1/examples.md",
         "tests/released/v2/examples.md",
+        "tests/released/v3/examples.md",
     ],
 )
 def test_the_examples_print_what_the_page_says(page, capsys):

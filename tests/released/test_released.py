@@ -1,4 +1,4 @@
-"""Attendees keep their notebooks. `v1` holds the code cells of 0.1.0's, and `v2` of 0.2.0's."""
+"""Attendees keep their notebooks. `v1` holds the code cells of 0.1.0's, and so on."""
 
 from pathlib import Path
 
