@@ -1,25 +1,27 @@
 """Refusals and time under a sliding quota, beside other limiters. On the virtual clock."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from statistics import mean
 
 from helpers import defined_in
 
-from pact_lesson import DeleteUsers, LogNormal, across_seeds, pact, simulate
+from pact_lesson import DeleteUsers, LogNormal, across_seeds, pact
 
 WORKLOAD = DeleteUsers(200, latency=LogNormal(0.2, 0.6))
 TRANSITS = (0.01, 0.05, 0.2, 1)
 
 
-def best_schedule(seed):
-    """Ten calls on each whole second, in order, with no transit."""
-    run = simulate(pact, replace(WORKLOAD, seed=seed, quota=200), concurrency=200)
-    return max(span.task // 10 + span.end for span in run.spans)
+@cache
+def best_time(api, seeds=20):
+    """Ten calls on each whole second, in order, with no transit: the mean over the seeds."""
+    unlimited = replace(api, quota=api.users, transit=0)
+    runs = across_seeds(pact, unlimited, seeds=seeds, concurrency=api.users).runs
+    return mean(max(span.task // 10 + span.end for span in run.spans) for run in runs)
 
 
 def measure():
-    best = mean(map(best_schedule, range(20)))
+    best = best_time(WORKLOAD)
     # The limiters are wrapped exactly as the elective on libraries shows them.
     limiters = defined_in("elective_libraries")["limiters"]
     rows = {

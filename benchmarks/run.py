@@ -8,6 +8,7 @@ from pathlib import Path
 
 PARTS = (
     "quota",
+    "slow_replies",
     "learning",
     "overhead",
     "scale",

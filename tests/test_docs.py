@@ -2,10 +2,17 @@ import re
 import tomllib
 
 import pytest
+from exercises.printed import run_cell
 from helpers import ROOT
 
 PAGES = [*ROOT.glob("*.md"), *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"```python\n(.*?)```(?:\n\n```text\n(.*?)```)?", re.S)
+
+
+def without_sentences(text):
+    """A verdict keeps its cause and a timeout its seconds, but their words may change."""
+    text = re.sub(r"(?s)(not yet \(.*?\)).*", r"\1", text)
+    return re.sub(r"(?:No reply within|Timed out after) ([\d.]+ s)[^'\n]*", r"\1", text)
 
 
 @pytest.mark.parametrize(
@@ -26,12 +33,10 @@ def test_the_examples_print_what_the_page_says(page, capsys):
     examples, names = EXAMPLE.findall((ROOT / page).read_text(encoding="utf-8")), {}
     assert examples
     for source, printed in examples:
-        exec(source, names)
+        run_cell(source, names)
         out = capsys.readouterr().out
-        if "released" in page:  # a verdict keeps its cause, but its sentences may be reworded
-            out, printed = (
-                re.sub(r"(?s)(not yet \(.*?\)).*", r"\1", text) for text in (out, printed)
-            )
+        if "released" in page:
+            out, printed = without_sentences(out), without_sentences(printed)
         assert out == printed
 
 

@@ -233,11 +233,13 @@ def test_the_stop_button_ends_a_search_that_cannot_end(kernel):
     assert execute(client, source, manager.interrupt_kernel)["ename"] == "KeyboardInterrupt"
 
 
-def test_the_stop_button_lets_a_resumable_job_in_a_cell_finish_its_open_calls(kernel, tmp_path):
+def test_the_stop_button_lets_a_resumable_job_finish_its_open_calls_and_ends_the_cell(
+    kernel, tmp_path
+):
     manager, client = kernel
     source = f"""
 import asyncio, logging, signal
-from pact_lesson import resumable, saved
+from pact_lesson import last_report, resumable, saved
 logging.disable()
 path, called = {str(tmp_path / "results.jsonl")!r}, []
 async def call(item):
@@ -245,10 +247,12 @@ async def call(item):
     if item == 5:
         print("running", flush=True)
     await asyncio.sleep(0.2)
-report = await resumable(call, range(10_000), path, 3)
-assert "interrupted" in report.stopped and sorted(dict(saved(path))) == called
+await resumable(call, range(10_000), path, 3)
+called.append("the next line")
 """
-    assert execute(client, source, manager.interrupt_kernel)["status"] == "ok"
+    assert execute(client, source, manager.interrupt_kernel)["ename"] == "CancelledError"
+    source = "assert sorted(dict(saved(path))) == called == list(range(last_report(path).done))"
+    assert execute(client, source)["status"] == "ok"
 
 
 @pytest.mark.parametrize("after", ["", "print('next')", "1 + 1"])

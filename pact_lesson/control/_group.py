@@ -2,76 +2,53 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sized
-from typing import Self
+from typing import Self, cast
 
-from ._activity import Activity, Pause
 from .errors import add_note, described
 
 
-class Worker:
-    """One asyncio.Task of a group. Without an activity, its call is open from start to end."""
-
-    task: asyncio.Task[None]
-    activity: Activity | None = None
-    reads_source = False  # it only fetches tasks, so it never counts as having a call open
-    stopped = cancelled = False
-
-    def stop(self, cancel_call: bool) -> None:
-        """Let no call start, and cancel the task as soon as it has none open."""
-        has_call = True
-        if activity := self.activity:
-            activity.stopping = activity.stopping or activity.loop.create_future()
-            # Check again on the loop's next turn, so that cancelling can't hide a call's error.
-            activity.on_change = lambda: activity.loop.call_soon(self.stop, False)
-            has_call = activity.parts > 0 and not activity.idle and not self.reads_source
-        # Only once: a second cancellation would cut a task's cleanup short.
-        if not self.cancelled and (cancel_call or not has_call):
-            self.task.cancel()
-            self.let_waiters_go()
-
-    def let_waiters_go(self) -> None:
-        self.cancelled = True
-        if self.activity and self.activity.stopping:
-            self.activity.stopping.cancel()
-
-
 class Group:
-    """Workers that stop together, and never outlive their `async with` block.
+    """Asyncio tasks that stop together, and never outlive their `async with` block.
 
     Unlike a TaskGroup, it stops in the very step in which a task fails, raises that task's
     own exception, and never cancels the code inside the block. With `fail_fast`, an error
-    cancels the open calls too; without, they finish first. A pool's group has a `pause`, and
-    follows the activities of its workers.
+    cancels the open calls too; without, they finish first.
     """
 
-    def __init__(self, fail_fast: bool, pause: Pause | None = None) -> None:
+    def __init__(self, fail_fast: bool) -> None:
         self.fail_fast = fail_fast
-        self.stopping = False  # no call may start
+        self.stopping = False  # no task may start
         self.news = asyncio.Event()
-        self._workers: dict[asyncio.Task[None], Worker] = {}
         self.before_raising: Callable[[BaseException], None] = lambda error: None
-        self.pause = pause
+        self._running: dict[asyncio.Task[None], None] = {}  # a set that keeps its order
+        self._cancelled: set[asyncio.Task[None]] = set()
         self._errors: list[BaseException] = []
 
     def start(
-        self, work: Callable[..., Awaitable[None]], *args: object, reads_source: bool = False
-    ) -> None:
-        if not self.stopping:
-            worker = Worker()
-            if self.pause:
-                worker.activity = Activity(asyncio.get_running_loop())
-                worker.activity.pause, worker.reads_source = self.pause, reads_source
-            worker.task = asyncio.create_task(self._watch(worker, work, *args))
-            self._workers[worker.task] = worker
+        self, work: Callable[..., Awaitable[None]], *args: object
+    ) -> asyncio.Task[None] | None:
+        if self.stopping:
+            return None
+        task = asyncio.create_task(self._watch(work, *args))
+        if not task.done():  # an eager task may have ended already
+            self._running[task] = None
+        return task
 
     def stop(self, cancel_calls: bool) -> None:
-        """Start no more calls, and end every worker that has none open."""
         self.stopping = True
-        for worker in self._workers.values():
-            if not worker.stopped:
-                worker.stopped = True
-                worker.task.add_done_callback(self._leave)  # _watch won't run if cancelled early
-            worker.stop(cancel_calls)
+        if cancel_calls:
+            for task in self._running:
+                self.cancel(task)
+
+    def cancel(self, task: asyncio.Task[None]) -> None:
+        """Only once, since a second cancellation would cut a task's cleanup short."""
+        if not self.was_cancelled(task):
+            self._cancelled.add(task)
+            task.add_done_callback(self._leave)  # `_watch` never runs if it has not begun yet
+            task.cancel()
+
+    def was_cancelled(self, task: asyncio.Task[None]) -> bool:
+        return task in self._cancelled
 
     def fail(self, error: BaseException) -> None:
         """Stop, and raise this error at the end."""
@@ -80,8 +57,8 @@ class Group:
             self.stop(cancel_calls=self.fail_fast)
 
     async def wait(self, until: Sized = ()) -> None:
-        """Wait until the workers have ended, or there is something in `until`."""
-        while self._workers and not until:
+        """Wait until the tasks have ended, or there is something in `until`."""
+        while self._running and not until:
             self.news.clear()
             await self.news.wait()
 
@@ -92,7 +69,7 @@ class Group:
         if leaving is not None and not isinstance(leaving, GeneratorExit):
             self._errors.insert(0, leaving)
         self.stop(cancel_calls=True)
-        while self._workers:
+        while self._running:
             try:
                 await self.wait()
             except asyncio.CancelledError as cancellation:  # raised once the workers have ended
@@ -110,11 +87,7 @@ class Group:
                     add_note(error, f"Also raised, while stopping: {described(other)}")
             raise error
 
-    async def _watch(
-        self, worker: Worker, work: Callable[..., Awaitable[None]], *args: object
-    ) -> None:
-        if worker.activity:
-            worker.activity.host()
+    async def _watch(self, work: Callable[..., Awaitable[None]], *args: object) -> None:
         try:
             await work(*args)
         except GeneratorExit:  # the loop is gone, so there is nobody left to tell
@@ -126,13 +99,11 @@ class Group:
             self._errors.append(error)
             if not isinstance(error, Exception) or (self.fail_fast and not self.stopping):
                 self.stop(cancel_calls=True)
-        self._leave(worker.task)
+        self._leave(cast(asyncio.Task[None], asyncio.current_task()))
 
     def _leave(self, task: asyncio.Task[None]) -> None:
-        if (worker := self._workers.pop(task, None)) and worker.activity:
-            worker.activity.ended = True
-            worker.let_waiters_go()
-        if not self._workers:
+        self._running.pop(task, None)
+        if not self._running:
             self.news.set()
 
 

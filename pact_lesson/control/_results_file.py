@@ -2,56 +2,100 @@
 
 import json
 import os
-import sys
+import textwrap
 from collections import deque
 from collections.abc import Iterable, Iterator
 from io import FileIO
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-FORMAT, VERSION = "pact-results", 1
-START = b'{"item": '  # of every outcome's line
+from ._lock import lock, unlock
+from ._values import key_of
+
+FORMAT, VERSION = "pact-results", 2
+STARTS = (b'{"item": ', b'{"format": ')  # every line that we write begins with one of these
 Record = dict[str, Any]
 FilePath = str | os.PathLike[str]
-_encode = json.JSONEncoder(ensure_ascii=False).encode
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
-def read(path: FilePath) -> Iterator[Record]:
-    """Each outcome. A last line that a kill cut short is left out."""
-    with open(path, "rb") as file:
-        for _, record in _lines(file, path):
-            if record:
-                yield record
+class Line(NamedTuple):
+    number: int
+    end: int  # where in the file the next line begins
+    text: bytes
+    record: Record  # an outcome has the key "item". Any other record is a header
+
+
+def read(file: Iterable[bytes], path: FilePath) -> Iterator[Line]:
+    """Each line that isn't blank. A last line that a kill cut short is left out."""
+    end, has_begun = 0, False
+    for number, text in enumerate(file, start=1):
+        end += len(text)
+        if not text.strip():
+            continue
+        # After a power cut, the end of a file may be zeros.
+        may_be_cut = has_begun and not text.endswith(b"\n")
+        written = text.rstrip(b"\0") if may_be_cut else text
+        try:
+            record = json.loads(written.decode("utf-8-sig"))
+        except UnicodeDecodeError as error:
+            if not (may_be_cut and error.reason == "unexpected end of data"):
+                raise _not_utf_8(number, path) from None
+            record = None
+        except ValueError:
+            record = None
+        record = record if isinstance(record, dict) else {}
+        if not has_begun or "format" in record:
+            _check_header(record, path)
+        elif "item" not in record or record.keys().isdisjoint(("result", "error", "unsaved")):
+            if may_be_cut and any(start.startswith(written[: len(start)]) for start in STARTS):
+                return
+            raise ValueError(
+                f"Line {number} of {path} is not an outcome. Correct or delete that line. "
+                "The file has not been changed."
+            )
+        has_begun = True
+        yield Line(number, end - len(text) + len(written), written, record)
 
 
 class Writer:
-    """Adds to a file that no other job is using. Call `read` first."""
+    """Adds to a file that no other job is using. Go through `read` first."""
 
-    def __init__(self, path: FilePath) -> None:
-        self._path = Path(path).absolute()
-        self._path.parent.mkdir(parents=True, exist_ok=True)
+    def __init__(self, path: FilePath, job_version: Any) -> None:
+        """`job_version` is the user's `version`, as JSON."""
+        self._path, self._job_version = str(Path(path).absolute()), job_version
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
         self._file = self._open()
         self._size = 0  # up to the end of the last whole line
         self.was_changed = False  # by somebody else, so it may have lost outcomes
 
     def read(self) -> Iterator[Record]:
-        """Yield each outcome. Repair a cut-off last line only after the rest has proved valid."""
-        last, size = b"", 0
+        """Yield each outcome. The file is changed only after all of it has proved valid."""
+        header = last = None
         with open(self._path, "rb") as file:
-            for last, record in _lines(file, self._path):
-                size += len(last)
-                if record:
-                    yield record
-        self._size = self._file.truncate(size)
-        if not size:
-            self._write({"format": FORMAT, "version": VERSION})
-        elif not last.endswith(b"\n"):
+            for last in read(file, self._path):
+                if "item" in last.record:
+                    yield last.record
+                else:
+                    header = last
+        if header and "job" in header.record:
+            self._check_job_version(header)
+        self._size = self._file.truncate(last.end if last else 0)
+        if last and not last.text.endswith(b"\n"):
             self._size += self._file.write(b"\n")
+        # The file only grows, so a later header takes the place of an earlier one.
+        ours = {"format": FORMAT, "version": VERSION}
+        if self._job_version is not None:
+            ours["job"] = self._job_version
+        if not header or header.record["version"] < VERSION or ours.keys() > header.record.keys():
+            self._write(ours)
+        # On some file systems, a file gets another identity when it is no longer empty.
+        self._identity = os.fstat(self._file.fileno())
 
     def add(self, record: Record) -> None:
         if not self._is_as_we_left_it():  # an editor saves by putting a new file in its place
             self.was_changed = True
-            self._file.close()
+            self.close()
             self._file = self._open()
             deque(self.read(), maxlen=0)
         self._write(record)
@@ -60,22 +104,29 @@ class Writer:
         if not self._file.closed:
             with self._file:
                 os.fsync(self._file.fileno())
+                unlock(self._file)
+
+    def _check_job_version(self, header: Line) -> None:
+        if key_of(header.record["job"]) != key_of(self._job_version):
+            theirs = textwrap.shorten(_encode(header.record["job"]), 200)
+            ours = "none" if self._job_version is None else "another"
+            raise ValueError(
+                f"{self._path} has the results of the version {theirs}, and this run has {ours}. "
+                "To go on with that job, pass the same version. To start again, name a new file. "
+                f'If the results are still good, delete "job" and its value from line '
+                f"{header.number}. The file has not been changed."
+            )
 
     def _open(self) -> FileIO:
         file = FileIO(self._path, "a")
-        try:
-            _lock(file)
-        except (BlockingIOError, PermissionError):
+        if not lock(file):
             file.close()
-            raise ValueError(
-                f"Another job is using {self._path}. Let it end, or stop it."
-            ) from None
-        self._identity = os.fstat(file.fileno())
+            raise ValueError(f"Another job is using {self._path}. Let it end, or stop it.")
         return file
 
     def _is_as_we_left_it(self) -> bool:
         try:
-            now = self._path.stat()
+            now = os.stat(self._path)
         except FileNotFoundError:
             return False
         return os.path.samestat(now, self._identity) and now.st_size == self._size
@@ -93,50 +144,19 @@ class Writer:
         self._size += written
 
 
-def _lines(file: Iterable[bytes], path: FilePath) -> Iterator[tuple[bytes, Record | None]]:
-    """Each whole line from the first that isn't blank, with its outcome if it has one."""
-    blank, begun = b"", False
-    for number, line in enumerate(file, start=1):
-        if not line.strip():
-            blank += line
-            continue
-        try:
-            record = json.loads(line)
-        except ValueError:
-            record = None
-        record = record if isinstance(record, dict) else {}
-        if not begun:
-            _check_header(record, path)
-        elif "item" not in record or not record.keys() & {"result", "error"}:
-            # After a power cut, the end of a file may be zeros.
-            if not line.endswith(b"\n") and START.startswith(line.rstrip(b"\0")[: len(START)]):
-                return
-            raise ValueError(
-                f"Line {number} of {path} is not an outcome. Correct or delete that line. "
-                "The file has not been changed."
-            )
-        yield blank + line, record if begun else None
-        blank, begun = b"", True
+def _not_utf_8(number: int, path: FilePath) -> ValueError:
+    return ValueError(
+        f"Line {number} of {path} is not UTF-8 text. If this is your file of results, a program "
+        "has saved it in another encoding, such as UTF-16 or Windows-1252 (cp1252). Save it as "
+        "UTF-8 again, and no work is lost. The file has not been changed."
+    )
 
 
 def _check_header(header: Record, path: FilePath) -> None:
     if header.get("format") != FORMAT:
         raise ValueError(f"{path} is not a file of results, so it was left alone. Name a new file.")
-    if header.get("version") != VERSION:
+    if header.get("version") not in range(1, VERSION + 1):
         raise ValueError(
-            f"{path} has format version {header.get('version')}, and this release reads "
+            f"{path} has format version {header.get('version')}, and this release reads up to "
             f"{VERSION}. Upgrade the library."
         )
-
-
-def _lock(file: FileIO) -> None:
-    """The system frees this lock when the process ends, however it ends."""
-    if sys.platform == "win32":
-        import msvcrt
-
-        file.seek(2**31 - 2)  # Windows blocks reads of a locked byte, so lock one past the end
-        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
-    elif sys.platform != "emscripten":  # a browser has no locks, and only one process
-        import fcntl
-
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -9,7 +9,8 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Generic
 
-from ._activity import Pause
+from ._margin import Margin, SlowReplies
+from ._pause import Pause
 from .arguments import T
 from .errors import RateMisuse
 
@@ -18,7 +19,7 @@ shares_taken: ContextVar[list["Share"] | None] = ContextVar("shares", default=No
 _joining = threading.Lock()
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Share:
     """What one call takes from one window. Its times are filled in as they become known."""
 
@@ -27,17 +28,23 @@ class Share:
     taken: float = math.inf
     counted: float = math.inf  # the latest time at which the service can have counted the call
     back: float = math.inf
+    arrival: asyncio.TimerHandle | None = None  # fires when the call must have reached the service
 
 
-async def take(shares: Collection[Share], unless: Callable[[], object]) -> bool:
+async def take(shares: Collection[Share], max_wait: float, unless: Callable[[], object]) -> bool:
     """Wait in each window's queue, and then take all the shares in one moment, or none."""
     loop, me = asyncio.get_running_loop(), asyncio.Event()
     try:
         while (chance := max(share.window.chance(me, share) for share in shares)) > loop.time():
-            if chance < math.inf:
-                loop.call_at(chance, me.set)
+            for share in shares:
+                share.window.pause.seconds_left(max_wait)  # raises if that is too long to wait
+            timer = loop.call_at(chance, me.set) if chance < math.inf else None
             me.clear()
-            await me.wait()
+            try:
+                await me.wait()
+            finally:
+                if timer:
+                    timer.cancel()
         if unless():
             return False
         for share in shares:
@@ -52,10 +59,18 @@ class Window:
     """The state of one rate. Shares expire by timestamp, since a timer is lost with its loop."""
 
     def __init__(
-        self, name: str, calls: float, per: float, transit: float | None, spread: bool
+        self,
+        name: str,
+        calls: float,
+        per: float,
+        transit: float | None,
+        spread: bool,
+        margin: Margin | None = None,
+        slow_replies: SlowReplies | None = None,
     ) -> None:
         self.name, self.calls, self.per, self.transit = name, calls, per, transit
-        self.spread = spread
+        self.spread, self.margin = spread, margin
+        self._slow_replies = slow_replies
         self._last_turn, self._last_cost = -math.inf, 0.0  # of the latest call, when spreading
         self.pause = Pause()
         self.loop = asyncio.get_running_loop()
@@ -99,8 +114,8 @@ class Window:
             self._last_cost = share.cost
         self._on_the_way.add(share)
         self._used += share.cost
-        if self.transit is not None:
-            self.loop.call_later(self.transit, self._counted, share)
+        if (transit := self.margin.seconds if self.margin else self.transit) is not None:
+            share.arrival = self.loop.call_later(transit, self._counted, share)
         if (watcher := shares_taken.get()) is not None:
             watcher.append(share)
 
@@ -116,12 +131,36 @@ class Window:
             self._wake_first()
 
     def ended(self, share: Share, error: BaseException | None) -> None:
+        """The slot's block has been left, with this error or without one."""
         # An error may be the client's own timeout, with the call still on its way.
-        if error is None or self.transit is None:
+        if error is None or self.transit is None or self.margin:
             self._counted(share)
+        if isinstance(error, Exception):
+            self.failed(share, error)
+        elif error is None:
+            self.succeeded(share)
+
+    def succeeded(self, share: Share) -> None:
+        seconds = self.loop.time() - share.taken
+        if self.margin:
+            self.margin.succeeded(seconds, share.cost / self.calls)
+        elif self._slow_replies and self._queue:  # with nobody waiting, no quota is being lost
+            self._slow_replies.note(seconds, self.name, self.per)
+
+    def failed(self, share: Share, error: Exception) -> None:
+        if self.margin:
+            self.margin.failed(error, share.taken, self.loop.time())
+
+    def apply_retry_after(self, seconds: float) -> None:
+        self.pause.apply_retry_after(seconds)
+        for waiter in self._queue:  # each has its own max_wait, and may have to fail now
+            waiter.set()
 
     def _counted(self, share: Share, extra: float = 0) -> None:
         if share in self._on_the_way:
+            if share.arrival:
+                share.arrival.cancel()
+                share.arrival = None
             # The clock may be up to a tick behind: 15.6 ms on Windows, and 1 ms under uvloop.
             extra += getattr(self.loop, "_clock_resolution", 0.001)
             share.counted = self.loop.time() + extra

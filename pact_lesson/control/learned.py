@@ -74,17 +74,17 @@ class Learner(Window):
             for times in (self._sent, self._refused):
                 del times[: bisect_left(times, forgotten)]
 
-    def ended(self, share: Share, error: BaseException | None) -> None:
-        super().ended(share, error)
-        if isinstance(error, Exception) and self._is_refusal(error):
-            if self.loop.time() - share.taken <= max(self.per, LONGEST_REFUSAL):
-                self._was_refused(share.taken)
-        elif error is None:
-            self._excess = max(0, self._excess - STRAY_SHARE)
-            if self._queue:  # with nobody waiting, a success proves nothing
-                self.calls += self._step
-                self._step = min(1, self._step * BOLDER ** (1 / self.calls))
-                self._wake_first()
+    def succeeded(self, share: Share) -> None:
+        self._excess = max(0, self._excess - STRAY_SHARE)
+        if self._queue:  # with nobody waiting, a success proves nothing
+            self.calls += self._step
+            self._step = min(1, self._step * BOLDER ** (1 / self.calls))
+            self._wake_first()
+
+    def failed(self, share: Share, error: Exception) -> None:
+        is_recent = self.loop.time() - share.taken <= max(self.per, LONGEST_REFUSAL)
+        if self._is_refusal(error) and is_recent:
+            self._was_refused(share.taken)
 
     def _was_refused(self, sent: float) -> None:
         insort(self._refused, sent)

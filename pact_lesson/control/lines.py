@@ -6,7 +6,7 @@ import re
 from collections.abc import AsyncGenerator, AsyncIterable
 from contextlib import aclosing
 
-from ._jobs import close
+from ._source import close
 from .arguments import positive, whole
 
 # Not str.splitlines, which also cuts at form feeds and other characters that data contains.

@@ -1,15 +1,15 @@
-"""Workers that each take the next task the moment they are free."""
+"""Workers that each take the next task the moment they are free.
+
+To follow a task from here to its call, read `_driver.py` and then `limits.py`.
+"""
 
 from typing import Any, Literal, overload
 
-from ._activity import Pause
-from ._context import in_own_context
-from ._group import Group
-from ._jobs import Jobs, Tasks
-from ._tally import Tally
-from .arguments import T, Task
-from .limits import Limiter, check_limits, with_limits
-from .retry import Retry, hopeless
+from ._driver import Driver
+from ._source import Tasks
+from .arguments import T
+from .limits import Limiter, Limits
+from .retry import Retry
 
 
 @overload
@@ -34,28 +34,15 @@ async def pool(
 ) -> list[Any]:
     """Keep up to `concurrency` tasks running, and return the results in the tasks' order.
 
-    Each task is called by `with_limits`. Its failure is raised or collected, as in `pact`.
+    Each task is called as by `with_limits`. Its failure is raised or collected, as in `pact`.
     """
-    check_limits(rate, retry, timeout)
     results: dict[int, T | Exception] = {}
-    group = Group(fail_fast, Pause())
-    jobs = Jobs(tasks, concurrency, group)  # one iterator, shared by all the workers
-    tally = Tally(group, results, failures_in_a_row)
 
-    async def run(index: int, task: Task[T]) -> None:
-        try:
-            results[index] = await with_limits(task, rate=rate, retry=retry, timeout=timeout)
-            tally.succeeded()
-        except BaseException as raised:
-            results[index] = error = tally.failed(index, raised)
-            if fail_fast or hopeless(error) or tally.too_many_failures():
-                tally.give_up(index, error)  # stops the other workers
+    def keep(index: int, value: T, error: Exception | None) -> None:
+        results[index] = value if error is None else error
 
-    async def worker() -> None:
-        async for index, task in jobs:
-            await in_own_context(run(index, task))
-
-    async with group:  # like a TaskGroup: leaving it raises the failure that stopped the job
-        jobs.share(worker)
-        await group.wait()
+    limits = Limits(rate, retry, timeout)
+    driver = Driver(tasks, concurrency, limits, keep, fail_fast, failures_in_a_row, results)
+    async with driver:  # like a TaskGroup: leaving it raises the failure that stopped the job
+        await driver.wait()
     return [results[index] for index in range(len(results))]

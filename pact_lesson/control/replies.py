@@ -1,52 +1,36 @@
-"""What a reply, or the error of an HTTP client, says: its status, and when to come back."""
+"""What a reply, or the error of an HTTP client, means: was it refused, and when to come back."""
 
 import re
-import time
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
-from datetime import UTC, datetime, timedelta
-from email.utils import parsedate_to_datetime
-from typing import Any
+from collections.abc import Callable
 
+from ._reply import body_of, found_at, headers_of, status_of
+from ._waits import own_wait
 from .arguments import whole
+from .errors import DEEPEST_CAUSE, with_causes, wrapped_by
 
-# Where clients keep a reply's status, and its headers. The first that is there counts.
-STATUSES = (
-    "status_code",  # openai, anthropic, azure-core; a response of httpx or requests
-    "status",  # aiohttp, urllib
-    "response.status_code",  # httpx, requests
-    "response.status",
-    "response.ResponseMetadata.HTTPStatusCode",  # botocore
-    "http_response.status_code",  # firebase_admin
-    "http_status",  # stripe
-    "code",  # google-genai, google-api-core
+# The codes that botocore treats as throttling. AWS sends most of them with the status 400.
+AWS_THROTTLING = {
+    "BandwidthLimitExceeded", "EC2ThrottledException", "LimitExceededException",
+    "PriorRequestNotComplete", "ProvisionedThroughputExceededException", "RequestLimitExceeded",
+    "RequestThrottled", "RequestThrottledException", "SlowDown", "ThrottledException", "Throttling",
+    "ThrottlingException", "TooManyRequestsException", "TransactionInProgressException",
+}  # fmt: skip
+# How GitHub and Google say that a 403 is about a limit, and not about permission.
+A_LIMIT = re.compile(r"rate limit|[rR]ateLimitExceeded|RESOURCE_EXHAUSTED")
+# A 429 of OpenAI or Anthropic that no wait will cure: the money has run out, or the request alone
+# is larger than the quota.
+PERMANENT = re.compile(
+    r"insufficient_quota|credit_balance_exhausted|billing_not_active"
+    r"|_(spend|usage)_limit_(exceeded|reached)|Request too large for"
 )
-HEADERS = (
-    "headers",  # aiohttp, urllib, stripe; any response
-    "response.headers",
-    "response.ResponseMetadata.HTTPHeaders",  # botocore
-    "http_response.headers",  # firebase_admin
-)
-# Headers that give the wait itself, and their unit in seconds. The first that is there counts.
-WAITS = {
-    "retry-after-ms": 0.001,  # OpenAI, Azure
-    "x-ms-retry-after-ms": 0.001,  # Azure
-    "x-amz-retry-after": 0.001,  # AWS
-    "retry-after": 1,
-}
-# Headers that say how much of a quota remains, and those that say when it is reset.
-RESETS = {
-    r"x-ratelimit-remaining": ("x-ratelimit-reset-after", "x-ratelimit-reset"),  # Discord; GitHub
-    r"x-ratelimit-remaining-(.+)": (r"x-ratelimit-reset-\1",),  # OpenAI, Azure
-    r"(anthropic-ratelimit-.+)-remaining": (r"\1-reset",),
-    r"ratelimit-remaining": ("ratelimit-reset",),  # earlier IETF drafts
-}
-UNITS = {"h": 3600, "ms": 0.001, "m": 60, "s": 1}
-AMOUNT = re.compile(rf"(\d+\.?\d*)({'|'.join(UNITS)})")  # 6m0s has two
-EPOCH = 10**9  # no wait is 30 years long, so a larger reset is a moment, counted from 1970
-# Clients join a repeated header with commas, and a date has a comma of its own.
-BETWEEN_VALUES = re.compile(r"(?<!Mon|Tue|Wed|Thu|Fri|Sat|Sun|day),")
+
+
+def is_refusal(reply: object) -> bool:
+    """Whether the service said "not now": it did nothing, and will accept the call later.
+
+    `reply` is a response or an error. An error of your own can have `is_refusal = True`.
+    """
+    return _it_or_its_cause(reply, _is_refusal)
 
 
 def http_status(*statuses: int) -> Callable[[object], bool]:
@@ -56,98 +40,47 @@ def http_status(*statuses: int) -> Callable[[object], bool]:
     for status in statuses:
         whole("status", status, least=100, most=599)
 
+    def has_one(reply: object) -> bool | None:
+        return None if (status := status_of(reply)) is None else status in statuses
+
     def test(error: object) -> bool:
-        return status_of(error) in statuses
+        return _it_or_its_cause(error, has_one)
 
     test.__name__ = f"http_status({', '.join(map(str, statuses))})"
     return test
 
 
-def status_of(reply: object) -> int | None:
-    return next((int(each) for each in _found(reply, *STATUSES) if isinstance(each, int)), None)
-
-
 def retry_after(reply: object) -> float:
     """The seconds for which a response, or an error, asks us to leave the service alone, or 0."""
-    with suppress(Exception):  # failing to parse a reply must not hide the task's error
-        return next((max(0.0, wait) for wait in _waits(reply) if wait is not None), 0.0)
-    return 0.0
+    return max(map(own_wait, with_causes(reply) if isinstance(reply, BaseException) else [reply]))
 
 
-def _waits(reply: object) -> Iterator[float | None]:
-    """What each place that may give a wait says, from the most explicit to the least."""
-    for given in _found(reply, "retry_after"):
-        if isinstance(given, datetime):
-            yield given.timestamp() - time.time()
-        yield given.total_seconds() if isinstance(given, timedelta) else _seconds(_text(given))
-    headers = _headers(reply)
-    # Our own clock may be wrong, so measure dates from the reply's Date header.
-    now = next(filter(None, map(_moment, headers.get("date", []))), None)
-    for name, unit in WAITS.items():
-        waits = (_seconds(text, now, unit) for text in headers.get(name, []))
-        yield max((wait for wait in waits if wait is not None), default=None)
-    yield max((_until_reset(text, now) for text in _resets_of_empty_quotas(headers)), default=None)
+def is_permanent_refusal(error: Exception) -> bool:
+    return any(map(_is_permanent, with_causes(error)))
 
 
-def _resets_of_empty_quotas(headers: Mapping[str, list[str]]) -> Iterator[str]:
-    for name, values in headers.items():
-        for pattern, resets in RESETS.items():
-            if (match := re.fullmatch(pattern, name)) and 0 in map(_seconds, values):
-                yield from next(filter(None, (headers.get(match.expand(r)) for r in resets)), [])
-    for quota in headers.get("ratelimit", []):  # the IETF draft's `name;r=0;t=30`
-        numbers = dict(re.findall(r";\s*([rt])=(\d+)", quota))
-        if numbers.get("r") == "0":
-            yield numbers.get("t", "0")
+def _is_permanent(reply: object) -> bool:
+    return status_of(reply) == 429 and bool(PERMANENT.search(body_of(reply)))
 
 
-def _until_reset(text: str, now: float | None) -> float:
-    """Under the same names, services send a wait, or seconds or milliseconds since 1970."""
-    number = _seconds(text, now) or 0
-    if number < EPOCH:
-        return number
-    return (number if number < 1000 * EPOCH else number / 1000) - (now or time.time())
+def _is_refusal(reply: object) -> bool | None:
+    for said in found_at(reply, "is_refusal"):
+        if isinstance(said, bool):
+            return said
+    if any(str(code) in AWS_THROTTLING for code in found_at(reply, "response.Error.Code")):
+        return True
+    if (status := status_of(reply)) == 403:
+        headers = headers_of(reply)
+        is_used_up = "0" in headers.get("x-ratelimit-remaining", ())
+        return is_used_up or "retry-after" in headers or bool(A_LIMIT.search(body_of(reply)))
+    return None if status is None else status == 429 and not _is_permanent(reply)
 
 
-def _seconds(text: str, now: float | None = None, unit: float = 1) -> float | None:
-    """Parse as seconds: a number of `unit`s, a duration such as 6m0s, or a date minus `now`."""
-    with suppress(ValueError):
-        return float(text) * unit
-    if text and not AMOUNT.sub("", text):
-        return sum(float(number) * UNITS[name] for number, name in AMOUNT.findall(text))
-    moment = _moment(text)
-    return None if moment is None else moment - (now or time.time())
-
-
-def _moment(text: str) -> float | None:
-    for parse in (parsedate_to_datetime, datetime.fromisoformat):
-        with suppress(ValueError, OverflowError):
-            date = parse(text)
-            return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
-    return None
-
-
-def _headers(reply: object) -> dict[str, list[str]]:
-    headers: dict[str, list[str]] = defaultdict(list)
-    for found in _found(reply, *HEADERS):
-        for name, value in found.items() if hasattr(found, "items") else ():
-            headers[_text(name).lower()] += map(str.strip, BETWEEN_VALUES.split(_text(value)))
-        if headers:
-            break
-    return headers
-
-
-def _text(value: object) -> str:
-    return value.decode("latin-1") if isinstance(value, bytes) else str(value)
-
-
-def _found(reply: object, *paths: str) -> Iterator[Any]:
-    """What is at each of these paths of attributes and keys, where there is something."""
-    for path in paths:
-        value: Any = reply
-        try:
-            for name in path.split("."):
-                value = value[name] if isinstance(value, dict) else getattr(value, name)
-        except Exception:  # not only AttributeError: a `__getattr__` may raise anything
-            continue
-        if value is not None:
-            yield value
+def _it_or_its_cause(
+    reply: object, test: Callable[[object], bool | None], depth: int = DEEPEST_CAUSE
+) -> bool:
+    """`test` gives None for what is no reply at all. Then all that it wraps must pass instead."""
+    if (answer := test(reply)) is not None:
+        return answer
+    wrapped = wrapped_by(reply) if depth and isinstance(reply, BaseException) else []
+    return bool(wrapped) and all(_it_or_its_cause(each, test, depth - 1) for each in wrapped)

@@ -2,32 +2,28 @@
 
 import asyncio
 import inspect
-import json
+import logging
 import os
-from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Iterable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Iterable
 from contextlib import aclosing, closing, suppress
 from functools import partial
-from hashlib import blake2b
-from typing import Any, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
-from . import _results_file
-from ._activity import Pause
-from ._context import in_own_context
-from ._ctrl_c import at_ctrl_c
-from ._group import Group
-from ._jobs import Jobs, close
-from ._results_file import FilePath, Writer
-from ._tally import Tally
-from ._values import from_json, to_json
+from ._driver import GRACE, Driver
+from ._ledger import Ledger, State, check_items, form_and_key
+from ._results_file import FilePath, Record, Writer
+from ._signals import stopping_at_signals
+from ._source import close
+from ._values import to_json
 from .arguments import Task
-from .errors import BadItem, Misuse, UnsavedResult, described
-from .limits import Limiter, check_limits, with_limits
+from .errors import Misuse, described
+from .limits import Limiter, Limits
 from .report import Report
-from .retry import Retry, hopeless
+from .retry import Retry
 
 Item = TypeVar("Item")
-DONE, FAILED, MET = range(3)  # DONE or FAILED in the file; MET once this run has seen it
-_canonical = json.JSONEncoder(sort_keys=True).encode
+log = logging.getLogger(__package__)
+_reports: dict[str, Report] = {}  # of the runs that have not returned theirs, by their files
 
 
 async def resumable(
@@ -41,117 +37,159 @@ async def resumable(
     timeout: float | None = None,
     failures_in_a_row: int | None = 20,
     progress: Callable[[Report], object] | None = None,
+    version: object = None,
+    unsaved: Literal["redo", "accept"] | None = None,
 ) -> Report:
     """Call `function(item)` for each item that the file at `path` doesn't hold as done.
 
-    Each outcome is saved as it comes, and then `progress` gets the report so far. Ctrl-C lets
-    the open calls finish. A job that has to stop returns a report that isn't `complete`.
+    Each outcome is saved as it comes, and then `progress` gets the report so far. A job that has
+    to stop returns a report that isn't `complete`. At Ctrl-C or SIGTERM, the tasks that have begun
+    finish, and then the program ends.
+
+    `version` is whatever else the results depend on, such as a prompt. A file keeps to one.
+    `unsaved` says what to do with the items whose results an earlier run couldn't save.
     """
-    _check(function, items, path, progress)
-    check_limits(rate, retry, timeout)
-    report, group = Report(), Group(fail_fast=False, pause=Pause())
-    left = _Left(function, items, report)
-    jobs = Jobs(left, concurrency, group)
-    tally = Tally(group, None, failures_in_a_row)
-
-    async def run(file: Writer, index: int, task: Task[object]) -> None:
-        item, failed_before = left.open[index]
-        trouble: Exception | None
-        try:
-            result = await with_limits(task, rate=rate, retry=retry, timeout=timeout)
-        except BaseException as raised:
-            trouble = tally.failed(index, raised)
-            file.add({"item": item, "error": described(trouble)})
-            report.failed += 1
-        else:
-            trouble = _save(file, item, result)
-            report.done += 1
-        del left.open[index]
-        if trouble is None:
-            tally.succeeded()
-        else:
-            report.note(trouble)
-            if hopeless(trouble):
-                group.fail(trouble)
-            # Items that failed before don't count: they come first, and would stop every rerun.
-            elif not failed_before and tally.too_many_failures():
-                stop(f"{failures_in_a_row} items in a row went wrong")
-        if file.was_changed and not group.stopping:
-            group.fail(OSError(f"{path} was changed while the job ran, so it may lack outcomes"))
-        if progress:
-            progress(report)
-
-    async def worker(file: Writer) -> None:
-        async for index, task in jobs:
+    _check(function, items, path, progress, unsaved)
+    try:
+        job_version = to_json(version)
+    except TypeError as error:
+        raise TypeError(f"version must be plain data, such as a string: {error}") from None
+    job = _Job(function, items, progress, redo_unsaved=unsaved == "redo")
+    limits = Limits(rate, retry, timeout)
+    driver = Driver(job.tasks(), concurrency, limits, job.save, False, failures_in_a_row)
+    async with stopping_at_signals(partial(job.interrupt, driver)):
+        with closing(Writer(path, job_version)) as file:
+            ledger = Ledger(file.read())
+            for record in ledger.accept_the_unsaved() if unsaved == "accept" else ():
+                file.add(record)
+            _reports[name := os.path.abspath(path)] = job.report
             try:
-                await in_own_context(run(file, index, task))
-            except Exception as error:  # from writing the file, or from `progress`
-                group.fail(error)
+                await job.run(driver, file, ledger)
+            finally:
+                if job.was_interrupted:
+                    log.warning("%s: %s", path, job.report)
+    _reports.pop(name, None)
+    return job.report
 
-    def stop(why: str) -> None:
-        report.stopped = report.stopped or why
-        group.stop(cancel_calls=False)
 
-    with closing(Writer(path)) as file:
-        left.skip(file.read())
-        try:
-            with at_ctrl_c(partial(stop, "it was interrupted")):
-                async with group:
-                    jobs.share(partial(worker, file))
-                    await group.wait()
-        except Misuse:
-            raise
-        except Exception as error:
-            report.stopped, report.error = described(error), error
-    # If every item has ended, a request to stop changed nothing.
-    if left.exhausted and not (left.open or report.error or file.was_changed):
-        report.stopped, report.complete = "", not report.failed
+def last_report(path: FilePath) -> Report:
+    """The report of the latest run on this file, if that run didn't get to return it."""
+    if (report := _reports.get(os.path.abspath(path))) is None:
+        raise LookupError(f"No run on {path} has been interrupted since the last one that ended.")
     return report
 
 
-def saved(path: FilePath) -> Iterator[tuple[Any, Any]]:
-    """`(item, result)` for each item that is done, in the order in which they finished."""
-    for record in _results_file.read(path):
-        if "result" in record:
-            yield from_json(record["item"]), from_json(record["result"])
+class _OpenItem(NamedTuple):
+    item: object
+    form: Any  # as JSON, from before the call
+    key: bytes
 
 
-class _Left:
-    """Yields a task for each item that is not done yet, skipping duplicates."""
+class _Job:
+    """Gives the driver a task for each item that is left, and saves the outcomes."""
 
     def __init__(
-        self, function: Callable[[Any], Awaitable[object]], items: Any, report: Report
+        self,
+        function: Callable[[Any], Awaitable[object]],
+        items: Any,
+        progress: Callable[[Report], object] | None,
+        redo_unsaved: bool,
     ) -> None:
-        self._function, self._items, self._report = function, items, report
-        self._known: dict[bytes, int] = {}
-        self.open: dict[int, tuple[Any, bool]] = {}  # the item as JSON, and if it failed before
-        self.exhausted = False
+        self._function, self._items, self._progress = function, items, progress
+        self._to_do = {State.NEW, State.FAILED, *([State.UNSAVED] if redo_unsaved else [])}
+        self._open: dict[int, _OpenItem] = {}
+        self._has_met_all = self.was_interrupted = False
+        self.report = Report()
 
-    def skip(self, records: Iterable[dict[str, Any]]) -> None:
-        for record in records:
-            if self._known.get(key := _key(record["item"])) != DONE:
-                self._known[key] = DONE if "result" in record else FAILED
+    async def run(self, driver: Driver[object], file: Writer, ledger: Ledger) -> None:
+        self._driver, self._file, self._ledger, report = driver, file, ledger, self.report
+        report.unsaved = len(ledger.unsaved)
+        try:
+            async with driver:
+                await driver.wait()
+        except Misuse:
+            raise
+        except Exception as error:
+            report.stopped, report.error = report.stopped or described(error), error
+            if driver.tally.had_too_many_failures:
+                report.stopped = f"{driver.tally.most_in_a_row} items in a row failed"
+        except BaseException:
+            self.was_interrupted, report.stopped = True, "it was interrupted"
+            raise
+        # If every item has ended, a request to stop changed nothing.
+        is_broken = file.was_changed or (report.error and not driver.tally.had_too_many_failures)
+        if self._has_met_all and not (self._open or is_broken):
+            report.stopped, report.error = "", None
+            report.complete = not (report.failed or report.unsaved)
 
-    async def __aiter__(self) -> AsyncGenerator[Task[object], None]:
+    async def tasks(self) -> AsyncGenerator[Task[object], None]:
         index = 0
         async with aclosing(_each(self._items)) as items:
             async for item in items:
-                try:
-                    form = to_json(item)  # now, because the function may change the item
-                    key = _key(form)
-                except (TypeError, ValueError, RecursionError) as error:
-                    raise BadItem(
-                        f"An item was refused before its call: {error}. Give ids, or tuples or "
-                        "dicts of plain values, and look up the rest in the function."
-                    ) from None
-                state, self._known[key] = self._known.get(key), MET
-                if state == DONE:
-                    self._report.done += 1
-                elif state != MET:
-                    self.open[index] = form, state == FAILED
+                form, key = form_and_key(item)
+                key, state = self._ledger.meet(key)
+                self.report.done += state is State.DONE
+                if state in self._to_do:
+                    if state is State.FAILED:  # these come first, and would stop every later run
+                        self._driver.tally.expected_to_fail.add(index)
+                    elif state is State.UNSAVED:  # that call may have changed the item
+                        form = self._ledger.unsaved[key]["item"]
+                    self._open[index] = _OpenItem(item, form, key)
                     index += 1
                     yield partial(self._function, item)
-        self.exhausted = True
+        self._has_met_all = True
+
+    def save(self, index: int, result: object, error: Exception | None) -> None:
+        (item, form, key), report = self._open[index], self.report
+        if error is not None:
+            self._file.add({"item": form, "error": described(error)})
+            report.note_failure(item, error)
+        else:
+            record = {"item": form, **self._as_saved(result), **_if_changed(item, form)}
+            self._file.add(record)
+            self._ledger.note_if_unsaved(key, record)
+            report.done += "result" in record
+            report.unsaved = len(self._ledger.unsaved)
+        del self._open[index]
+        if self._file.was_changed and not self._driver.stopping:
+            raise OSError("The file of results was changed while the job ran, so it may lack some")
+        if self._progress:
+            self._progress(report)
+
+    def _as_saved(self, result: object) -> Record:
+        try:
+            return {"result": to_json(result)}
+        except Exception as error:  # not only TypeError: reading an object runs its own code
+            # The call is recorded, so that it isn't paid for twice. The next would go the same way.
+            self.report.why_unsaved = self.report.why_unsaved or str(error)
+            self._stop(self._driver, "a result could not be saved")
+        with suppress(Exception):
+            return {"unsaved": repr(result)}
+        return {"unsaved": object.__repr__(result)}
+
+    def interrupt(self, driver: Driver[object], cancel_calls: bool) -> None:
+        if not (self.was_interrupted or cancel_calls):
+            log.warning(
+                "Stopping. The tasks that have begun may go on for %d s, and open calls will "
+                "finish. Interrupt again to stop at once.",
+                GRACE,
+            )
+        self.was_interrupted = True
+        self._stop(driver, "it was interrupted", cancel_calls)
+
+    def _stop(self, driver: Driver[object], why: str, cancel_calls: bool = False) -> None:
+        if not driver.stopping:
+            self.report.stopped = why
+        driver.stop(cancel_calls)
+
+
+def _if_changed(item: object, form: Any) -> Record:
+    """Note what the function has made of its item, so that the next run still knows the item."""
+    if item is not form:
+        with suppress(Exception):  # an item that can't be saved any more is refused in that run
+            if (now := to_json(item)) != form:
+                return {"became": now}
+    return {}
 
 
 async def _each(items: Iterable[Item] | AsyncIterable[Item]) -> AsyncGenerator[Item, None]:
@@ -168,33 +206,15 @@ async def _each(items: Iterable[Item] | AsyncIterable[Item]) -> AsyncGenerator[I
         await close(items)
 
 
-def _key(form: object) -> bytes:
-    """A digest, so that each item takes the same memory, however large it is."""
-    return blake2b(_canonical(form).encode(), digest_size=16).digest()
-
-
-def _save(file: Writer, item: object, result: object) -> UnsavedResult | None:
-    """Save the result, or its repr if JSON can't hold it, so that the call is not repeated."""
-    try:
-        form = to_json(result)
-    except (TypeError, ValueError, RecursionError) as error:
-        text = object.__repr__(result)
-        with suppress(Exception):
-            text = repr(result)
-        file.add({"item": item, "result": text, "unsaved": True})
-        return UnsavedResult(
-            f"The item is done, but {error}. Its repr was saved. Return plain values, or nothing."
-        )
-    file.add({"item": item, "result": form})
-    return None
-
-
-def _check(function: object, items: object, path: object, progress: object) -> None:
+def _check(
+    function: object, items: object, path: object, progress: object, unsaved: object
+) -> None:
     if not callable(function):
         raise TypeError(f"function must be an async function of one item, not {function!r}")
-    if isinstance(items, str | bytes) or not isinstance(items, Iterable | AsyncIterable):
-        raise TypeError(f"items must be a list, a generator or the like, not {items!r}")
+    check_items(items)
     if not isinstance(path, str | os.PathLike):
         raise TypeError(f"path must name the file of results, not {path!r}")
     if progress is not None and (not callable(progress) or inspect.iscoroutinefunction(progress)):
         raise TypeError(f"progress must be an ordinary function of the report, not {progress!r}")
+    if unsaved not in (None, "redo", "accept"):
+        raise ValueError(f'unsaved must be "redo" or "accept", not {unsaved!r}')

@@ -8,13 +8,14 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from ._activity import MAX_WAIT, TOO_LONG
 from .arguments import not_negative, whole
-from .errors import Misuse, with_causes
+from .errors import Misuse, Paused, with_causes
+from .replies import is_permanent_refusal, retry_after
 
 Errors = type[Exception] | tuple[type[Exception], ...] | Callable[[Any], bool]
 log = logging.getLogger(__package__)
 LONGEST_BACKOFF = 60.0
+MAX_WAIT = 3600.0
 _DICE = random.SystemRandom()  # forked processes must not all draw the same jitter
 
 
@@ -23,7 +24,7 @@ class Retry:
     """Call a task up to `attempts` times in all, while it raises an error that `on` names.
 
     `on` is a class, a tuple of them, or a function of the error. It has no default, because only
-    you know which calls are safe to repeat. A Retry-After over `max_wait` stops the job.
+    you know which calls are safe to repeat. A wait of over `max_wait` is not slept: the call fails.
     """
 
     on: Errors
@@ -39,7 +40,9 @@ class Retry:
         not_negative("max_wait", self.max_wait)
 
     def covers(self, error: Exception) -> bool:
-        return not hopeless(error) and error_test("on", self.on)(error)
+        if isinstance(error, Misuse) or not error_test("on", self.on)(error):
+            return False
+        return retry_after(error) <= self.max_wait and not is_permanent_refusal(error)
 
     def delay(self, failures: int) -> float:
         """`backoff`, doubled for each further failure, times a random 0.5 to 1.5."""
@@ -54,9 +57,12 @@ class Retry:
         return f"Retry({on}, attempts={self.attempts}, backoff={self.backoff}{max_wait})"
 
 
-def hopeless(error: Exception) -> bool:
-    """Whether this error leaves no point in going on, with its task or with any other."""
-    return isinstance(error, Misuse) or any(TOO_LONG in vars(each) for each in with_causes(error))
+def is_fatal(error: Exception, max_wait: float) -> bool:
+    """Whether this error of one task leaves no point in going on with the others."""
+    causes = with_causes(error)
+    return (
+        any(isinstance(each, Misuse | Paused) for each in causes) or retry_after(error) > max_wait
+    )
 
 
 def error_test(name: str, on: Errors) -> Callable[[Exception], bool]:

@@ -10,6 +10,8 @@ class ServiceError(Exception):
 class Refused(ServiceError):
     """The service turned the call away without doing it, so it is safe to repeat."""
 
+    is_refusal = True
+
 
 class QuotaExceeded(Refused):
     """Too many calls in too short a time."""

@@ -289,7 +289,7 @@ async def test_an_error_during_cleanup_is_noted_on_a_cancellation(strategy):
     with pytest.raises(TimeoutError) as caught:
         async with asyncio.timeout(1):
             await strategy([messy], 1)
-    assert "in cleanup" in caught.value.__context__.__notes__[0]
+    assert "in cleanup" in caught.value.__context__.__notes__[-1]
 
 
 @pytest.mark.parametrize("fail_fast", [True, False])

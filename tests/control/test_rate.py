@@ -1,6 +1,7 @@
 import asyncio
 import gc
 import math
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import Context
@@ -8,9 +9,21 @@ from functools import cache, partial
 from random import Random
 
 import pytest
-from helpers import Jobs, now, virtual
+from helpers import Boom, Jobs, now, virtual
 
-from pact_lesson import DeleteUsers, Rate, Retry, ServiceError, pact, pool, run_virtual, simulate
+from pact_lesson import (
+    DeleteUsers,
+    Rate,
+    Rates,
+    Retry,
+    ServiceError,
+    Summarise,
+    is_refusal,
+    pact,
+    pool,
+    run_virtual,
+    simulate,
+)
 
 
 @virtual
@@ -260,3 +273,113 @@ def test_spread_gets_a_minutes_limit_past_a_service_that_checks_each_second():
     run = partial(simulate, pool, api, concurrency=50, fail_fast=False)
     assert run(rate=Rate(500, per=60)).refused > 100
     assert run(rate=Rate(500, per=60, spread=True)).complete
+
+
+def slow_service(**settings):
+    return DeleteUsers(**{"users": 300, "latency": (1, 3), "transit": 0.05, **settings})
+
+
+def learning(api, **options):
+    rate = Rate(api.quota, learn_from=is_refusal, **options)
+    return simulate(pool, api, concurrency=80, rate=rate, retry=Retry(is_refusal, attempts=9))
+
+
+def test_learn_from_does_not_wait_for_slow_replies():
+    run = learning(slow_service())
+    assert (run.complete, run.refused) == (True, 0)
+    assert 29 * 1.05 < max(span.start for span in run.spans) < 29 * 1.1
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_learn_from_widens_its_margin_for_a_slow_network(seed):
+    run = learning(slow_service(users=600, transit=0.5, seed=seed))
+    assert run.complete
+    assert 0 < run.refused < 0.03 * 600
+
+
+def test_learn_from_starts_from_transit_if_that_is_given():
+    assert learning(slow_service(transit=0.5), transit=0.5).refused == 0
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_learn_from_never_returns_a_slot_later_than_a_plain_rate(seed):
+    def starts(rate):
+        dice = Random(seed)
+        jobs = Jobs([dice.choice([0, 0.01, 0.3, 2]) for _ in range(60)], dice.sample(range(60), 20))
+        run_virtual(pool(jobs.tasks, 20, rate=rate, fail_fast=False))
+        return jobs.starts
+
+    pairs = list(zip(starts(Rate(5, learn_from=Boom)), starts(Rate(5)), strict=True))
+    assert all(learned <= plain for learned, plain in pairs)
+    assert any(learned < plain for learned, plain in pairs)
+
+
+@pytest.mark.parametrize("where", ["inside the block", "after it"])
+@virtual
+async def test_the_margin_grows_at_stray_refusals_and_shrinks_again(where):
+    rate, jobs = Rate(10, learn_from=Boom), Jobs([3] * 2200, fails=range(100, 200, 5))
+
+    async def call(task):
+        async with rate.slot():
+            if where == "inside the block":
+                return await task()
+            (reply,) = await asyncio.gather(task(), return_exceptions=True)
+        if isinstance(reply, Boom):
+            raise reply
+
+    await pool([partial(call, task) for task in jobs.tasks], 99, fail_fast=False)
+    before, after, at_last = (jobs.starts[n + 10] - jobs.starts[n] for n in (50, 230, 2180))
+    assert before < 1.1 < 1.4 < after
+    assert at_last == pytest.approx(1.05)
+
+
+def test_learn_from_works_with_costs_and_several_rates():
+    def duration(**options):
+        limit = partial(Rate, per=5, **options)
+        rates = Rates(requests=limit(100), tokens=limit(20_000))
+
+        async def strategy(api):
+            async def summarise(text):
+                async with rates.slot(tokens=text.tokens + api.longest_summary) as slot:
+                    slot.settle(tokens=(await api.summarise(text)).tokens)
+
+            await pool([partial(summarise, text) for text in api.texts], 99)
+
+        run = simulate(strategy, Summarise(200, requests=100, tokens=20_000, per=5))
+        assert (run.complete, run.refused) == (True, 0)
+        return run.duration
+
+    assert duration(learn_from=is_refusal) < 0.8 * duration()
+
+
+def test_learn_from_in_the_wrong_place_or_of_the_wrong_kind_is_named():
+    with pytest.raises(TypeError, match="learn_from must be"):
+        Rate(1, learn_from=True)
+    with pytest.raises(TypeError, match="learn_from to each Rate"):
+        Rates(requests=Rate(1), learn_from=is_refusal)
+
+
+def test_a_rate_warns_once_however_many_simulations_it_is_in(caplog):
+    rate = Rate(10)
+    for seed in range(2):
+        simulate(pool, slow_service(seed=seed), concurrency=50, rate=rate)
+    assert len(caplog.messages) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "seconds", "workers", "warnings"),
+    [
+        ({}, 1, 50, 1),
+        ({}, 0.4, 50, 0),
+        ({}, 3, 5, 0),  # the workers are what holds it back
+        ({"transit": 0.05}, 1, 50, 0),
+        ({"learn_from": is_refusal}, 1, 50, 0),
+    ],
+)
+@virtual
+async def test_a_plain_rate_says_once_what_slow_replies_cost(
+    caplog, options, seconds, workers, warnings
+):
+    await pool(Jobs([seconds] * 200).tasks, workers, rate=Rate(10, **options))
+    assert len(caplog.messages) == warnings
+    assert all(re.search("50% .*learn_from=.*transit=", text) for text in caplog.messages)

@@ -7,9 +7,18 @@ from email.utils import formatdate
 from types import SimpleNamespace
 
 import pytest
-from helpers import virtual
+from helpers import Boom, flaky, virtual
 
-from pact_lesson import Retry, http_status, pool, record, retry_after
+from pact_lesson import (
+    QuotaExceeded,
+    Retry,
+    ServiceError,
+    http_status,
+    is_refusal,
+    pool,
+    record,
+    retry_after,
+)
 
 THEN = 1_700_000_000  # the service's time, which is years from ours
 DATE = {"Date": formatdate(THEN, usegmt=True)}
@@ -68,6 +77,73 @@ EMPTY = {"X-RateLimit-Remaining": "0"}
 )
 def test_what_services_send(headers, seconds):
     assert retry_after(SimpleNamespace(headers={**DATE, **headers})) == pytest.approx(seconds)
+
+
+def reply(status, text="", **headers):
+    error = Boom()
+    headers = {name.replace("_", "-"): value for name, value in headers.items()}
+    error.response = SimpleNamespace(status_code=status, text=text, headers={**DATE, **headers})
+    return error
+
+
+QUOTA_LEFT = {"x_ratelimit_remaining": "4000", "x_ratelimit_reset": THEN + 3000}
+FEW_TOKENS = {
+    "x_ratelimit_remaining_requests": "499",
+    "x_ratelimit_reset_requests": "2m",
+    "x_ratelimit_remaining_tokens": "37",
+    "x_ratelimit_reset_tokens": "41s",
+}
+SECONDARY = '{"message": "You have exceeded a secondary rate limit."}'
+
+
+@pytest.mark.parametrize(
+    ("error", "refused", "seconds"),
+    [
+        (reply(429), True, 0),
+        (reply(429, **QUOTA_LEFT), True, 0),
+        (reply(429, **FEW_TOKENS), True, 41),
+        (reply(200, **FEW_TOKENS), False, 0),
+        (reply(429, "Please try again in 1m2.5s. Visit", **FEW_TOKENS), True, 62.5),
+        (reply(429, "Please try again in 120ms.", retry_after=1), True, 1),
+        (reply(429, '{"retryDelay": "37.5s"}'), True, 37.5),
+        (reply(429, '{"code": "insufficient_quota"}'), False, 0),
+        (reply(429, '{"code": "project_spend_limit_exceeded"}'), False, 0),
+        (reply(429, "Request too large for gpt-4o in organization"), False, 0),
+        (reply(403, SECONDARY, **QUOTA_LEFT), True, 60),
+        (reply(429, SECONDARY, **QUOTA_LEFT), True, 60),
+        (reply(403, SECONDARY, retry_after=5), True, 5),
+        (reply(403, x_ratelimit_remaining=0, x_ratelimit_reset=THEN + 9), True, 9),
+        (reply(403, '{"reason": "userRateLimitExceeded"}'), True, 0),
+        (reply(403, '{"message": "Resource not accessible"}', **QUOTA_LEFT), False, 0),
+        (reply(200, SECONDARY + '{"retryDelay": "37s"}'), False, 0),
+        (reply(503, retry_after=5), False, 5),
+        (QuotaExceeded(retry_after=2), True, 2),
+        (ServiceError(), False, 0),
+        (TimeoutError(), False, 0),
+    ],
+)
+def test_what_is_a_refusal_and_how_long_it_asks_for(error, refused, seconds):
+    wrapper = KeyError()
+    wrapper.__cause__ = error
+    for each in (error, wrapper, ExceptionGroup("", [wrapper]), getattr(error, "response", error)):
+        assert (is_refusal(each), retry_after(each)) == (refused, seconds)
+
+
+def test_an_error_that_only_came_beside_a_refusal_is_none():
+    later, cycle = TimeoutError(), KeyError()
+    later.__context__, cycle.__cause__ = reply(429), cycle
+    together = ExceptionGroup("", [reply(429), TimeoutError()])
+    for test in (is_refusal, http_status(429)):
+        assert [test(error) for error in (later, together, cycle)] == [False] * 3
+
+
+@pytest.mark.parametrize("on", [is_refusal, http_status(429), Boom])
+@virtual
+async def test_a_429_for_lack_of_credit_is_never_retried(on):
+    starts, error = [], reply(429, '{"type": "insufficient_quota"}')
+    retry = Retry(on, attempts=10)
+    assert await pool([flaky(starts, error)], 1, retry=retry, fail_fast=False) == [error]
+    assert starts == [0]
 
 
 def test_without_a_date_a_moment_counts_from_our_clock():

@@ -1,4 +1,5 @@
 import asyncio
+import errno
 import json
 import math
 import os
@@ -13,7 +14,7 @@ import numpy
 import pytest
 from helpers import Boom, come_back_in, from_list, now, virtual
 
-from pact_lesson import Rate, Retry, resumable, saved
+from pact_lesson import Rate, Retry, last_report, resumable, run_virtual, saved
 
 VERSION_1 = Path(__file__).with_name("results_v1.jsonl").read_bytes()
 IN_VERSION_1 = [
@@ -55,7 +56,10 @@ async def test_a_second_run_does_only_what_is_left(path, wrap):
     first, second = Service(lambda item: item % 4 == 0), Service()
     report = await resumable(first, wrap(range(10)), path, 3)
     assert (report.done, report.failed, report.complete) == (7, 3, False)
-    assert str(report) == "7 done, 3 failed.\n  3 x Boom: no 0"
+    assert str(report).startswith("7 done, 3 failed.\n  3 x Boom: no 0\n")
+    assert [(item, str(error)) for item, error in report.errors] == [
+        (item, f"no {item}") for item in (0, 4, 8)
+    ]
     report = await resumable(second, wrap(range(10)), str(path), 3)
     assert (second.calls, report.complete, str(report)) == ([0, 4, 8], True, "All 10 done.")
     assert dict(saved(path)) == {item: item for item in range(10)}
@@ -95,19 +99,145 @@ async def test_an_item_that_cannot_be_saved_is_refused_before_its_call(path):
     assert service.calls == list(dict(saved(path))) == [1]
 
 
+class Odd:
+    def __repr__(self):
+        return "<odd>"
+
+
+class OddService(Service):
+    async def __call__(self, item):
+        return Odd() if await super().__call__(item) == 3 else item
+
+
+@pytest.mark.parametrize(
+    ("choice", "calls", "result"), [("redo", [3], 3), ("accept", [], "<odd>")], ids=str
+)
 @virtual
-async def test_a_result_that_cannot_be_saved_is_told_and_not_called_for_again(path):
-    calls = []
+async def test_a_result_that_cannot_be_saved_stops_the_job_and_is_told_until_it_is_settled(
+    path, choice, calls, result
+):
+    report = await resumable(service := OddService(), range(9), path, 2)
+    assert (report.done, report.unsaved, report.complete) == (3, 1, False)
+    assert "type Odd can't be saved" in str(report)
+    for items in (range(9), [0]):
+        report = await resumable(service, items, path, 2)
+        assert (report.unsaved, report.complete, f'"{choice}"' in str(report)) == (1, False, True)
+    assert (service.calls, 3 in dict(saved(path))) == (list(range(9)), False)
+    for options in ({"unsaved": choice}, {}):
+        report = await resumable(service := Service(), range(9), path, 2, **options)
+        assert (str(report), service.calls) == ("All 9 done.", calls if options else [])
+    assert list(saved(path, [3])) == [(3, result)]
 
-    async def odd(item):
-        calls.append(item)
-        return {item}
 
-    report = await resumable(odd, range(30), path, 1)
-    assert (report.done, report.complete) == (20, False)
-    assert "20 x UnsavedResult" in str(report)
-    assert (await resumable(odd, range(30), path, 1)).complete
-    assert (calls, dict(saved(path))[7]) == (list(range(30)), "{7}")
+@pytest.mark.parametrize("choice", ["redo", "accept"])
+@virtual
+async def test_a_repr_that_version_1_saved_is_told_until_it_is_settled(path, choice, caplog):
+    path.write_bytes(VERSION_1)
+    item, text = IN_VERSION_1[4]
+    report = await resumable(service := Service(), [item], path, 1)
+    assert (report.done, report.unsaved, report.complete, service.calls) == (0, 1, False, [])
+    assert (dict(saved(path, [item])), "only the repr" in caplog.text) == ({item: text}, True)
+    assert (await resumable(service, [item], path, 1, unsaved=choice)).complete
+    results = [result for each, result in saved(path) if each == item]
+    assert results == [item if choice == "redo" else text]
+
+
+@pytest.mark.parametrize("first", [None, VERSION_1])
+@pytest.mark.parametrize("other", [None, "Translate", ("Summarise", 1)])
+@virtual
+async def test_a_file_adopts_a_version_and_then_refuses_any_other(path, first, other):
+    if first:
+        path.write_bytes(first)
+    for items in ([7], [7, 8]):
+        await resumable(service := Service(), items, path, 1, version="Summarise")
+    path.write_bytes(before := path.read_bytes() + b'{"ite')
+    with pytest.raises(ValueError, match=r'version "Summarise".*name a new file') as caught:
+        await resumable(service, [9], path, 1, version=other)
+    assert (path.read_bytes(), service.calls) == (before, [8])
+    line = 11 if first else 1
+    assert f"from line {line}." in str(caught.value)
+    path.write_bytes(before.replace(b', "job": "Summarise"', b""))
+    assert (await resumable(service, [7, 9], path, 1, version=other)).done == 2
+
+
+@virtual
+async def test_saved_gives_the_items_that_are_asked_for_in_their_order(path):
+    await resumable(Service(lambda item: item == 2), range(6), path, 3)
+    assert list(saved(path, iter([5, 2, 1.0, 99, 5]))) == [(5, 5), (1.0, 1), (5, 5)]
+
+
+@pytest.mark.parametrize("result", ["sent", Odd()], ids=type)
+@virtual
+async def test_rows_that_the_function_has_changed_are_still_the_same_rows(path, result):
+    rows, calls = [{"id": 1}, {"id": 2, "sent": False}], []
+
+    async def send(row):
+        calls.append(row["id"])
+        await asyncio.sleep(1)
+        row["sent"] = True
+        return result
+
+    await resumable(send, rows, path, 2)
+    result, calls_so_far = "sent", 4 if isinstance(result, Odd) else 2
+    for again in (rows, rows * 2, [{"id": 1}, {"id": 2, "sent": False}]):
+        assert str(await resumable(send, again, path, 2, unsaved="redo")) == "All 2 done."
+        assert list(saved(path, again)) == [(row, "sent") for row in again]
+    assert len(calls) == calls_so_far
+
+
+@virtual
+async def test_an_item_is_not_skipped_because_another_was_changed_into_its_equal(path):
+    async def next_page(cursor):
+        cursor["page"] += 1
+        return cursor["page"]
+
+    await resumable(next_page, [{"page": 1}], path, 1)
+    assert (await resumable(next_page, [{"page": 1}, {"page": 2}], path, 1)).done == 2
+    assert list(saved(path, [{"page": 1}, {"page": 2}])) == [({"page": 1}, 2), ({"page": 2}, 3)]
+
+
+@virtual
+async def test_the_first_error_of_each_kind_has_its_traceback(path):
+    def helper(item):
+        return item + "one"
+
+    async def buggy(item):
+        return helper(item) if item % 2 else len(item)
+
+    text = str(await resumable(buggy, range(6), path, 1))
+    assert (text.count("3 x TypeError"), text.count("in buggy"), text.count("File ")) == (2, 2, 3)
+    assert 'return item + "one"' in text
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+@pytest.mark.parametrize("end", ["\n", ""])
+@virtual
+async def test_a_file_in_another_encoding_is_named_as_that_and_stays_as_it_was(path, encoding, end):
+    text = "\n".join(VERSION_1.decode().splitlines()[:2]) + end
+    path.write_bytes(text.encode(encoding))
+    with pytest.raises(ValueError, match=r"UTF-16 or Windows-1252.*Save it as UTF-8"):
+        await resumable(Service(), [1], path, 1)
+    assert path.read_bytes() == text.encode(encoding)
+
+
+@pytest.mark.parametrize("code", [errno.ENOLCK, errno.ENOSYS, errno.EINVAL])
+@virtual
+async def test_a_job_runs_on_a_file_system_without_locks(path, monkeypatch, code):
+    def no_locks(*_):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr("fcntl.flock" if os.name == "posix" else "msvcrt.locking", no_locks)
+    assert (await resumable(Service(), range(3), path, 1)).complete
+
+
+@virtual
+async def test_a_job_runs_where_an_empty_file_has_another_identity(path, monkeypatch):
+    def as_on_fat(descriptor, usual=os.fstat):
+        mode, inode, *others = details = usual(descriptor)
+        return details if details.st_size else os.stat_result((mode, inode + 1, *others))
+
+    monkeypatch.setattr("os.fstat", as_on_fat)
+    assert (await resumable(Service(), range(3), path, 1)).complete
 
 
 @pytest.mark.parametrize(
@@ -118,7 +248,7 @@ async def test_a_result_that_cannot_be_saved_is_told_and_not_called_for_again(pa
         b"notes\nwithout an end",
         b"[1]\n",
         b"\x89PNG\0\xff",
-        VERSION_1.replace(b'"version": 1', b'"version": 2'),
+        VERSION_1.replace(b'"version": 1', b'"version": 3'),
         VERSION_1 + b"my note",
         VERSION_1.replace(b'"error": "Time', b"\n"),
     ],
@@ -163,18 +293,64 @@ async def test_a_file_in_use_is_refused_to_a_second_job_but_can_be_read(path):
     assert (await first).complete
 
 
-@virtual
-async def test_ctrl_c_finishes_what_is_open_in_every_job_and_reports_that_more_is_left(path):
+def test_ctrl_c_finishes_what_is_open_in_every_job_and_then_ends_the_program(path, caplog):
     usual, services = signal.getsignal(signal.SIGINT), [Service(), Service()]
-    ctrl_c_at(1.5)
-    reports = await asyncio.gather(
-        resumable(services[0], iter(range(60)), path, 10),
-        resumable(services[1], range(60), path.parent / "new" / "other", 10, rate=Rate(5, per=9)),
-    )
+    other, went_on = path.parent / "new" / "other", []
+
+    async def then_more(job):
+        went_on.append(await job)
+
+    async def main():
+        ctrl_c_at(1.5)
+        await asyncio.gather(
+            then_more(resumable(services[0], iter(range(60)), path, 10)),
+            then_more(resumable(services[1], range(60), other, 10, rate=Rate(5, per=9))),
+        )
+
+    with pytest.raises(KeyboardInterrupt):
+        run_virtual(main())
+    reports = last_report(path), last_report(other)
     assert [(report.done, report.complete) for report in reports] == [(20, False), (5, False)]
-    assert "interrupted" in str(reports[0])
-    assert (now(), services[0].calls) == (2, list(dict(saved(path))))
+    assert "20 done, 0 failed. Stopped early: it was interrupted" in caplog.text
+    assert (went_on, services[0].calls) == ([], list(dict(saved(path))))
     assert signal.getsignal(signal.SIGINT) is usual
+    run_virtual(resumable(Service(), [], path, 1))
+    with pytest.raises(LookupError):
+        last_report(path)
+
+
+def test_at_ctrl_c_sessions_are_closed_and_saved(path):
+    rate, sessions = Rate(5), set()
+
+    async def with_a_session(item):
+        async with rate.slot():
+            sessions.add(item)
+        try:
+            await asyncio.sleep(3)
+        finally:
+            async with rate.slot():
+                sessions.remove(item)
+
+    async def main():
+        ctrl_c_at(1.5)
+        await resumable(with_a_session, range(99), path, 10)
+
+    with pytest.raises(KeyboardInterrupt):
+        run_virtual(main())
+    assert (sessions, len(list(saved(path)))) == (set(), 10)
+
+
+def test_at_ctrl_c_a_job_inside_a_task_goes_on_as_a_part_of_that_task(path):
+    async def outer(name):
+        return (await resumable(Service(), range(5), path.with_name(name), 1)).done
+
+    async def main():
+        ctrl_c_at(1.5)
+        await resumable(outer, ["a", "b"], path, 1)
+
+    with pytest.raises(KeyboardInterrupt):
+        run_virtual(main())
+    assert list(saved(path)) == [("a", 5)]
 
 
 def test_a_second_ctrl_c_ends_it_at_once_and_frees_the_file(path):
@@ -254,6 +430,8 @@ async def test_limits_apply_and_progress_hears_of_each_outcome_once_it_is_saved(
         {"failures_in_a_row": 0},
         {"progress": True},
         {"rate": 10},
+        {"version": object()},
+        {"unsaved": "ignore"},
     ],
 )
 @virtual

@@ -3,72 +3,26 @@
 import asyncio
 from contextlib import asynccontextmanager, suppress
 from functools import partial
-from random import Random
 
 import pytest
+from control.ways import WAYS, by_slot
 from helpers import Boom, Jobs, come_back_in, flaky, now, virtual
 
 from pact_lesson import (
+    Paused,
     Rate,
     Rates,
     Retry,
     Summarise,
     Unfinished,
-    pact,
+    is_refusal,
     pool,
     results_so_far,
+    retry_after,
     simulate,
     stream,
     with_limits,
 )
-
-
-async def by_slot(task, rate):
-    async with rate.slot():
-        return await task()
-
-
-async def by_with_limits(task, rate):
-    return await with_limits(task, rate=rate)
-
-
-async def by_a_pool(task, rate):
-    async def source():
-        yield task
-
-    return (await pool(source(), 2, rate=rate))[0]
-
-
-async def in_a_batch(task, rate):
-    return (await pact([partial(by_slot, task, rate)]))[0]
-
-
-async def by_gather(task, rate):
-    return (await asyncio.gather(by_slot(task, rate)))[0]
-
-
-async def by_a_task_group(task, rate):
-    try:
-        async with asyncio.TaskGroup() as group:
-            child = group.create_task(by_slot(task, rate))
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
-    return child.result()
-
-
-async def inside_another_slot(task, rate):
-    return await by_slot(partial(by_slot, task, rate), Rate(1000))
-
-
-WAYS = [
-    by_slot,
-    by_with_limits,
-    by_a_pool,
-    in_a_batch,
-    by_gather,
-    by_a_task_group,
-    inside_another_slot,
-]
 
 
 @pytest.fixture(params=WAYS)
@@ -98,7 +52,9 @@ def stop_at(seconds, outcomes):
 @virtual
 async def test_with_limits_alone_takes_a_slot_and_a_timeout_for_each_attempt():
     jobs = Jobs([9])
-    with pytest.raises(TimeoutError, match="No reply within 2 s"):
+    with pytest.raises(
+        TimeoutError, match=r"after 2 s, waiting in run, line \d+: await asyncio.sl"
+    ):
         await with_limits(jobs.tasks[0], rate=Rate(1, per=5), retry=Retry(TimeoutError), timeout=2)
     assert jobs.starts == [0, 7, 14]
 
@@ -165,45 +121,51 @@ async def test_the_timeout_runs_while_any_call_of_the_task_is_open():
 
 
 @virtual
-async def test_stop_ends_the_waiters_and_no_open_call(limited):
-    jobs = Jobs([1, 5, 1, 1, 1])
-    async with stream(limited(jobs.tasks, Rate(2, per=2)), 5) as outcomes:
-        stop_at(2, outcomes)
-        assert [outcome.value async for outcome in outcomes] == [0, 1]
-    assert (now(), jobs.started, list(outcomes.unfinished)) == (5, [0, 1], [2, 3, 4])
+async def test_the_timeout_leaves_out_the_wait_for_a_second_rate():
+    jobs, requests, tokens = Jobs([1, 1]), Rate(9), Rate(1, per=60)
+
+    async def both(task):
+        async with requests.slot(), tokens.slot():
+            return await task()
+
+    assert await pool([partial(both, task) for task in jobs.tasks], 2, timeout=2) == [0, 1]
 
 
 @virtual
-async def test_after_stop_a_task_gets_no_further_slot_even_if_one_is_free(limited):
-    jobs = Jobs([2, 2])
+async def test_a_timeout_at_a_lock_names_the_line_with_the_lock():
+    lock, rate = asyncio.Lock(), Rate(9)
+    renew = flaky([], come_back_in(30))
 
-    async def pages():
-        return [await page() for page in limited(jobs.tasks, Rate(99))]
+    async def task():
+        async with lock:
+            await with_limits(renew, rate=rate, retry=Retry(Boom))
 
-    async with stream([pages], 1) as outcomes:
-        stop_at(1, outcomes)
-        assert [outcome async for outcome in outcomes] == []
-    assert (now(), jobs.started, jobs.cancelled, list(outcomes.unfinished)) == (2, [0], [], [0])
-
-
-@virtual
-async def test_a_task_whose_pages_overlap_is_ended_when_its_open_pages_have(limited):
-    jobs = Jobs([1, 5, 1, 1])
-
-    async def pages():
-        tasks = limited(jobs.tasks, Rate(2, per=2))
-        return await asyncio.gather(*(page() for page in tasks), return_exceptions=True)
-
-    async with stream([pages], 1) as outcomes:
-        stop_at(2, outcomes)
-        assert [outcome async for outcome in outcomes] == []
-    assert (now(), jobs.started, jobs.cancelled) == (5, [0, 1], [])
+    holder, other = await pool([task, task], 2, timeout=5, fail_fast=False)
+    assert holder is None
+    assert str(other).endswith(": async with lock:")
 
 
 @virtual
-async def test_the_cleanup_of_a_stopped_task_can_still_make_a_call(limited):
+async def test_after_a_stop_a_task_goes_on_with_all_its_calls(limited):
     jobs = Jobs([2, 2, 1])
-    first, second, unlock = limited(jobs.tasks, Rate(99))
+
+    async def pages():
+        return [await page() for page in limited(jobs.tasks, Rate(1))]
+
+    async with stream([pages, pages], 1) as outcomes:
+        stop_at(1, outcomes)
+        assert [outcome.value async for outcome in outcomes] == [[0, 1, 2]]
+    assert (now(), outcomes.unfinished) == (7, {})
+
+
+@pytest.mark.parametrize(
+    ("rate", "first_call", "end"), [(Rate(1, per=60), 2, 31), (Rate(99), 100, 100)], ids=str
+)
+@virtual
+async def test_after_30_seconds_a_task_ends_at_its_next_slot(limited, rate, first_call, end):
+    jobs = Jobs([first_call, 1, 1])
+    first, second = limited(jobs.tasks[:2], rate)
+    (unlock,) = limited(jobs.tasks[2:], Rate(99))
 
     async def task():
         try:
@@ -215,7 +177,8 @@ async def test_the_cleanup_of_a_stopped_task_can_still_make_a_call(limited):
     async with stream([task], 1) as outcomes:
         stop_at(1, outcomes)
         assert [outcome async for outcome in outcomes] == []
-    assert (now(), jobs.started, jobs.cancelled) == (3, [0, 2], [])
+    assert (now(), jobs.started, jobs.cancelled) == (end + 1, [0, 2], [])
+    assert list(outcomes.unfinished) == [0]
 
 
 @virtual
@@ -324,50 +287,72 @@ async def test_an_adapter_that_is_slow_to_let_go_does_not_delay_the_pause():
 
 
 @virtual
-async def test_too_long_a_retry_after_inside_stops_the_job_and_pauses_nothing(limited):
-    rate, error = Rate(9), come_back_in(7200)
+async def test_too_long_a_retry_after_stops_the_job_and_holds_for_the_rates_other_users(limited):
+    rate, error, starts = Rate(9), come_back_in(7200), []
     with pytest.raises(Unfinished) as caught:
         await pool(limited([flaky([]), flaky([], error), flaky([])], rate), 1, fail_fast=False)
-    await by_slot(flaky([]), rate)
+    with pytest.raises(Paused, match="another 7,200 s"):
+        await by_slot(flaky(starts), rate)
     assert (caught.value.results, now()) == (["ok", error], 0)
+    assert set(vars(error)) == {"retry_after", "__notes__"}
+    await with_limits(flaky(starts), rate=rate, retry=Retry(Boom, max_wait=7200))
+    assert starts == [7200]
 
 
-@pytest.mark.parametrize("seed", range(150))
+@pytest.mark.parametrize(("seconds", "retry"), [(7200, None), (30, Retry(Boom, max_wait=10))])
 @virtual
-async def test_however_slots_are_nested_a_stop_cuts_no_call_and_starts_none(seed):
-    dice = Random(seed)
-    rates = [Rate(dice.randint(1, 4), per=0.5) for _ in range(2)]
-    jobs, stopped = Jobs([]), []
+async def test_of_30_handlers_only_one_calls_a_service_that_wants_too_long_a_wait(seconds, retry):
+    rate, starts = Rate(1), []
+    refused = flaky(starts, *[come_back_in(seconds) for _ in range(30)], duration=0.5)
+    handlers = (with_limits(refused, rate=rate, retry=retry) for _ in range(30))
+    errors = await asyncio.gather(*handlers, return_exceptions=True)
+    assert (starts, now()) == ([0], 0.5)
+    assert [type(error) for error in errors] == [Boom] + [Paused] * 29
+    assert (is_refusal(errors[1]), retry_after(errors[1])) == (True, seconds)
 
-    async def page():
-        assert not stopped
-        await jobs.run(0, dice.choice([0, 0.1, 0.5]))
 
-    def make(depth):
-        if depth == 0 or dice.random() < 0.3:
-            return partial(dice.choice(WAYS), page, dice.choice(rates))
-        parts = [make(depth - 1) for _ in range(2)]
+@virtual
+async def test_a_caller_that_is_impatient_does_not_wait_behind_one_that_is_patient():
+    rate, starts = Rate(1), []
+    first = with_limits(flaky([], come_back_in(100), duration=0.5), rate=rate)
+    patient = with_limits(flaky(starts), rate=rate)
+    others = asyncio.gather(first, patient, return_exceptions=True)
+    await asyncio.sleep(0.1)
+    with pytest.raises(Paused):
+        await with_limits(flaky(starts), rate=rate, retry=Retry(Boom, max_wait=10))
+    assert now() == 0.5
+    await others
+    assert starts == [100.5]
 
-        async def in_turn():
-            for part in parts:
-                await part()
 
-        async def together():
-            await asyncio.gather(*(part() for part in parts))
+@virtual
+async def test_a_pause_of_the_programs_own_is_waited_out_however_long():
+    (rate := Rate(9)).pause(7200)
+    await by_slot(flaky(starts := []), rate)
+    assert starts == [7200]
 
-        return dice.choice([in_turn, together, partial(pool, parts, 2)])
 
-    def stop():
-        stopped.append(True)
-        outcomes.stop()
+@virtual
+async def test_waiters_that_give_up_during_a_pause_leave_no_timers():
+    (rate := Rate(5000)).pause(600)
+    calls = (asyncio.wait_for(by_slot(flaky([]), rate), 1) for _ in range(300))
+    await asyncio.gather(*calls, return_exceptions=True)
+    assert all(timer.cancelled() for *_, timer in asyncio.get_running_loop().timers)
 
-    async with stream([make(2) for _ in range(12)], dice.randint(1, 6), timeout=2.1) as outcomes:
-        asyncio.get_running_loop().call_later(when := dice.randrange(1, 20) / 10, stop)
-        async for _ in outcomes:
-            pass
-    assert (jobs.cancelled, jobs.open) == ([], 0)
-    assert now() <= when + 0.5001
-    await asyncio.sleep(0.01)  # a cancelled gather doesn't wait for all of its children
+
+@virtual
+async def test_an_error_after_two_services_in_turn_pauses_only_the_second():
+    first, second, starts = Rate(9), Rate(9), []
+
+    async def task():
+        await by_slot(flaky([]), first)
+        await by_slot(flaky([]), second)
+        raise come_back_in(30)
+
+    await pool([task], 1, fail_fast=False)
+    for rate in (first, second):
+        await by_slot(flaky(starts), rate)
+    assert starts == [0, 30]
 
 
 @virtual
@@ -423,11 +408,11 @@ async def test_a_retry_after_is_found_inside_another_error(wrap):
 async def test_a_pages_own_max_wait_stops_the_job():
     starts, rate = [], Rate(9)
     page = flaky(starts, *[come_back_in(3000)] * 9)
-    with pytest.raises(Boom):
+    with pytest.raises(Unfinished) as caught:
         task = partial(with_limits, page, rate=rate, retry=Retry(Boom, max_wait=10))
         await pool([task] * 9, 1, fail_fast=False)
-    await by_slot(flaky(starts), rate)
-    assert starts == [0, 0]
+    assert [type(result) for result in caught.value.results] == [Boom, Paused]
+    assert (starts, now()) == ([0], 0)
 
 
 @virtual

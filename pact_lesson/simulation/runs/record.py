@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from ...control._jobs import close
+from ...control._source import close
 from ...control.arguments import Task, call, check_tasks, not_a_task
 from ...control.errors import results_so_far
 from ...control.retry import Errors

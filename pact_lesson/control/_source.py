@@ -2,38 +2,41 @@
 
 import asyncio
 import itertools
-from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Generator, Iterable
+from collections.abc import AsyncGenerator, AsyncIterable, Generator, Iterable
 from contextvars import copy_context
 from typing import Generic, Self
 
 from ._group import Group
-from .arguments import T, Task, check_tasks, not_a_task, whole
+from .arguments import T, Task, check_tasks, not_a_task
 
 Tasks = Iterable[Task[T]] | AsyncIterable[Task[T]]
 
 
-class Jobs(Generic[T]):
-    """Gives `(index, task)`, reading the source only when a worker asks."""
+class Source(Generic[T]):
+    """Gives `(index, task)`, reading the user's iterable only when a worker asks."""
 
-    def __init__(self, tasks: Tasks[T], concurrency: int, group: Group) -> None:
-        self.concurrency = whole("concurrency", concurrency)
+    def __init__(self, tasks: Tasks[T], group: Group) -> None:
         if isinstance(tasks, list | tuple):
             check_tasks(tasks)  # these can be checked whole, before anything starts
-        self._source = tasks
+        self._tasks = tasks
         self._items = None if isinstance(tasks, AsyncIterable) else self._each(iter(tasks))
         self._group = group
         self._count = 0
         self.taken: dict[int, Task[T]] | None = None  # each task goes in here, if it is set
-        self._context = copy_context()  # the source runs in this, whichever worker reads it
+        self.reader: asyncio.Task[None] | None = None  # of an async iterable
+        self._context = copy_context()  # a plain iterable runs in this, whichever worker reads it
         self._wanted: asyncio.Queue[None] = asyncio.Queue()
         self._ready: asyncio.Queue[tuple[int, Task[T]] | None] = asyncio.Queue()
 
-    def share(self, worker: Callable[[], Awaitable[None]]) -> None:
-        """Start one worker now, and more as tasks turn up, up to `concurrency`."""
-        self._worker, self._workers, self._owner = worker, 1, asyncio.current_task()
-        self._group.start(self._work)
-        if isinstance(self._source, AsyncIterable):
-            self._group.start(self._read, self._source, reads_source=True)
+    def open(self) -> None:
+        self._owner = asyncio.current_task()
+        if isinstance(self._tasks, AsyncIterable):
+            self.reader = self._group.start(self._read, self._tasks)
+
+    def close(self) -> None:
+        """An async iterable is closed by its reader."""
+        if self._items:
+            self._context.run(self._items.close)
 
     def __aiter__(self) -> Self:
         return self
@@ -53,17 +56,7 @@ class Jobs(Generic[T]):
             self._ready.put_nowait(None)  # pass the end marker on to the next worker
             raise StopAsyncIteration
         self._count += 1
-        while self._workers < self.concurrency and self._workers < 2 * self._count:
-            self._workers += 1
-            self._group.start(self._work)
         return job
-
-    async def _work(self) -> None:
-        try:
-            await self._worker()
-        finally:
-            if self._items:
-                self._context.run(self._items.close)
 
     def _note(self, index: int, task: Task[T]) -> None:
         if not callable(task):
