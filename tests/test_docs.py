@@ -12,6 +12,7 @@ EXAMPLE = re.compile(r"```python\n(.*?)```(?:\n\n```text\n(.*?)```)?", re.S)
 def without_sentences(text):
     """A verdict keeps its cause and a timeout its seconds, but their words may change."""
     text = re.sub(r"(?s)(not yet \(.*?\)).*", r"\1", text)
+    text = re.sub(r"    The first such item: .*\n", "", text)  # a line that reports have gained
     return re.sub(r"(?:No reply within|Timed out after) ([\d.]+ s)[^'\n]*", r"\1", text)
 
 

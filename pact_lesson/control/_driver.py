@@ -13,7 +13,7 @@ from ._tally import Tally
 from ._worker import Worker
 from .arguments import T, Task, whole
 from .limits import Limits, make_attempts
-from .retry import is_fatal
+from .retry import why_fatal
 
 log = logging.getLogger(__package__)
 GRACE = 30  # seconds after a gentle stop in which a task may still make calls
@@ -72,8 +72,8 @@ class Driver(Group, Generic[T]):
                 turn = self._on_outcome(index, value, error)
             except Exception as trouble:  # such as a full disk
                 self.fail(trouble)
-            if error is not None and self._must_give_up(index, error):
-                self.tally.give_up(index, error)  # stops the other workers
+            if error is not None:
+                self._give_up_if_need_be(index, error)
 
         try:
             async for index, task in self.source:
@@ -85,9 +85,11 @@ class Driver(Group, Generic[T]):
         finally:
             self.source.close()
 
-    def _must_give_up(self, index: int, error: Exception) -> bool:
-        fatal = self.fail_fast or is_fatal(error, self._limits.max_wait)
-        return fatal or self.tally.too_many_failures(index)
+    def _give_up_if_need_be(self, index: int, error: Exception) -> None:
+        if self.fail_fast:
+            self.tally.give_up(index, error)  # stops the other workers
+        elif why := why_fatal(error, self._limits.max_wait) or self.tally.count_failure(index):
+            self.tally.give_up(index, error, why)
 
     def stop(self, cancel_calls: bool) -> None:
         """Start no task and no retry. Without `cancel_calls`, the tasks that have begun go on."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ._lock import lock, unlock
-from ._values import key_of
+from ._values import from_json, key_of
 
 FORMAT, VERSION = "pact-results", 2
 STARTS = (b'{"item": ', b'{"format": ')  # every line that we write begins with one of these
@@ -72,13 +72,15 @@ class Writer:
     def read(self) -> Iterator[Record]:
         """Yield each outcome. The file is changed only after all of it has proved valid."""
         header = last = None
+        has_results = False
         with open(self._path, "rb") as file:
             for last in read(file, self._path):
                 if "item" in last.record:
+                    has_results = has_results or "error" not in last.record
                     yield last.record
                 else:
                     header = last
-        if header and "job" in header.record:
+        if header and "job" in header.record and has_results:
             self._check_job_version(header)
         self._size = self._file.truncate(last.end if last else 0)
         if last and not last.text.endswith(b"\n"):
@@ -87,7 +89,7 @@ class Writer:
         ours = {"format": FORMAT, "version": VERSION}
         if self._job_version is not None:
             ours["job"] = self._job_version
-        if not header or header.record["version"] < VERSION or ours.keys() > header.record.keys():
+        if not header or header.record != ours:
             self._write(ours)
         # On some file systems, a file gets another identity when it is no longer empty.
         self._identity = os.fstat(self._file.fileno())
@@ -108,8 +110,10 @@ class Writer:
 
     def _check_job_version(self, header: Line) -> None:
         if key_of(header.record["job"]) != key_of(self._job_version):
-            theirs = textwrap.shorten(_encode(header.record["job"]), 200)
-            ours = "none" if self._job_version is None else "another"
+            theirs, ours = (
+                textwrap.shorten(repr(from_json(each)), 300)
+                for each in (header.record["job"], self._job_version)
+            )
             raise ValueError(
                 f"{self._path} has the results of the version {theirs}, and this run has {ours}. "
                 "To go on with that job, pass the same version. To start again, name a new file. "

@@ -11,8 +11,12 @@ from typing import Any
 
 from ._worker import let_cancellations_arrive
 
+# Closing the terminal sends SIGHUP, which Windows doesn't have.
+SIGHUP = getattr(signal, "SIGHUP", None)
+SIGNALS = [signal.SIGINT, signal.SIGTERM, *([SIGHUP] if SIGHUP else [])]
 
-class _Job:
+
+class _StoppableJob:
     def __init__(self, stop: Callable[[bool], None]) -> None:
         self._stop, self._loop = stop, asyncio.get_running_loop()
         self.may_return: asyncio.Future[None] = self._loop.create_future()
@@ -23,15 +27,15 @@ class _Job:
         self._loop.call_soon_threadsafe(self._stop, cancel_calls)
 
 
-class _Handler:
+class _SignalHandler:
     """One for all the jobs, from the start of the first until the end of the last."""
 
     def __init__(self) -> None:
-        self.jobs: list[_Job] = []
+        self.jobs: list[_StoppableJob] = []
         self.received: int | None = None
         self._has_passed_it_on = False
         self._usual: dict[int, Any] = {}
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in SIGNALS:
             # None means that code outside Python handles this signal.
             if (usual := signal.getsignal(number)) not in (signal.SIG_IGN, None):
                 self._usual[number] = usual
@@ -39,6 +43,8 @@ class _Handler:
 
     def __call__(self, number: int, frame: FrameType | None) -> None:
         is_first = self.received is None
+        if number == SIGHUP and not is_first:  # both the terminal and its shell may send one
+            return
         self.received = number
         running = [job for job in self.jobs if job.is_running]
         for job in running:
@@ -46,7 +52,7 @@ class _Handler:
         if not (is_first and running):  # at once, in case something is blocking the loop
             self._pass_it_on(number, frame)
 
-    async def leave(self, job: _Job, has_raised: bool) -> None:
+    async def leave(self, job: _StoppableJob, has_raised: bool) -> None:
         """After a signal, no job returns before the last has ended, or its caller would go on."""
         job.is_running = False
         if any(other.is_running for other in self.jobs):
@@ -100,8 +106,8 @@ class _Handler:
         main.get_loop().call_soon_threadsafe(main.cancel)
 
 
-_handler: list[_Handler] = []  # the one that is installed, if any
-_job_around: ContextVar[_Job | None] = ContextVar("job_around", default=None)
+_handler: list[_SignalHandler] = []  # the one that is installed, if any
+_job_around: ContextVar[_StoppableJob | None] = ContextVar("job_around", default=None)
 
 
 @asynccontextmanager
@@ -113,9 +119,9 @@ async def stopping_at_signals(stop: Callable[[bool], None]) -> AsyncIterator[Non
         yield
         return
     if not _handler:
-        _handler.append(_Handler())
+        _handler.append(_SignalHandler())
     (handler,) = _handler
-    handler.jobs.append(job := _Job(stop))
+    handler.jobs.append(job := _StoppableJob(stop))
     _job_around.set(job)
     if handler.received is not None:
         stop(False)

@@ -24,11 +24,11 @@ class Tally:
                 raise ValueError("failures_in_a_row needs fail_fast=False, or the first one stops")
         group.before_raising = self._explain
         self._group, self._results = group, results
-        self.most_in_a_row, self._in_a_row = failures_in_a_row, 0
+        self._most_in_a_row, self._in_a_row = failures_in_a_row, 0
         self._finished = 0
         self.expected_to_fail: set[int] = set()  # these don't count for `failures_in_a_row`
-        self.had_too_many_failures = False
-        self._cancelled: set[int] = set()
+        self.gave_up_because = ""
+        self.cancelled: set[int] = set()
         self._culprit: tuple[int, Exception] | None = None
 
     def succeeded(self) -> None:
@@ -43,28 +43,28 @@ class Tally:
             cast(asyncio.Task[None], asyncio.current_task()).uncancel()
             return stray(f"Task {index}", error)
         if was_called:
-            self._cancelled.add(index)
+            self.cancelled.add(index)
         raise error
 
-    def too_many_failures(self, index: int) -> bool:
-        """Count this task's failure, and say whether that makes `failures_in_a_row`."""
+    def count_failure(self, index: int) -> str | None:
+        """Returns a reason to give up, if this task's failure makes `failures_in_a_row`."""
         if index in self.expected_to_fail:
-            return False
+            return None
         self._in_a_row += 1
-        return self._in_a_row == self.most_in_a_row
+        is_too_many = self._in_a_row == self._most_in_a_row
+        return f"{self._in_a_row} tasks in a row failed" if is_too_many else None
 
-    def give_up(self, index: int, error: Exception) -> None:
+    def give_up(self, index: int, error: Exception, why: str = "") -> None:
         """Stop the job with this task's error."""
         if not self._group.stopping:
-            self._culprit = index, error
-            if self._in_a_row == self.most_in_a_row:
-                self.had_too_many_failures = True
-                add_note(error, f"{self._in_a_row} tasks in a row have failed.")
+            self._culprit, self.gave_up_because = (index, error), why
+            if why:
+                add_note(error, f"The job stopped, because {why}.")
         self._group.fail(error)
 
     def _explain(self, error: BaseException) -> None:
-        results = [] if self._results is None else _in_order(self._results, self._cancelled)
-        counts = f"{self._finished} finished and {len(self._cancelled)} were cancelled"
+        results = [] if self._results is None else _in_order(self._results, self.cancelled)
+        counts = f"{self._finished} finished and {len(self.cancelled)} were cancelled"
         if self._culprit and self._culprit[1] is error:
             index, self._culprit = self._culprit[0], None
             text = f"Task {index} failed (counting from 0). Of the others, {counts}."

@@ -1,5 +1,6 @@
 """How far a resumable job has got, and what went wrong."""
 
+import reprlib
 import textwrap
 import traceback
 from collections import Counter
@@ -20,11 +21,12 @@ class Report:
         self.errors: list[tuple[Any, Exception]] = []  # each failed item, with its exception
         self.unsaved = 0  # the items in the file that were called, but have no result there
         self.why_unsaved = ""
+        self.unfinished = 0  # the items whose tasks had begun, and were cancelled by a stop
         self.complete = False  # every item is done, and every result can be given back
         self.stopped = ""  # why the job stopped before its end, if it did
         self.error: Exception | None = None  # the error that stopped it, if one did
         self._counts: Counter[object] = Counter()
-        self._examples: dict[object, Exception] = {}
+        self._examples: dict[object, tuple[Any, Exception]] = {}
 
     @property
     def failed(self) -> int:
@@ -36,7 +38,7 @@ class Report:
         lines = [line for _, line in traceback.walk_tb(error.__traceback__)]
         kind = type(error), status_of(error) or tuple(lines[-1:])
         self._counts[kind] += 1
-        self._examples.setdefault(kind, error)
+        self._examples.setdefault(kind, (item, error))
 
     def __repr__(self) -> str:
         unsaved = f", {self.unsaved:,} unsaved" if self.unsaved else ""
@@ -45,11 +47,20 @@ class Report:
             lines = [f"All {self.done:,} done."]
         if self.stopped:
             lines[0] += f" Stopped early: {self.stopped.rstrip('.')}."
-            lines[0] += "" if self.why_unsaved else " Run it again to go on."
+            if self.error is not None or self.why_unsaved:
+                lines[0] += " When that is put right, run it again."
+            else:
+                lines[0] += " Run it again to go on."
+        if self.unfinished:
+            lines.append(
+                f"  {self.unfinished:,} had begun and were cancelled. They will start again."
+            )
         if self.unsaved:
             lines.append(self._about_the_unsaved())
         for kind, count in self._counts.most_common(SHOWN):
-            lines.append(f"  {count:,} x {_with_traceback(self._examples[kind])}")
+            item, error = self._examples[kind]
+            lines.append(f"  {count:,} x {_with_traceback(error)}")
+            lines.append(f"    The first such item: {reprlib.repr(item)}")
         if len(self._counts) > SHOWN:
             lines.append("  The other errors are in report.errors, and in the file of results.")
         if self.error is not None and not any(self.error is each for _, each in self.errors):

@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import itertools
 import logging
 import os
 from collections.abc import AsyncGenerator, AsyncIterable, Awaitable, Callable, Iterable
@@ -96,7 +97,7 @@ class _Job:
         redo_unsaved: bool,
     ) -> None:
         self._function, self._items, self._progress = function, items, progress
-        self._to_do = {State.NEW, State.FAILED, *([State.UNSAVED] if redo_unsaved else [])}
+        self._redo_unsaved = redo_unsaved
         self._open: dict[int, _OpenItem] = {}
         self._has_met_all = self.was_interrupted = False
         self.report = Report()
@@ -110,33 +111,42 @@ class _Job:
         except Misuse:
             raise
         except Exception as error:
-            report.stopped, report.error = report.stopped or described(error), error
-            if driver.tally.had_too_many_failures:
-                report.stopped = f"{driver.tally.most_in_a_row} items in a row failed"
+            report.stopped = report.stopped or driver.tally.gave_up_because or described(error)
+            report.error = error
         except BaseException:
             self.was_interrupted, report.stopped = True, "it was interrupted"
             raise
+        finally:
+            report.unfinished = len(driver.tally.cancelled)
         # If every item has ended, a request to stop changed nothing.
-        is_broken = file.was_changed or (report.error and not driver.tally.had_too_many_failures)
+        is_broken = file.was_changed or (report.error and not driver.tally.gave_up_because)
         if self._has_met_all and not (self._open or is_broken):
             report.stopped, report.error = "", None
             report.complete = not (report.failed or report.unsaved)
+        if self._progress and not is_broken:  # the last items may have been done already
+            self._progress(report)
 
     async def tasks(self) -> AsyncGenerator[Task[object], None]:
-        index = 0
+        # Items that failed before come last. So new items show quickly whether the job is still
+        # broken, and a run of items that always fail can't keep it from the rest.
+        failed_before, indexes = [], itertools.count()
         async with aclosing(_each(self._items)) as items:
             async for item in items:
                 form, key = form_and_key(item)
                 key, state = self._ledger.meet(key)
-                self.report.done += state is State.DONE
-                if state in self._to_do:
-                    if state is State.FAILED:  # these come first, and would stop every later run
-                        self._driver.tally.expected_to_fail.add(index)
-                    elif state is State.UNSAVED:  # that call may have changed the item
+                if state is State.DONE:
+                    self.report.done += 1
+                elif state is State.FAILED:
+                    failed_before.append(_OpenItem(item, form, key))
+                elif state is State.NEW or (state is State.UNSAVED and self._redo_unsaved):
+                    if state is State.UNSAVED:  # that call may have changed the item
                         form = self._ledger.unsaved[key]["item"]
-                    self._open[index] = _OpenItem(item, form, key)
-                    index += 1
+                    self._open[next(indexes)] = _OpenItem(item, form, key)
                     yield partial(self._function, item)
+        for each in failed_before:
+            self._open[index := next(indexes)] = each
+            self._driver.tally.expected_to_fail.add(index)
+            yield partial(self._function, each.item)
         self._has_met_all = True
 
     def save(self, index: int, result: object, error: Exception | None) -> None:

@@ -57,12 +57,14 @@ class Retry:
         return f"Retry({on}, attempts={self.attempts}, backoff={self.backoff}{max_wait})"
 
 
-def is_fatal(error: Exception, max_wait: float) -> bool:
-    """Whether this error of one task leaves no point in going on with the others."""
+def why_fatal(error: Exception, max_wait: float) -> str | None:
+    """Why this error of one task leaves no point in going on with the others, if it does."""
     causes = with_causes(error)
-    return (
-        any(isinstance(each, Misuse | Paused) for each in causes) or retry_after(error) > max_wait
-    )
+    if any(isinstance(each, Misuse) for each in causes):
+        return "the library was used in a way that can't work"
+    if (wait := retry_after(error)) > max_wait or any(isinstance(each, Paused) for each in causes):
+        return f"the service wants no calls for {wait:,.0f} s, which is more than max_wait"
+    return None
 
 
 def error_test(name: str, on: Errors) -> Callable[[Exception], bool]:

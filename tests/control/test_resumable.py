@@ -151,7 +151,9 @@ async def test_a_file_adopts_a_version_and_then_refuses_any_other(path, first, o
     for items in ([7], [7, 8]):
         await resumable(service := Service(), items, path, 1, version="Summarise")
     path.write_bytes(before := path.read_bytes() + b'{"ite')
-    with pytest.raises(ValueError, match=r'version "Summarise".*name a new file') as caught:
+    with pytest.raises(
+        ValueError, match=r"version .Summarise., and this run has .*name a new file"
+    ) as caught:
         await resumable(service, [9], path, 1, version=other)
     assert (path.read_bytes(), service.calls) == (before, [8])
     line = 11 if first else 1
@@ -371,9 +373,18 @@ async def test_a_run_of_failures_stops_it_but_never_at_the_same_items_twice(path
     service = Service(lambda item: 10 <= item < 40)
     report = await resumable(service, range(100), path, 1)
     assert (report.done, report.failed, report.complete) == (10, 20, False)
-    assert "20 items in a row" in str(report)
+    assert "20 tasks in a row" in str(report)
     report = await resumable(service, range(100), path, 1)
     assert (report.done, report.failed, report.stopped) == (70, 30, "")
+
+
+@virtual
+async def test_a_job_that_is_still_broken_pays_for_no_more_calls_than_the_first_time(path):
+    for version in ("typo", "another typo", None):  # a file without results takes any version
+        service = Service(lambda _: True)
+        report = await resumable(service, range(300), path, 1, version=version)
+        assert (len(service.calls), "put right" in str(report)) == (20, True)
+    assert (await resumable(Service(), range(300), path, 9)).complete
 
 
 @virtual
@@ -390,6 +401,7 @@ async def test_a_broken_source_or_a_very_long_wait_gives_a_report_with_the_error
     assert "the list broke" in str(report)
     report = await resumable(banned, range(9), path, 1)
     assert (report.failed, report.complete, type(report.error)) == (1, False, Boom)
+    assert "Stopped early: the service wants no calls for 7,200 s" in str(report)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
@@ -417,7 +429,9 @@ async def test_limits_apply_and_progress_hears_of_each_outcome_once_it_is_saved(
 
     limits = {"rate": Rate(1), "retry": Retry(TimeoutError, backoff=0), "timeout": 2}
     await resumable(asyncio.sleep, [1, 5], path, 1, progress=progress, **limits)
-    assert seen == [(1, 1, 0, 1), (10, 1, 1, 1)]
+    assert seen == [(1, 1, 0, 1), (10, 1, 1, 1), (10, 1, 1, 1)]
+    await resumable(asyncio.sleep, [1], path, 1, progress=progress)
+    assert seen[3:] == [(10, 1, 0, 1)]
 
 
 @pytest.mark.parametrize(

@@ -173,5 +173,5 @@ def test_failures_in_a_row_end_a_resumable_job_that_renews_a_token(tmp_path, fai
             raise Boom
 
     report = run_virtual(resumable(call, range(99), tmp_path / "results", 8, failures_in_a_row=5))
-    assert (report.stopped, job.jobs.cancelled) == ("5 items in a row failed", [])
+    assert (report.stopped, job.jobs.cancelled) == ("5 tasks in a row failed", [])
     assert sorted(dict(saved(tmp_path / "results"))) == list(range(failing_from))

@@ -75,7 +75,7 @@ def serving(answer):
 
 def test_a_batch_for_a_language_model(run, tmp_path):
     program, asked = blocks("A batch for a language model"), Counter()
-    texts = ["slow", 'two\nlines, "quoted"', "bad", "ñandú", "slow", "down"]
+    texts = ["slow", 'two\nlines, "quoted"', "bad", "ñandú", "slow", "down", "", "NA"]
     with open(tmp_path / "tickets.csv", "w", newline="", encoding="utf-8-sig") as file:
         csv.writer(file).writerows([("id", "text"), *enumerate(texts)])
 
@@ -91,12 +91,12 @@ def test_a_batch_for_a_language_model(run, tmp_path):
     with serving(answer) as url:
         environment = {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "none"}
         first = run(program, **environment)
-        assert (first.returncode, answers()[2], "5/5" in first.stderr) == (1, (2, ""), True)
+        assert (first.returncode, answers()[2], "6/6" in first.stderr) == (1, (2, ""), True)
         second = run(program, **environment)
         changed = run(program.replace("one sentence", "two sentences"), **environment)
-    assert (second.returncode, second.stdout) == (0, "All 5 done.\n")
+    assert (second.returncode, second.stdout) == (0, "All 6 done.\n")
     assert answers() == [(number, text.upper()) for number, text in enumerate(texts)]
-    assert list(map(asked.get, texts)) == [2, 1, 2, 1, 2, 2]
+    assert list(map(asked.get, texts)) == [2, 1, 2, 1, 2, 2, None, 1]
     assert "has the results of the version" in changed.stderr
 
 

@@ -49,6 +49,7 @@ finally:
     print("calls", len(calls), "done", last_report("a").done if {was_ended} else "")
 """
 STATUS = {signal.SIGINT: -signal.SIGINT, signal.SIGTERM: 143}
+SIGHUP = 1
 
 
 def run(folder, start, *signals, was_ended=True):
@@ -69,6 +70,11 @@ def test_a_signal_saves_every_call_and_ends_the_program(tmp_path, start, number)
     assert number == signal.SIGINT or "Traceback" not in ended.stderr
 
 
+def test_closing_the_terminal_saves_every_call(tmp_path):
+    ended, done = run(tmp_path, "asyncio.run(in_turn())", SIGHUP), len(list(saved(tmp_path / "a")))
+    assert (ended.returncode, ended.stdout) == (129, f"cleaned up a\ncalls {done} done {done}\n")
+
+
 @pytest.mark.parametrize("number", STATUS)
 def test_jobs_side_by_side_all_save_and_their_finally_blocks_run_whole(tmp_path, number):
     ended = run(tmp_path, "asyncio.run(in_a_group())", number)
@@ -81,7 +87,7 @@ def test_jobs_side_by_side_all_save_and_their_finally_blocks_run_whole(tmp_path,
 def test_a_second_signal_cancels_the_open_calls(tmp_path, number):
     ended = run(tmp_path, "asyncio.run(in_turn())", number, number)
     assert (ended.returncode, ended.stdout.splitlines()[0]) == (STATUS[number], "cleaned up a")
-    assert "Stopped early" in ended.stderr
+    assert "had begun and were cancelled" in ended.stderr
 
 
 @pytest.mark.parametrize("number", STATUS)
