@@ -1,6 +1,5 @@
 """Time and refusals when replies are slow, beside other limiters. On the virtual clock."""
 
-import logging
 from functools import partial
 from itertools import product
 from statistics import mean
@@ -21,7 +20,6 @@ async def with_our_rate(tasks, **options):
 
 
 def measure():
-    logging.disable(logging.WARNING)  # the plain Rate says what this table says
     rows = {"Rate": with_our_rate, "learn_from": partial(with_our_rate, learn_from=is_refusal)}
     for name, limiter in defined_in("elective_libraries")["limiters"].items():
         rows.setdefault(name, partial(limiter, margin=0))
@@ -41,4 +39,3 @@ def measure():
                 most_time, most_refused = TARGETS[jitter]
                 met = all(share <= most_refused and time <= most_time for share, time in cells)
                 yield f"learn_from within {most_time} x, {calls} calls, jitter {jitter} s", met
-    logging.disable(logging.NOTSET)

@@ -144,7 +144,8 @@ class Window:
         seconds = self.loop.time() - share.taken
         if self.margin:
             self.margin.succeeded(seconds, share.cost / self.calls)
-        elif self._slow_replies and self._queue:  # with nobody waiting, no quota is being lost
+        # With nobody waiting no quota is lost, and a run that is being drawn shows the loss itself.
+        elif self._slow_replies and self._queue and shares_taken.get() is None:
             self._slow_replies.note(seconds, self.name, self.per)
 
     def failed(self, share: Share, error: Exception) -> None:

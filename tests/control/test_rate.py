@@ -359,10 +359,11 @@ def test_learn_from_in_the_wrong_place_or_of_the_wrong_kind_is_named():
         Rates(requests=Rate(1), learn_from=is_refusal)
 
 
-def test_a_rate_warns_once_however_many_simulations_it_is_in(caplog):
+def test_a_rate_warns_once_for_all_its_runs_and_never_under_a_picture(caplog):
+    simulate(pool, slow_service(), concurrency=50, rate=Rate(10))
     rate = Rate(10)
-    for seed in range(2):
-        simulate(pool, slow_service(seed=seed), concurrency=50, rate=rate)
+    for _ in range(2):
+        run_virtual(pool(slow_service().tasks(), 50, rate=rate))
     assert len(caplog.messages) == 1
 
 
