@@ -6,8 +6,9 @@ import warnings
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 
+from exercises.answers import lines_shown, proofs, without_hints
 from exercises.mutants import changed_lines, mutants, renamed
-from exercises.printed import SOLUTIONS, lines_shown, proofs, without_hints
+from exercises.printed import SOLUTIONS
 
 from pact_lesson.exercises import check
 

@@ -10,8 +10,8 @@ import httpx2
 from helpers import defined_in
 from rooms import opened
 
-from pact_lesson import reporting
-from pact_lesson.progress import Notes
+from pact_lesson.course import outbox
+from pact_lesson.course.store import AttendeeStore
 from pact_lesson.room.attendee import play_in
 
 ATTENDEES, REPORTS, SECONDS = 200, 10, 20
@@ -22,18 +22,18 @@ async def lesson(room, folder):
     job, board = defined_in("room")["my_job"], room.client(kind=httpx2.AsyncClient)
 
     async def attendee(number):
-        notes = Notes(folder / str(number))
+        notes = AttendeeStore(folder / str(number))
         notes.set_course([])
         await asyncio.sleep(number / 50)  # they share one address, which may ask 60 times a second
         joined = (await board.post("/join", json={"code": room.code, "name": str(number)})).json()
-        membership = reporting.Membership(room.address, joined["secret"], joined["hand"])
-        notes.write(reporting.MEMBERSHIP, json.dumps(membership._asdict()))
+        membership = outbox.Membership(room.address, joined["secret"], joined["hand"])
+        notes.write(outbox.MEMBERSHIP, json.dumps(membership._asdict()))
         playing = asyncio.create_task(play_in(membership, job, told.append))
         await started.wait()
         await asyncio.sleep(SECONDS / REPORTS * number / ATTENDEES)
         for _ in range(REPORTS):
             made.append(time.monotonic())
-            reporting.record(notes, "make_tea", "mine", "crash")
+            outbox.record(notes, "make_tea", "mine", "crash")
             await asyncio.sleep(SECONDS / REPORTS)
         await playing
 
@@ -55,7 +55,7 @@ async def lesson(room, folder):
     started.set()
     await watch()
     await everyone
-    await reporting.finish(10)
+    await outbox.finish(10)
     kept = len((await board.get("/board/csv")).text.splitlines()) - 1
     return kept, max(delays), (await board.get("/board/game")).json()
 

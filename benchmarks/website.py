@@ -8,7 +8,7 @@ from statistics import median
 from lab import NOTEBOOK, jupyterlab
 from lite import Lite, served
 
-from pact_lesson.handout import Course
+from pact_lesson.course.files import Course
 from pact_lesson.site.build import build_site
 
 ROUNDS = 3

@@ -35,6 +35,7 @@ from .control import (
     throttled,
     with_limits,
 )
+from .i18n import speak
 from .simulation.clock.session import run_virtual
 from .simulation.errors import Deadlock, Endless, QuotaExceeded, Refused, ServiceError, UserNotFound
 from .simulation.runs.record import last_record, record
@@ -47,7 +48,6 @@ from .simulation.scenarios.scenario import LogNormal, Scenario
 from .simulation.scenarios.send_invoices import BadAddress, SendInvoices, Unavailable
 from .simulation.scenarios.summarise import Summarise
 from .simulation.simulate import across_seeds, simulate
-from .words import speak
 
 __all__ = [
     "BadAddress", "Deadlock", "DeleteUsers", "Endless", "InsertRows", "LearnedRate", "Limit",

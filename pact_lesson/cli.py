@@ -11,17 +11,18 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
-from . import reporting
 from .control.arguments import not_negative, whole
 from .control.batches import pact
-from .handout import NOTEBOOKS, Course, hand_out
-from .progress import LANGUAGE, Notes
+from .course import outbox
+from .course.files import NOTEBOOKS, Course
+from .course.handout import hand_out
+from .course.lab import open_lab
+from .course.store import LANGUAGE, AttendeeStore
+from .i18n import languages, say, speak
 from .simulation.scenarios.delete_users import DeleteUsers
 from .simulation.simulate import simulate
 from .site.build import build_site, is_current
 from .site.tools import BuildError
-from .words import languages, say, speak
-from .workshop import open_lab
 
 
 class Parser(argparse.ArgumentParser):
@@ -86,17 +87,10 @@ def workshop(argv: Sequence[str]) -> None:
         parser.error(str(error))
     except OSError as error:
         parser.error(f"can't put the notebooks in {folder}: {error.strerror}")
-    print(
-        say(
-            "cli-copied",
-            "Notebooks are in {folder} ({new} newly copied).",
-            folder=folder,
-            new=len(copied),
-        )
-    )
+    print(say("Notebooks are in {folder} ({new} newly copied).", folder=folder, new=len(copied)))
     if different:
-        print(say("cli-kept", "Kept your own {names}.", names=", ".join(different)))
-        print(say("cli-fresh", "For a fresh copy of one, rename or delete it and run this again."))
+        print(say("Kept your own {names}.", names=", ".join(different)))
+        print(say("For a fresh copy of one, rename or delete it and run this again."))
     if not options.copy_only:
         open_lab(folder, passed)
 
@@ -208,11 +202,11 @@ def check(argv: Sequence[str]) -> None:
 
     from .exercises import check_job
 
-    speak(options.lang or Notes(_path(options.script).parent).peek(LANGUAGE) or "en")
+    speak(options.lang or AttendeeStore(_path(options.script).parent).peek(LANGUAGE) or "en")
 
     async def passes() -> bool:
         verdict = await check_job(options.script, stages=options.stages, report=report)
-        await reporting.finish(2)
+        await outbox.finish(2)
         return verdict.passed
 
     report = partial(print, flush=True)

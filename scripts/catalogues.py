@@ -1,16 +1,17 @@
-"""Write the English into the templates in pact_lesson/locale, and update every catalogue."""
+"""Collects the English from the code and the notebooks, and merges it into each catalogue."""
 
 import ast
+import difflib
 import json
-import subprocess
 from pathlib import Path
 
 import polib
 
-from pact_lesson.prose import reworded
+from pact_lesson.i18n import LOCALE
+from pact_lesson.i18n.prose import reworded
 
 ROOT = Path(__file__).parents[1]
-LOCALE = ROOT / "pact_lesson" / "locale"
+ALIKE = 0.7  # how much of a changed sentence must remain, for its old translation to be offered
 
 
 def messages():
@@ -19,10 +20,12 @@ def messages():
         calls = [node for node in ast.walk(ast.parse(path.read_bytes())) if type(node) is ast.Call]
         for call in sorted(calls, key=lambda call: (call.lineno, call.col_offset)):
             name, given = getattr(call.func, "id", ""), [getattr(a, "value", "") for a in call.args]
+            context = next((each.value for each in call.keywords if each.arg == "id"), None)
             if name in ("say", "say_counted"):
-                yield path, *[*given, None][:3]
+                plural = given[-1] if name == "say_counted" else ""
+                yield path, context and context.value, given[0], plural
             elif name == "found" and isinstance(given[0], str) and given[0]:
-                yield path, None, given[0], None
+                yield path, None, given[0], ""
 
 
 def notebooks():
@@ -30,32 +33,58 @@ def notebooks():
         texts = []
         for cell in json.loads(path.read_bytes())["cells"]:
             reworded(cell, lambda text, texts=texts: texts.append(text) or text)
-        yield from ((path, None, text, None) for text in texts)
+        yield from ((path.with_suffix(".md"), None, text, "") for text in texts)
 
 
-def template(pieces):
-    entries = {}
-    for path, context, english, plural in pieces:
-        entry = polib.POEntry(msgctxt=context, msgid=english, occurrences=[(path.name, "")])
+ENGLISH = {"messages": messages, "notebooks": notebooks}
+
+
+def key(entry):
+    return entry.msgctxt, entry.msgid, entry.msgid_plural
+
+
+def merged(path):
+    """The catalogue with today's English. A sentence that has changed a little keeps its old
+    translation, marked as fuzzy. That helps the translator, and isn't shown to attendees.
+    """
+    old, entries = polib.pofile(path), {}
+    for file, *english in ENGLISH[path.stem]():
+        context, text, plural = english
+        entry = polib.POEntry(msgctxt=context, msgid=text, occurrences=[(file.name, "")])
         if plural:
-            entry.msgid_plural, entry.msgstr_plural = plural, {0: "", 1: ""}
-        entries.setdefault((context, english), entry)
-    file = polib.POFile(wrapwidth=0)
-    file.metadata = {
-        "Project-Id-Version": "pact-lesson",
-        "Content-Type": "text/plain; charset=UTF-8",
+            forms = range(int(old.metadata["Plural-Forms"].split(";")[0].split("=")[1]))
+            entry.msgid_plural, entry.msgstr_plural = plural, dict.fromkeys(forms, "")
+        entries.setdefault(tuple(english), entry)
+    known = {
+        key(entry): entry for entry in old if entry.msgstr or any(entry.msgstr_plural.values())
     }
-    file.extend(entries.values())
-    return file
+    gone = {entry.msgid: entry for english, entry in known.items() if english not in entries}
+    for english, entry in entries.items():
+        if earlier := known.get(english):
+            entry.flags, entry.previous_msgid = earlier.flags, earlier.previous_msgid
+            entry.tcomment = earlier.tcomment
+        elif alike := difflib.get_close_matches(entry.msgid, gone, 1, ALIKE):
+            earlier = gone[alike[0]]
+            entry.flags, entry.previous_msgid = ["fuzzy"], earlier.previous_msgid or earlier.msgid
+        if earlier and bool(earlier.msgid_plural) == bool(entry.msgid_plural):
+            entry.msgstr, entry.msgstr_plural = earlier.msgstr, earlier.msgstr_plural
+    new = polib.POFile(wrapwidth=0)
+    new.metadata = old.metadata
+    new.extend(entries.values())
+    return new
 
 
-def templates():
-    return {"messages": template(messages()), "notebooks": template(notebooks())}
+def paths():
+    return sorted(path for domain in ENGLISH for path in LOCALE.glob(f"*/{domain}.po"))
 
 
-if __name__ == "__main__":
-    for domain, file in templates().items():
-        file.save(pot := LOCALE / f"{domain}.pot")
-        for po in LOCALE.glob(f"*/{domain}.po"):
-            subprocess.run(["msgmerge", "-qU", "--backup=off", "--no-wrap", po, pot], check=True)
-            subprocess.run(["msgattrib", "--no-obsolete", "--no-wrap", "-o", po, po], check=True)
+def add_language(code):
+    (folder := LOCALE / code).mkdir()
+    for domain in ENGLISH:
+        file = polib.POFile()
+        file.metadata = {
+            "Language": code,
+            "Content-Type": "text/plain; charset=UTF-8",
+            "Plural-Forms": "nplurals=2; plural=(n != 1);",
+        }
+        file.save(folder / f"{domain}.po")

@@ -4,7 +4,7 @@ import re
 from contextlib import contextmanager
 from gettext import NullTranslations
 
-from pact_lesson import words
+from pact_lesson import i18n
 
 KEPT = r"\{[^}]*\}|`[^`]*`"  # placeholders, and code
 FULL_WIDTH = 0xFEE0  # from a letter of ASCII to its wide form
@@ -23,18 +23,21 @@ class Pseudo(NullTranslations):
     def pgettext(self, context, message):
         return _translated(message)
 
+    def ngettext(self, one, many, count):
+        return _translated(one if count == 1 else many)
+
     def npgettext(self, context, one, many, count):
         return _translated(one if count == 1 else many)
 
 
 @contextmanager
 def pseudo_language():
-    usual = words.language()
-    words.speak(Pseudo())
+    usual = i18n.language()
+    i18n.speak(Pseudo())
     try:
         yield
     finally:
-        words.speak(usual)
+        i18n.speak(usual)
 
 
 def english_in(text):

@@ -6,7 +6,7 @@ from helpers import NOTEBOOKS
 from PIL import Image
 
 from pact_lesson import cli
-from pact_lesson.workshop import lab_arguments
+from pact_lesson.course.lab import lab_arguments
 
 
 @pytest.fixture(autouse=True)

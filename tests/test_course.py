@@ -8,6 +8,8 @@ from helpers import ROOT
 from nbclient import NotebookClient
 
 from pact_lesson import cli
+from pact_lesson.course.files import Course, sources_of
+from pact_lesson.course.store import AttendeeStore
 
 HELPER = """
 from pact_lesson import DeleteUsers, series
@@ -78,3 +80,46 @@ def test_a_bad_course_is_named_and_nothing_is_copied(course, tmp_path, capsys):
             hand_out(course, folder)
         assert (cause in capsys.readouterr().err, folder.exists()) == (True, False)
         (course / "9.ipynb").write_text("{")
+
+
+LESSON = """---
+jupyter:
+  kernelspec: {display_name: Python 3, language: python, name: python3}
+  pact_lesson: {minutes: 5}
+---
+
+# Año
+
+On to [the batches](03_batches.ipynb).
+
+```python tags=["exercise"]
+check("one_by_one", mine)
+```
+"""
+
+
+@pytest.mark.parametrize(("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
+def test_a_lesson_in_markdown_is_handed_out_as_a_notebook(course, tmp_path, capsys, encoding, end):
+    (course / "04_mine.md").write_text(LESSON, encoding, newline=end)
+    (course / "README.md").write_text("# Notes")
+    for _ in range(2):
+        hand_out(course, mine := tmp_path / "mine")
+    assert "Kept your own" not in capsys.readouterr().out
+    assert [path.name for path in mine.glob("*.md")] == ["README.md"]
+    text, code = nbformat.read(mine / "04_mine.ipynb", 4).cells
+    assert (text.source.splitlines()[0], code.metadata.tags) == ("# Año", ["exercise"])
+    (lesson,) = (each for each in AttendeeStore(mine).course() if each.title == "Año")
+    assert (lesson.minutes, lesson.exercises) == (5, {"one_by_one": "mine"})
+
+
+def test_a_copy_of_our_folder_is_a_course_until_a_pair_of_files_differs(tmp_path, capsys):
+    shutil.copytree(ROOT / "notebooks", course := tmp_path / "course")
+    for name in ("00_setup.ipynb", "02_series.ipynb"):
+        ours, theirs = Course().notebook(name), Course(course).notebook(name)
+        assert sources_of(theirs) == sources_of(ours)
+        assert any(cell.get("outputs") for cell in theirs["cells"])
+    with (course / "02_series.md").open("a") as file:
+        file.write("\nOne more sentence.\n")
+    with pytest.raises(SystemExit):
+        hand_out(course, tmp_path / "mine")
+    assert "02_series.md and 02_series.ipynb" in capsys.readouterr().err

@@ -2,7 +2,7 @@ import re
 import tomllib
 
 import pytest
-from exercises.printed import run_cell
+from exercises.answers import run_cell
 from helpers import ROOT
 
 PAGES = [*ROOT.glob("*.md"), *sorted((ROOT / "docs").glob("*.md"))]
@@ -57,6 +57,7 @@ def test_every_local_link_leads_somewhere():
     assert [(file, at) for file, at in links if at and at not in anchors(file)] == []
 
 
+@pytest.mark.translations
 def test_the_spanish_guide_has_the_same_plans_and_minutes():
     english, spanish = (
         re.findall(r"(?m)^\| (?:[\d:-]+|\w+ \| \d+) \|(?: \d+ \|)?", path.read_text("utf-8"))

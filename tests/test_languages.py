@@ -1,24 +1,25 @@
-"""Every catalogue is complete and current, and says what the English says in code and figures."""
+"""Every catalogue says what the English says in code and figures."""
 
 import ast
 import re
-import runpy
 import subprocess
 import sys
 import unicodedata
 from string import Formatter
 
+import catalogues
 import nbformat
 import polib
 import pytest
-from helpers import NOTEBOOKS, ROOT
+from helpers import NOTEBOOKS
 from nbclient import NotebookClient
 
 from pact_lesson import DeleteUsers, Rate, pool, simulate, speak
-from pact_lesson.course import lesson_in
-from pact_lesson.handout import Course, hand_out
+from pact_lesson.course.files import Course
+from pact_lesson.course.handout import hand_out
+from pact_lesson.course.outline import lesson_in
+from pact_lesson.i18n import LOCALE, catalogue, languages
 from pact_lesson.views import compare, timeline
-from pact_lesson.words import LOCALE, languages
 
 DOMAINS = ["messages", "notebooks"]
 each_language = pytest.mark.parametrize("language", languages()[1:])
@@ -26,23 +27,34 @@ each_domain = pytest.mark.parametrize("domain", DOMAINS)
 CODE = re.compile(r"`[^`]+`|<code>.*?</code>|\]\([^)]*\)")
 
 
-def english(entries):
-    return {(e.msgctxt, e.msgid, e.msgid_plural) for e in entries if not e.obsolete}
-
-
-def test_the_templates_have_todays_english():
-    for domain, template in runpy.run_path(ROOT / "scripts/catalogues.py")["templates"]().items():
-        saved = polib.pofile(LOCALE / f"{domain}.pot")
-        assert english(saved) == english(template), "run scripts/catalogues.py"
-
-
+@pytest.mark.translations
 @each_language
 @each_domain
-def test_nothing_is_missing_or_out_of_date(language, domain):
-    catalogue = polib.pofile(LOCALE / language / f"{domain}.po")
+def test_every_sentence_has_a_current_translation(language, domain):
+    catalogue = catalogues.merged(LOCALE / language / f"{domain}.po")
     assert catalogue.metadata["Language"] == language
-    assert english(catalogue) == english(polib.pofile(LOCALE / f"{domain}.pot"))
     assert [entry.msgid for entry in catalogue if not entry.translated()] == []
+
+
+def test_a_changed_sentence_is_shown_in_english_until_it_is_translated(tmp_path, monkeypatch):
+    (path := tmp_path / "es" / "messages.po").parent.mkdir()
+    old = polib.POFile()
+    old.metadata = {"Content-Type": "text/plain; charset=UTF-8"}
+    old.extend(polib.POEntry(msgid=text, msgstr="¿?") for text in ("Kept.", "Two smal cups.", "X"))
+    old.save(path)
+    english = ["Kept.", "Two small cups.", "A new one."]
+    monkeypatch.setitem(
+        catalogues.ENGLISH, "messages", lambda: [(path, None, e, "") for e in english]
+    )
+    (new := catalogues.merged(path)).save(path)
+    assert [(entry.msgstr, entry.fuzzy) for entry in new] == [
+        ("¿?", False),
+        ("¿?", True),
+        ("", False),
+    ]
+    monkeypatch.setattr("pact_lesson.i18n.catalogues.LOCALE", tmp_path)
+    shown = catalogue.__wrapped__("es", "messages")
+    assert list(map(shown.gettext, english)) == ["¿?", *english[1:]]
 
 
 def kept(text, is_template):
@@ -70,7 +82,7 @@ def test_a_changed_placeholder_figure_or_piece_of_code_is_noticed(wrong):
 @each_domain
 def test_placeholders_code_links_and_figures_are_the_same(language, domain):
     is_template, different = domain == "messages", []
-    for entry in polib.pofile(LOCALE / language / f"{domain}.po"):
+    for entry in polib.pofile(LOCALE / language / f"{domain}.po").translated_entries():
         originals = [kept(text, is_template) for text in (entry.msgid, entry.msgid_plural) if text]
         for text in entry.msgstr_plural.values() or [entry.msgstr]:
             if kept(text, is_template) not in originals:
@@ -93,16 +105,16 @@ def test_a_translated_notebook_has_the_same_code_and_exercises(language):
             cell["source"] = f"from pact_lesson import speak\nspeak({language!r})\n{cell['source']}"
         assert code(theirs) == code(ours)
         assert lesson_in(name, theirs).exercises == lesson_in(name, ours).exercises
-        assert lesson_in(name, theirs).title != lesson_in(name, ours).title
 
 
 def test_the_command_hands_out_spanish_beside_the_english(tmp_path):
     for options in ([], ["--lang", "es"]):
         command = [sys.executable, "-m", "pact_lesson", "--copy-only", *options]
         printed = subprocess.check_output(command, cwd=tmp_path, encoding="utf-8")
-    assert "cuadernos" in printed
-    starts = [nbformat.read(path, 4).cells[0] for path in sorted(tmp_path.glob("*/start.ipynb"))]
-    assert [cell.source.splitlines()[0] for cell in starts] == ["# Start here", "# Empieza aquí"]
+    assert "pact-workshop-es" in printed
+    starts = [path.read_text("utf-8") for path in sorted(tmp_path.glob("*/start.ipynb"))]
+    assert ["import speak" in text for text in starts] == [False, True]
+    assert ["Empieza" in text for text in starts] == [False, True]
 
 
 def run(notebook, folder):

@@ -6,13 +6,15 @@ import shutil
 from pathlib import Path
 
 import pytest
+from exercises.answers import RIGHT, answer, changed
 from exercises.printed import SOLUTIONS
 from helpers import ROOT
 
-from pact_lesson.course import Lesson
-from pact_lesson.handout import Course, hand_out
+from pact_lesson.course.files import Course
+from pact_lesson.course.handout import hand_out
+from pact_lesson.course.outline import Lesson
 from pact_lesson.views import my_progress
-from pact_lesson.views.start import Progress
+from pact_lesson.views.start_page import StartPage
 
 
 @pytest.fixture(autouse=True)
@@ -25,19 +27,17 @@ def progress():
     return asyncio.run(my_progress())
 
 
-def own(name, *change):
-    cell = SOLUTIONS[name]
-    source = cell.source.replace(cell.function_name, "mine").replace(*change or ("", ""))
-    return cell._replace(function_name="mine").verdict(source)
+def own(name):
+    return answer(name, RIGHT[name])
 
 
 def test_only_the_attendees_own_passes_count_and_they_outlast_a_new_hand_out(folder):
     hand_out(Course(), folder)
     assert SOLUTIONS["make_tea"].verdict().passed
-    assert not own("make_tea", "await ", "")
+    assert not changed("make_tea", "await ", "")
     assert (progress().passed, progress().next.file) == (set(), "00_setup.ipynb")
     assert all(map(own, ["make_tea", "in_order", "side_by_side"]))
-    assert not own("make_tea", "await ", "")
+    assert not changed("make_tea", "await ", "")
     hand_out(Course(), folder)
     assert progress().next.file == "01_gather.ipynb"
     assert "3 of 3 ✓" in progress()._repr_html_()
@@ -74,6 +74,6 @@ def test_notes_of_version_1_are_read(folder):
 
 
 def test_a_title_stays_text():
-    html = Progress([Lesson('1"<b>.ipynb', "<i>x", None, {"a": "a"}, [])], set())._repr_html_()
+    html = StartPage([Lesson('1"<b>.ipynb', "<i>x", None, {"a": "a"}, [])], set())._repr_html_()
     assert "<i>" not in html
     assert "<b>" not in html

@@ -3,21 +3,21 @@
 import ast
 from collections.abc import Iterator
 
-from ..words import say
-from . import source
+from ..i18n import say
+from ..simulation.inspection import frames, functions, source
+from ..simulation.inspection.source import Place
 from .parts import Finding, found
-from .source import Place
 
 NOT_ATTEMPTED = found("not attempted")
 CAUSE = NOT_ATTEMPTED.cause
 
 
 def unfilled(function: object) -> Finding | None:
-    for each in source.with_helpers(function):
-        if (tree := source.definition(each)) and (lines := sorted(_blanks(tree))):
-            text = say("blank", "Replace the `...` on this line with your own code.")
-            return found(CAUSE, text).at(Place(source.filename_of(each), lines[0]))
-    if (tree := source.definition(function)) is None:
+    for each in functions.with_helpers(function):
+        if (tree := functions.definition(each)) and (lines := sorted(_blanks(tree))):
+            text = say("Replace the `...` on this line with your own code.", id="blank")
+            return found(CAUSE, text).at(Place(functions.filename_of(each), lines[0]))
+    if (tree := functions.definition(function)) is None:
         # With no source, search the constants. A `...` alone on its line is compiled away.
         code = getattr(function, "__code__", None)
         return NOT_ATTEMPTED if code and ... in code.co_consts else None
@@ -26,13 +26,13 @@ def unfilled(function: object) -> Finding | None:
 
 def placeholder(error: NotImplementedError) -> Finding:
     """`raise NotImplementedError` is a blank too: notebooks of version 1 have it for `...`."""
-    places = source.in_traceback(error)[-1:]
+    places = frames.in_traceback(error)[-1:]
     around = [n for p in places for n in p.statements() if isinstance(n, source.Function)]
     if not around or sum(not _does_nothing(line) for line in around[-1].body) == 1:
         return NOT_ATTEMPTED
     text = say(
-        "placeholder",
         "This line stops your function, so the code after it never runs. Delete the line.",
+        id="placeholder",
     )
     return found(CAUSE, text).at(*places)
 

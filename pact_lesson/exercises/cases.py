@@ -5,11 +5,11 @@ from dataclasses import replace
 from random import Random
 from typing import Any
 
+from ..i18n import Message, listed, say, say_counted
 from ..simulation.errors import ServiceError
-from ..words import Text, listed, say, say_counted
 from .parts import Case
 from .script import OtherError, Script
-from .values import some
+from .values import short_list
 
 Options = dict[str, Any]
 Choices = Sequence[Any]  # for one option; the first is the most ordinary
@@ -25,7 +25,7 @@ def pick(dice: Random, choices: Choices) -> Any:
     return choices[int(dice.random() * len(choices))]
 
 
-def drawn(make: Callable[[Random], Case], number: int = DRAWN) -> list[Case]:
+def random_cases(make: Callable[[Random], Case], number: int = DRAWN) -> list[Case]:
     return [make(Random(f"case {seed}")) for seed in range(number)]
 
 
@@ -35,13 +35,13 @@ def durations(dice: Random, size: int) -> tuple[float, ...]:
     return tuple(left.pop(pick(dice, range(len(left)))) + 2**n / 1e7 for n in range(size))
 
 
-def so_many_tasks(count: int) -> Text:
-    return say_counted("case-tasks", "{count} task", "{count} tasks", count=count)
+def so_many_tasks(count: int) -> Message:
+    return say_counted("{count} task", "{count} tasks", count=count)
 
 
-def these_fail(tasks: Sequence[int]) -> Text:
+def these_fail(tasks: Sequence[int]) -> Message:
     return say_counted(
-        "case-failing", "task {rows} fails", "tasks {rows} fail", count=len(tasks), rows=some(tasks)
+        "task {rows} fails", "tasks {rows} fail", count=len(tasks), rows=short_list(tasks)
     )
 
 
@@ -49,20 +49,20 @@ def scripted(script: Script, **options: Any) -> Case:
     """A case that describes itself."""
     twists = [these_fail(script.failing)] if script.failing else []
     if script.failing and script.error is not ServiceError:
-        twists += [say("case-other-error", "the error is not a `ServiceError`")]
+        twists += [say("the error is not a `ServiceError`")]
     for task in script.broken:
-        twists += [say("case-broken", "task {task} raises as soon as it is called", task=task)]
+        twists += [say("task {task} raises as soon as it is called", task=task)]
     if script.cleanup:
-        twists += [say("case-cleanup", "a cancelled task needs some time to stop")]
+        twists += [say("a cancelled task needs some time to stop")]
     if script.in_transit:
-        twists += [say("case-in-transit", "some calls arrive only just before their reply")]
+        twists += [say("some calls arrive only just before their reply")]
     if 0 in script.durations:
-        twists += [say("case-instant", "some tasks take no time")]
+        twists += [say("some tasks take no time")]
     if not all(script.results):
-        twists += [say("case-falsy", "some results are values such as `0` or `None`")]
+        twists += [say("some results are values such as `0` or `None`")]
     size = so_many_tasks(script.size)
     if len(script.groups) > 1:
-        size = say("case-lists", "lists of {sizes} tasks", sizes=listed(script.groups))
+        size = say("lists of {sizes} tasks", sizes=listed(script.groups))
     is_small = script.size < 3 or len(script.groups) == 1
     return Case((size, *twists), script, options, len(twists) + is_small)
 
@@ -88,7 +88,9 @@ def failing(**choices: Choices) -> list[Case]:
     def make(dice: Random) -> Case:
         size = pick(dice, range(8, 13))
         bad = tuple(sorted({pick(dice, range(size)) for _ in range(pick(dice, (1, 2, 4)))}))
-        return scripted(Script(durations(dice, size), failing=bad), **_drawn(dice, choices))
+        return scripted(
+            Script(durations(dice, size), failing=bad), **_random_options(dice, choices)
+        )
 
     chosen = [
         *(Script(SEVEN, failing=bad) for bad in ((0,), (4,), (6,), (1, 2))),
@@ -96,7 +98,7 @@ def failing(**choices: Choices) -> list[Case]:
         Script(SEVEN[:5], failing=(2,), error=OtherError),
         Script(SEVEN, failing=(3,), results=FALSY),
     ]
-    return [*(scripted(script, **in_turn(choices, 0)) for script in chosen), *drawn(make)]
+    return [*(scripted(script, **in_turn(choices, 0)) for script in chosen), *random_cases(make)]
 
 
 def slow_to_stop(failing: tuple[int, ...], **options: Any) -> list[Case]:
@@ -116,19 +118,19 @@ def in_lists(shapes: Sequence[tuple[int, ...]], **choices: Choices) -> list[Case
     def make(dice: Random) -> Case:
         groups = tuple(pick(dice, range(1, 5)) for _ in range(pick(dice, (3, 4))))
         script = Script(durations(dice, sum(groups)), groups=groups)
-        return replace(scripted(script, **_drawn(dice, choices)), twists=1)
+        return replace(scripted(script, **_random_options(dice, choices)), twists=1)
 
     chosen = [
         *(Script((SEVEN * 2)[: sum(groups)], groups=groups) for groups in shapes),
         Script(SEVEN[:5], groups=(2, 3), results=FALSY),
         Script((0, 0, 0.2, 0, 0), groups=(2, 2, 1)),
     ]
-    return [*(scripted(script, **in_turn(choices, 0)) for script in chosen), *drawn(make)]
+    return [*(scripted(script, **in_turn(choices, 0)) for script in chosen), *random_cases(make)]
 
 
 def in_turn(choices: dict[str, Choices], turn: int) -> Options:
     return {name: values[turn % len(values)] for name, values in choices.items()}
 
 
-def _drawn(dice: Random, choices: dict[str, Choices]) -> Options:
+def _random_options(dice: Random, choices: dict[str, Choices]) -> Options:
     return {name: pick(dice, values) for name, values in choices.items()}

@@ -3,16 +3,16 @@
 import difflib
 import inspect
 
-from ..progress import notes
-from ..reporting import record
+from ..course.progress import record_verdict
+from ..course.store import attendee_store
+from ..simulation.inspection.coroutines import report_never_awaited
 from ..simulation.runs.strategy import Strategy, name_of
-from ..simulation.steps.forgotten import instead_of_warning
 from . import blanks
 from .judge import all_cases, judge
 from .lessons import catalog
-from .parts import Exercise, Trial
+from .parts import CaseResult, Exercise
 from .repair.search import prove
-from .replay import look_closer
+from .replay import diagnose_by_replay
 from .running.loop import note_forgotten
 from .running.quiet import quietly
 from .verdict import Verdict
@@ -31,10 +31,15 @@ def check(name: str | Exercise, function: Strategy) -> Verdict:
     else:
         # Python can't reach our hook if it collects a coroutine inside a named tuple's `__new__`.
         # It warns then, so the whole check is quiet, and not only each run.
-        with quietly(), instead_of_warning(note_forgotten):
+        with quietly(), report_never_awaited(note_forgotten):
             verdict = _verdict(function, exercise)
     if verdict.cause != blanks.CAUSE:
-        record(notes(), name if isinstance(name, str) else None, name_of(function), verdict.cause)
+        record_verdict(
+            attendee_store(),
+            name if isinstance(name, str) else None,
+            name_of(function),
+            verdict.cause,
+        )
     verdict.show_if_failed()
     return verdict
 
@@ -60,7 +65,7 @@ def _verdict(function: Strategy, exercise: Exercise) -> Verdict:
             continue
         if finding.cause == blanks.CAUSE:
             return Verdict(function, exercise, finding=finding)
-        finding, clue, kinds = look_closer(function, exercise, finding, trial, attempt)
+        finding, clue, kinds = diagnose_by_replay(function, exercise, finding, trial, attempt)
         suspected = finding.at(*finding.places, *(clue.places if clue else ()))
         proof = prove(function, exercise, case, suspected, kinds)
         hint, clue = (proof.hint, None) if proof else (None, clue)
@@ -73,7 +78,7 @@ def _verdict(function: Strategy, exercise: Exercise) -> Verdict:
     return Verdict(function, exercise, score=score, printed=attempts[0].printed)
 
 
-def _is_legible(trial: Trial) -> bool:
+def _is_legible(trial: CaseResult) -> bool:
     """Whether both runs have something to show on the same axes."""
     run, expected = trial.run, trial.expected
     calls_fit = 0 < len(run.spans) <= 10 * len(expected.spans)

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from ..i18n import Message
 from ..simulation.runs.run import Run
 from ..simulation.runs.strategy import Strategy, parameters
 from ..simulation.scenarios.scenario import Scenario
 from ..simulation.simulate import check_scenario, simulate
-from ..words import Text
 from .parts import Case, Exercise, Names, Rule
 from .rules import AS_WELL_AS_THE_SOLUTION
 from .values import TASKS
@@ -22,7 +22,7 @@ def exercise(
     first_argument: Callable[[Any], object] | None = None,
     row_names: Names = TASKS,
     row_labels: tuple[str, ...] = (),
-    final_score: Callable[[list[Run]], Text] | None = None,
+    final_score: Callable[[list[Run]], Message] | None = None,
     **options: Any,
 ) -> Exercise:
     """An exercise for `check`. An answer gets the arguments of `solution`, and must do as well."""

@@ -6,16 +6,16 @@ Code that knows nothing of them passes. Only code that swallows them fails.
 from dataclasses import replace
 from itertools import pairwise
 
+from ..i18n import say
 from ..simulation.errors import Deadlock
 from ..simulation.runs.run import TOLERANCE, Run
-from ..words import say
-from .parts import Case, Finding, Trial, found
+from .parts import Case, CaseResult, Finding, found
 from .rules.outcome import same
 from .rules.timing import POLLING, SLACK
-from .running.attempt import CANCELLED
+from .running.answer_run import CANCELLED
 from .running.loop import Stopped
 from .script import OtherError
-from .values import brief, flattened
+from .values import flattened, short_repr
 
 
 def cases(ordinary: Case, run: Run) -> list[Case]:
@@ -23,8 +23,8 @@ def cases(ordinary: Case, run: Run) -> list[Case]:
     calls = [(span.start, span.end) for span in run.spans if span.end > span.start]
     waits = [(end, start) for (_, end), (start, _) in pairwise(calls) if start > end + SLACK]
     moments = dict.fromkeys((start + end) / 2 for start, end in (calls[0], (waits or calls)[-1]))
-    cancelled = say("case-cancelled", "the whole job is cancelled")
-    surprised = say("case-surprise", "one call raises an error of a class that nobody expects")
+    cancelled = say("the whole job is cancelled")
+    surprised = say("one call raises an error of a class that nobody expects")
     return [
         *(replace(ordinary, about=(*ordinary.about, cancelled), cancel_at=at) for at in moments),
         *(
@@ -34,19 +34,19 @@ def cases(ordinary: Case, run: Run) -> list[Case]:
     ]
 
 
-def bad_habit(trial: Trial) -> Finding | None:
+def bad_habit(trial: CaseResult) -> Finding | None:
     moment = trial.case.cancel_at
     return _hides_the_error(trial) if moment is None else _ignores_cancellation(trial, moment)
 
 
-def _ignores_cancellation(trial: Trial, moment: float) -> Finding | None:
+def _ignores_cancellation(trial: CaseResult, moment: float) -> Finding | None:
     run = trial.run
     new_calls = any(s.start > moment - TOLERANCE and s.end > moment + SLACK for s in run.spans)
     allowed = moment + SLACK if new_calls else trial.expected.duration + POLLING
     if run.duration > allowed:
         seen = say(
-            "cancelled-went-on",
             "The job was cancelled at {moment:.2f} s, but your function went on until {end:.2f} s.",
+            id="cancelled-went-on",
             moment=moment,
             end=run.duration,
         )
@@ -56,21 +56,20 @@ def _ignores_cancellation(trial: Trial, moment: float) -> Finding | None:
         return None  # its cleanup went wrong, which the exercise's own rules may judge
     else:
         seen = say(
-            "cancelled-kept",
             "The job was cancelled at {moment:.2f} s, but the `CancelledError` did not come out "
             "of your function.",
+            id="cancelled-kept",
             moment=moment,
         )
     why = say(
-        "cancelled-why",
         "A timeout and the stop button both work by cancelling, so code that catches a "
         "cancellation cannot be stopped. `except Exception` lets it through. `except:`, "
-        "`except BaseException` and `except CancelledError` catch it.",
+        "`except BaseException` and `except CancelledError` catch it."
     )
     return found("cancellation ignored", seen, why)
 
 
-def _hides_the_error(trial: Trial) -> Finding | None:
+def _hides_the_error(trial: CaseResult) -> Finding | None:
     run, right = trial.run, trial.expected
     if run.error is not None or len(run.spans) <= (trial.case.surprise or 0):
         return None
@@ -81,10 +80,10 @@ def _hides_the_error(trial: Trial) -> Finding | None:
     return found(
         "swallowed error",
         say(
-            "surprise-hidden",
             "A call raised `OtherError`, but your function returned `{got}` as if nothing had "
             "happened. In a real job, that hides a bug or loses work. Catch only the errors "
             "that you know how to handle, and await every asyncio task that you create.",
-            got=brief(run.results),
+            id="surprise-hidden",
+            got=short_repr(run.results),
         ),
     )

@@ -9,31 +9,31 @@ from ..simulation.errors import from_service
 from ..simulation.runs.run import Run
 from ..simulation.runs.strategy import Strategy
 from . import breakdowns, habits
-from .parts import Case, Exercise, Finding, Trial
+from .parts import Case, CaseResult, Exercise, Finding
 from .rules.outcome import escaped
-from .running.attempt import Attempt, attempt
-from .running.loop import WatchfulLoop
+from .running.answer_run import AnswerRun, run_answer
+from .running.loop import CheckingLoop
 
 
-class Judgement(NamedTuple):
+class JudgedCase(NamedTuple):
     finding: Finding | None
-    attempt: Attempt
-    trial: Trial
+    attempt: AnswerRun
+    trial: CaseResult
 
 
-class Expected(NamedTuple):
+class ReferenceRun(NamedTuple):
     run: Run
     steps: int  # of the event loop
     rates: list[str]
 
-    def loop_for_an_answer(self, case: Case, most_steps: float = math.inf) -> WatchfulLoop:
-        return WatchfulLoop(case.scenario.seed, 3 * self.run.end + 70, most_steps)
+    def loop_for_an_answer(self, case: Case, most_steps: float = math.inf) -> CheckingLoop:
+        return CheckingLoop(case.scenario.seed, 3 * self.run.end + 70, most_steps)
 
 
 @cache
-def expected(exercise: Exercise, case: Case) -> Expected:
-    solved = attempt(exercise.solution, exercise, case, WatchfulLoop(case.scenario.seed))
-    return Expected(solved.run, solved.loop.steps, solved.rates)
+def expected(exercise: Exercise, case: Case) -> ReferenceRun:
+    solved = run_answer(exercise.solution, exercise, case, CheckingLoop(case.scenario.seed))
+    return ReferenceRun(solved.run, solved.loop.steps, solved.rates)
 
 
 @cache
@@ -48,20 +48,22 @@ def all_cases(exercise: Exercise) -> list[Case]:
 
 def judge(
     function: Strategy, exercise: Exercise, case: Case, most_steps: float = math.inf
-) -> Judgement:
+) -> JudgedCase:
     right = expected(exercise, case)
     loop = right.loop_for_an_answer(case, most_steps)
-    tried = attempt(function, exercise, case, loop, labels=right.run.labels)
+    tried = run_answer(function, exercise, case, loop, labels=right.run.labels)
     labels = tried.run.labels
 
     def names(rows: Sequence[int]) -> object:
         return exercise.names([labels[row] for row in rows] if labels else rows)
 
-    trial = Trial(case, tried.run, right.run, names, tried.loop.stuck, tried.rates, right.rates)
-    return Judgement(next(filter(None, _findings(exercise, trial, tried)), None), tried, trial)
+    trial = CaseResult(
+        case, tried.run, right.run, names, tried.loop.stuck, tried.rates, right.rates
+    )
+    return JudgedCase(next(filter(None, _findings(exercise, trial, tried)), None), tried, trial)
 
 
-def _findings(exercise: Exercise, trial: Trial, tried: Attempt) -> Iterator[Finding | None]:
+def _findings(exercise: Exercise, trial: CaseResult, tried: AnswerRun) -> Iterator[Finding | None]:
     if not trial.case.is_ordinary:
         yield habits.bad_habit(trial)
         yield from (rule(trial) for rule in exercise.cleanup)

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ..i18n import Message
+from ..simulation.inspection.source import Place
 from ..simulation.runs.run import Run
 from ..simulation.runs.strategy import Strategy
 from ..simulation.scenarios.scenario import Scenario
-from ..words import Text
-from .source import Place
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
-    about: tuple[Text | str, ...]  # short descriptions, such as "7 tasks". A str is code
+    about: tuple[Message | str, ...]  # short descriptions, such as "7 tasks". A str is code
     scenario: Scenario
     options: dict[str, Any] = field(default_factory=dict)  # in the order of the parameters
     twists: int = 0  # how many unusual things it has, such as a failure or an empty list
@@ -30,7 +30,7 @@ class Finding(NamedTuple):
     """Something that was seen, or proved, about an answer."""
 
     cause: str  # the kind of mistake. It is an id, and is translated only to be shown
-    texts: tuple[Text, ...]
+    texts: tuple[Message, ...]
     places: tuple[Place, ...] = ()
     moment: float | None = None  # when a needless wait began, so that its line can be found
     in_picture: bool = True  # whether the two timelines show it
@@ -39,7 +39,7 @@ class Finding(NamedTuple):
     def id(self) -> str:
         return self.texts[0].id if self.texts else self.cause
 
-    def and_says(self, *texts: Text) -> "Finding":
+    def and_says(self, *texts: Message) -> "Finding":
         return self._replace(texts=(*self.texts, *texts))
 
     def at(self, *places: Place | None) -> "Finding":
@@ -47,13 +47,13 @@ class Finding(NamedTuple):
 
 
 def found(
-    cause: str, *texts: Text | None, moment: float | None = None, in_picture: bool = True
+    cause: str, *texts: Message | None, moment: float | None = None, in_picture: bool = True
 ) -> Finding:
-    """Give the cause as a literal, so that xgettext finds it."""
+    """Give the cause as a literal, so that the catalogues find it."""
     return Finding(cause, tuple(filter(None, texts)), (), moment, in_picture)
 
 
-class Wait(NamedTuple):
+class TaskPosition(NamedTuple):
     """Where one asyncio task stood."""
 
     places: list[Place]  # the attendee's lines, from the outermost
@@ -65,14 +65,14 @@ Names = Callable[[Sequence[Any]], object]  # Turns rows into words, such as "tas
 
 
 @dataclass(frozen=True)
-class Trial:
+class CaseResult:
     """One case, as the attendee's function ran it and as a right answer does."""
 
     case: Case
     run: Run
     expected: Run
     names: Names
-    stuck: list[Wait]  # the tasks that were still waiting when nothing more could happen
+    stuck: list[TaskPosition]  # the tasks that were still waiting when nothing more could happen
     rates: list[str]  # each Rate from which the function took a slot, as code
     expected_rates: list[str]
 
@@ -80,7 +80,7 @@ class Trial:
         return self.names([row])
 
 
-Rule = Callable[[Trial], Finding | None]
+Rule = Callable[[CaseResult], Finding | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,4 +92,4 @@ class Exercise:
     first_argument: Callable[[Any], object]  # made from the scenario
     names: Names
     labels: tuple[str, ...]  # of the rows in the timeline, if they have any
-    score: Callable[[list[Run]], Text] | None  # what to say of the runs, after a pass
+    score: Callable[[list[Run]], Message] | None  # what to say of the runs, after a pass

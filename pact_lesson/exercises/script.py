@@ -12,7 +12,7 @@ from ..control.arguments import Task
 from ..control.batches import pact
 from ..simulation.errors import ServiceError
 from ..simulation.runs.run import Load
-from ..simulation.scenarios.scenario import Report, Scenario
+from ..simulation.scenarios.scenario import Scenario, ServiceReport
 
 # Out of alphabetical order, so that sorting the results doesn't pass for keeping their order.
 WORDS = ("tea", "fig", "oak", "ant", "yam", "elk", "owl", "bee", "rye", "cod", "ivy")
@@ -30,9 +30,9 @@ class Scripted(Scenario):
     def tasks(self) -> list[Task[Any]]:
         return []  # for a service that is handed over whole
 
-    def report(self, duration: float) -> Report:
+    def report(self, duration: float) -> ServiceReport:
         load = Load.of_spans(self.recorder.spans())
-        return Report(self.size, len(self.recorder.succeeded), load, {})
+        return ServiceReport(self.size, len(self.recorder.succeeded), load, {})
 
 
 @dataclass(frozen=True, repr=False)

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 
 from IPython.core.getipython import get_ipython
 
+from ..course.help_link import show_help_link
+from ..i18n import Message, language, paragraph, say, say_counted
 from ..simulation.runs.run import Run
 from ..simulation.runs.strategy import Strategy, name_of
-from ..views.start import show_help_link
-from ..views.steps import Stepper, step_through
+from ..stepper.widget import Stepper, step_through
 from ..views.timeline import show
-from ..words import Text, language, paragraph, say, say_counted
 from .judge import all_cases
 from .parts import Case, Exercise, Finding
-from .running.attempt import on_a_fresh_service
+from .running.answer_run import on_a_fresh_service
 
 WIDTH = 85  # JupyterLab breaks a longer line in the middle of a word
 
@@ -29,7 +29,7 @@ class Verdict:
     finding: Finding | None = None  # what was wrong in that case
     hint: Finding | None = None  # about a small edit that passed every case
     clue: Finding | None = None  # a line worth looking at, when no edit passed every case
-    score: Text | None = None
+    score: Message | None = None
     printed: str = ""  # the first lines that the function printed, in one case
     run: Run | None = None
     expected: Run | None = None
@@ -59,8 +59,8 @@ class Verdict:
         labels = self.exercise.labels or run.labels
         return replace(
             self,
-            run=replace(run, name=str(say("run-yours", "yours")), labels=labels),
-            expected=replace(expected, name=str(say("run-expected", "expected")), labels=labels),
+            run=replace(run, name=str(say("yours")), labels=labels),
+            expected=replace(expected, name=str(say("expected")), labels=labels),
         )
 
     def show_if_failed(self) -> None:
@@ -91,7 +91,6 @@ class Verdict:
             count = len(all_cases(self.exercise))
             score = [self.score] if self.score else []
             passed = say_counted(
-                "passed",
                 "{name}: passed its one case.",
                 "{name}: passed all {count} cases.",
                 count=count,
@@ -99,33 +98,30 @@ class Verdict:
             )
             return [passed, *score]
         if self.case is None:
-            heading = say("not-attempted", "{name}: not attempted yet.", name=name)
+            heading = say("{name}: not attempted yet.", name=name)
             return [heading, *_told(self.finding)]
         cause = language().gettext(self.cause or "")
         options = ", ".join(f"{option}={value!r}" for option, value in self.case.options.items())
         about = "; ".join(map(str, filter(None, [*self.case.about, options])))
         lines: list[object] = [
-            say("not-yet", "{name}: not yet ({cause}).", name=name, cause=cause),
-            say("the-case", "The case: {about}.", about=about),
+            say("{name}: not yet ({cause}).", name=name, cause=cause),
+            say("The case: {about}.", about=about),
         ]
         if self.hint:  # drop from the finding whatever the hint repeats
             places = (place for place in self.finding.places if place not in self.hint.places)
-            explained = [text.id for text in self.hint.texts]
-            texts = tuple(text for text in self.finding.texts if text.id not in explained)
+            explained = [text.template for text in self.hint.texts]
+            texts = tuple(text for text in self.finding.texts if text.template not in explained)
             finding = self.finding._replace(texts=texts).at(*places)
             return [*lines, *_told(finding), *_told(self.hint)]
-        offer = say(
-            "offer-steps",
-            "To watch this case one step at a time, write `check(...).step_through()`.",
-        )
+        offer = say("To watch this case one step at a time, write `check(...).step_through()`.")
         return [*lines, *_told(self.finding), *_told(self.clue), offer]
 
     def _prints(self) -> str:
         if not self.printed:
             return ""
-        heading = say("printed-failing", "In that case, your function printed:")
+        heading = say("In that case, your function printed:")
         if self.passed:
-            heading = say("printed-first", "In the first case, your function printed:")
+            heading = say("In the first case, your function printed:")
         return f"\n\n{heading}\n{textwrap.indent(self.printed, '  ')}"
 
 

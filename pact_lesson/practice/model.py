@@ -16,11 +16,11 @@ import httpx2
 from ..control.arguments import Task, not_negative, whole
 from ..simulation.errors import QuotaExceeded, ServiceError
 from ..simulation.runs.recorder import Call, Recorder
-from ..simulation.runs.run import QUOTA, TOLERANCE, Load, Window
+from ..simulation.runs.run import QUOTA, TOLERANCE, Load, QuotaWindow
 from ..simulation.scenarios.quota import SlidingWindow
-from ..simulation.scenarios.scenario import Latency, Report, Scenario, sampler
+from ..simulation.scenarios.scenario import Latency, Scenario, ServiceReport, sampler
 from .shop import ACTIONS, Problem, Reply, Request, Shop, Target
-from .transport import ADDRESS, InProcess
+from .transport import ADDRESS, InProcessTransport
 
 SLOW_REPLY = 8.0  # seconds
 
@@ -80,7 +80,7 @@ class PracticeAPI(Scenario):
 
     def handed_over(self) -> httpx2.AsyncClient:
         """A client without a key. Its calls go straight to this object, with no network."""
-        return httpx2.AsyncClient(base_url=ADDRESS, transport=InProcess(self.answer))
+        return httpx2.AsyncClient(base_url=ADDRESS, transport=InProcessTransport(self.answer))
 
     @property
     def size(self) -> int:
@@ -191,10 +191,10 @@ class PracticeAPI(Scenario):
             "X-RateLimit-Reset-After": f"{reset:.3f}",
         }
 
-    def report(self, duration: float) -> Report:
+    def report(self, duration: float) -> ServiceReport:
         state, sent = self._state, self.shop.done
         done = self.recorder.succeeded | {target.number for target in sent}
-        return Report(
+        return ServiceReport(
             self.size,
             len(done),
             Load.of_calls(state.arrivals, self.quota, limit_label=QUOTA),
@@ -204,5 +204,5 @@ class PracticeAPI(Scenario):
                 "twice": sorted(target.number for target, times in sent.items() if times > 1),
                 "statuses": Counter(entry.reply.status for entry in self.log),
             },
-            window=Window("sliding", int(self.quota), 1, tuple(state.quota.counted)),
+            window=QuotaWindow("sliding", int(self.quota), 1, tuple(state.quota.counted)),
         )

@@ -7,7 +7,7 @@ from typing import Any
 
 import mistune
 
-from ..words import language_code, say
+from ..i18n import language_code, say
 from .model import PracticeAPI
 from .web import serving
 
@@ -32,7 +32,6 @@ def documentation(notebook: dict[str, Any]) -> str:
 async def serve(api: PracticeAPI, port: int, page: dict[str, Any]) -> None:
     with serving(api.answer, port, documentation(page)) as address:
         opening = say(
-            "practice-opening",
             "The practice API and its documentation are at {address}\nThe key is {key}\n"
             "Press Ctrl-C to stop it. It then forgets what was sent.",
             address=address,
@@ -44,7 +43,6 @@ async def serve(api: PracticeAPI, port: int, page: dict[str, Any]) -> None:
             if statuses := Counter(entry.reply.status for entry in api.log):
                 api.log.clear()
                 line = say(
-                    "practice-second",
                     "Replies: {replies}. Sent so far: {sent}. Sent twice: {twice}.",
                     replies=", ".join(f"{n} x {status}" for status, n in sorted(statuses.items())),
                     sent=len(api.shop.done),

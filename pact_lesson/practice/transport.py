@@ -12,7 +12,7 @@ ADDRESS = "http://practice.invalid"  # a name that no real host can have
 Answer = Callable[[Request], Awaitable[Reply]]
 
 
-class InProcess(httpx2.AsyncBaseTransport):
+class InProcessTransport(httpx2.AsyncBaseTransport):
     """It keeps the client's read timeout. It has no connections, so their limits don't apply."""
 
     def __init__(self, answer: Answer) -> None:

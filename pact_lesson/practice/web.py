@@ -15,7 +15,7 @@ LOOPBACK = "127.0.0.1"
 LARGEST_BODY = 64_000  # bytes
 
 
-class Door(RequestHandler):
+class ApiHandler(RequestHandler):
     """Passes any request on. The route's one group is the path that the model sees."""
 
     def initialize(self, answer: Answer) -> None:
@@ -58,5 +58,5 @@ def listening(routes: list[Any], port: int = 0, ip: str = LOOPBACK) -> Iterator[
 def serving(answer: Answer, port: int = 0, documentation: str | None = None) -> Iterator[str]:
     """Serve the API on loopback while the block lasts. Gives its address."""
     page = [("/", Page, {"html": documentation})] if documentation else []
-    with listening([*page, ("(/.*)", Door, {"answer": answer})], port) as bound:
+    with listening([*page, ("(/.*)", ApiHandler, {"answer": answer})], port) as bound:
         yield f"http://{LOOPBACK}:{bound}"

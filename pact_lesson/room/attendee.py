@@ -9,16 +9,17 @@ from functools import partial
 
 import httpx2
 
-from .. import reporting
 from ..control.arguments import whole
-from ..practice.transport import ADDRESS, InProcess
-from ..progress import notes
-from ..reporting import MEMBERSHIP, OUTBOX, PAUSE, Membership, send_soon
+from ..course import outbox
+from ..course.help_link import show_help_link
+from ..course.membership import MEMBERSHIP, Membership
+from ..course.outbox import OUTBOX, PAUSE, send_soon
+from ..course.store import attendee_store
+from ..i18n import paragraph, say
+from ..practice.transport import ADDRESS, InProcessTransport
 from ..simulation.clock.session import run_virtual
 from ..simulation.runs.run import Run
-from ..views.start import show_help_link
 from ..views.timeline import show
-from ..words import paragraph, say
 from .game import STYLES, Round, Score
 
 Job = Callable[[httpx2.AsyncClient], Awaitable[object]]
@@ -26,13 +27,13 @@ Job = Callable[[httpx2.AsyncClient], Awaitable[object]]
 
 async def join(code: str, name: str, address: str = "") -> None:
     """Join the room at `address`. Until this is called, nothing is sent anywhere."""
-    address = (address.strip() or reporting.own_address).rstrip("/")
+    address = (address.strip() or outbox.own_address).rstrip("/")
     if not (code.strip() and name.strip() and address):
-        text = say("join-empty", "Nothing was sent. Fill in the code, your name and the address.")
+        text = say("Nothing was sent. Fill in the code, your name and the address.")
         return print(text)
-    address, kept = address if "://" in address else f"http://{address}", notes()
+    address, kept = address if "://" in address else f"http://{address}", attendee_store()
     if not kept.course():
-        return print(say("join-no-folder", "Start the workshop with `pact-lesson` first."))
+        return print(say("Start the workshop with `pact-lesson` first."))
     before = Membership.read((await kept.read()).get(MEMBERSHIP))
     # With the same secret, running the cell again only changes the name.
     secret = before.secret if before and before.address == address else "none"
@@ -44,13 +45,12 @@ async def join(code: str, name: str, address: str = "") -> None:
             return print(answer["error"])
         room = Membership(address, answer["secret"], answer["hand"])
     except (httpx2.HTTPError, httpx2.InvalidURL, ValueError, LookupError):
-        return print(say("join-no-room", "No room answers at {address}.", address=address))
+        return print(say("No room answers at {address}.", address=address))
     if room.secret != secret:
         await _forget()  # what was meant for another room must not go to this one
     kept.write(MEMBERSHIP, json.dumps(room._asdict()))
     send_soon(kept)
     text = say(
-        "join-done",
         "You have joined as {name}. From now on, each check tells the room the exercise, whether "
         "it passed, and the kind of mistake. Your code is never sent. `await leave()` ends this.",
         name=answer["name"],
@@ -61,37 +61,37 @@ async def join(code: str, name: str, address: str = "") -> None:
 
 async def leave() -> None:
     await _forget()
-    print(say("leave-done", "You have left the room. Nothing more is sent."))
+    print(say("You have left the room. Nothing more is sent."))
 
 
 async def _forget() -> None:
-    for name in await notes().read():
+    for name in await attendee_store().read():
         if name == MEMBERSHIP or name.startswith(OUTBOX):
-            notes().remove(name)
+            attendee_store().remove(name)
 
 
 async def play(job: Job) -> None:
     """Wait for the instructor to start a round, and run `job(client)` until the round ends."""
-    if room := Membership.read((await notes().read()).get(MEMBERSHIP)):
+    if room := Membership.read((await attendee_store().read()).get(MEMBERSHIP)):
         await play_in(room, job, partial(print, flush=True))
     else:
-        print(say("play-not-joined", "You have not joined a room. Join one, or play alone."))
+        print(say("You have not joined a room. Join one, or play alone."))
 
 
 async def play_in(room: Membership, job: Job, tell: Callable[[object], object]) -> None:
-    tell(say("play-waiting", "Waiting for the instructor to start a round."))
+    tell(say("Waiting for the instructor to start a round."))
     async with room.client() as asking, room.client("/room/api") as client:
         while True:
             try:
                 reply = await asking.post("/room/round", timeout=30)
                 if reply.status_code == 401:
-                    tell(say("play-unknown", "This room does not know you. Join it again."))
+                    tell(say("This room does not know you. Join it again."))
                     return
                 if (now := reply.raise_for_status().json())["seconds_left"]:
                     break
             except httpx2.HTTPError:
                 await asyncio.sleep(PAUSE)
-        tell(say("play-begins", "The round has begun. You are in row {row}.", row=now["row"]))
+        tell(say("The round has begun. You are in row {row}.", row=now["row"]))
         await _until_the_end(job(client), now["seconds_left"])
         with suppress(httpx2.HTTPError):
             result = (await asking.get("/room/round")).raise_for_status().json()
@@ -110,9 +110,8 @@ async def _until_the_end(work: Awaitable[object], seconds: float) -> None:
 def _told(score: Score, own: int) -> str:
     return paragraph(
         [
-            say("play-own", "Products that you read: {count}.", count=own),
+            say("Products that you read: {count}.", count=own),
             say(
-                "play-score",
                 "All {players} players together read {done:,}, and wasted {wasted:,} calls. Each "
                 "read between {least} and {most}, which is {fairness:.0%} fair.",
                 **score._asdict(),
@@ -122,7 +121,7 @@ def _told(score: Score, own: int) -> str:
 
 
 @dataclass(frozen=True, repr=False)
-class Played:
+class RoundResult:
     """In a notebook it shows its score and its timeline."""
 
     score: Score
@@ -137,19 +136,19 @@ class Played:
         show([self.run], by="worker")
 
 
-def play_alone(job: Job, others: str = "at once", classmates: int = 9) -> Played:
+def play_alone(job: Job, others: str = "at once", classmates: int = 9) -> RoundResult:
     """A round of 10 seconds on the virtual clock, with simulated classmates."""
     if others not in STYLES:
         raise ValueError(f'others must be "at once" or "back off", not {others!r}')
     round = Round.for_a_class(whole("classmates", classmates, 0, 200) + 1, 10, others)
-    round.enter("you", str(say("game-you", "you")))
+    round.enter("you", str(say("you")))
 
-    async def main() -> Played:
+    async def main() -> RoundResult:
         simulated = asyncio.create_task(round.classmates(classmates))
-        door = InProcess(partial(round.answer_to, "you"))
+        door = InProcessTransport(partial(round.answer_to, "you"))
         async with httpx2.AsyncClient(base_url=ADDRESS, transport=door) as client:
             await _until_the_end(job(client), round.seconds)
         await simulated
-        return Played(round.score(), round.done_by_row()[0], round.run(with_names=True))
+        return RoundResult(round.score(), round.done_by_row()[0], round.run(with_names=True))
 
     return run_virtual(main())

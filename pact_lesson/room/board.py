@@ -5,30 +5,30 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..course import Lesson
-from ..words import language, say, say_counted
+from ..course.outline import Lesson
+from ..i18n import language, say, say_counted
 from .game import STYLES, Score
-from .roll import Attendee, Roll
+from .roster import Attendee, Roster
 
 LATELY = 300  # seconds
 WORDS = {
-    "title": say("board-title", "The room"),
-    "qr": say("board-qr", "The room's address, as a QR code"),
-    "class": say("board-class", "The class"),
-    "game": say("board-game", "The game"),
-    "names": say("board-names", "Show names"),
-    "csv": say("board-csv", "Save as CSV"),
-    "helped": say("board-helped", "Helped"),
-    "classmates": say("board-classmates", "Simulated classmates"),
-    "seconds": say("board-seconds", "Seconds"),
-    "start_at_once": say("board-start-at-once", "Start a round: retry at once"),
-    "start_back_off": say("board-start-back-off", "Start a round: back off"),
-    "offline": say("board-offline", "The room does not answer. This page keeps trying."),
-    "no_token": say("board-no-token", "Open the board by the link that the room has printed."),
-    "hand_title": say("hand-title", "Ask for help"),
-    "hand_up": say("hand-up", "The instructor can see that you would like help."),
-    "hand_down": say("hand-down", "You have not asked for help."),
-    "hand_lower": say("hand-lower", "I no longer need help"),
+    "title": say("The room"),
+    "qr": say("The room's address, as a QR code"),
+    "class": say("The class"),
+    "game": say("The game"),
+    "names": say("Show names"),
+    "csv": say("Save as CSV"),
+    "helped": say("Helped"),
+    "classmates": say("Simulated classmates"),
+    "seconds": say("Seconds"),
+    "start_at_once": say("Start a round: retry at once"),
+    "start_back_off": say("Start a round: back off"),
+    "offline": say("The room does not answer. This page keeps trying."),
+    "no_token": say("Open the board by the link that the room has printed."),
+    "hand_title": say("Ask for help"),
+    "hand_up": say("The instructor can see that you would like help."),
+    "hand_down": say("You have not asked for help."),
+    "hand_lower": say("I no longer need help"),
 }
 
 
@@ -39,7 +39,7 @@ def _table(headings: Iterable[object], rows: Iterable[Iterable[object]]) -> list
 def _minutes(since: float | None) -> object:
     if since is None:
         return ""
-    return say("board-minutes", "{count} min", count=int(time.time() - since) // 60)
+    return say("{count} min", count=int(time.time() - since) // 60)
 
 
 def _mistake(attendee: Attendee) -> str:
@@ -47,20 +47,19 @@ def _mistake(attendee: Attendee) -> str:
     return language().gettext(cause) if cause else ""
 
 
-def of_the_class(roll: Roll, course: Sequence[Lesson], with_names: bool) -> dict[str, Any]:
+def of_the_class(roster: Roster, course: Sequence[Lesson], with_names: bool) -> dict[str, Any]:
     titles = {name: lesson.title for lesson in course for name in lesson.exercises}
-    everyone = list(roll.attendees.values())
+    everyone = list(roster.attendees.values())
 
     def lesson_of(attendee: Attendee) -> str:
         if attendee.latest is None:
-            return str(say("board-not-begun", "No check yet"))
-        return titles.get(attendee.latest.exercise, str(say("board-elsewhere", "Another notebook")))
+            return str(say("No check yet"))
+        return titles.get(attendee.latest.exercise, str(say("Another notebook")))
 
     there = Counter(map(lesson_of, everyone))
     stuck = Counter(lesson_of(each) for each in everyone if each.stuck_since)
     in_order = [title for title in dict.fromkeys([*titles.values(), *there]) if title in there]
     headline = say(
-        "board-headline",
         "In the room: {people}. Asking for help: {hands}. Checks so far: {checks:,}.",
         people=len(everyone),
         hands=sum(each.hand_since is not None for each in everyone),
@@ -70,23 +69,23 @@ def of_the_class(roll: Roll, course: Sequence[Lesson], with_names: bool) -> dict
     now = time.time()
     shown = sorted(everyone, key=lambda each: (each.hand_since or now, each.stuck_since or now))
     shown = shown if with_names else []
-    lesson = say("board-lesson", "Lesson")
+    lesson = say("Lesson")
     return {
         "headline": str(headline),
         "commonest": str(_commonest(everyone)),
         "lessons": _table(
-            (lesson, say("board-people", "People"), say("board-stuck", "Not passed yet")),
+            (lesson, say("People"), say("Not passed yet")),
             ((title, there[title], stuck[title]) for title in in_order),
         ),
         "people": _table(
             (
-                say("board-name", "Name"),
+                say("Name"),
                 lesson,
-                say("board-exercise", "Exercise"),
-                say("board-mistake", "Mistake"),
-                say("board-stuck-for", "Stuck for"),
-                say("board-passed", "Passed"),
-                say("board-hand-for", "Asked for help"),
+                say("Exercise"),
+                say("Mistake"),
+                say("Stuck for"),
+                say("Passed"),
+                say("Asked for help"),
             ),
             (
                 (
@@ -114,7 +113,6 @@ def _commonest(everyone: list[Attendee]) -> object:
     )
     for (exercise, mistake), count in mistakes.most_common(1):
         return say_counted(
-            "board-commonest",
             "The commonest mistake just now: {mistake}, in {exercise} ({count} person).",
             "The commonest mistake just now: {mistake}, in {exercise} ({count} people).",
             count=count,
@@ -126,10 +124,8 @@ def _commonest(everyone: list[Attendee]) -> object:
 
 def of_the_rounds(scores: Sequence[Score]) -> list[list[str]]:
     def row(number: int, score: Score) -> list[object]:
-        players = say(
-            "board-with-simulated", "{players} ({simulated} simulated)", **score._asdict()
-        )
-        fairness = say("board-fair", "{fairness:.0%} (each {least} to {most})", **score._asdict())
+        players = say("{players} ({simulated} simulated)", **score._asdict())
+        fairness = say("{fairness:.0%} (each {least} to {most})", **score._asdict())
         return [
             f"{number}. {STYLES[score.style]}",
             players if score.simulated else score.players,
@@ -141,12 +137,12 @@ def of_the_rounds(scores: Sequence[Score]) -> list[list[str]]:
         ]
 
     headings = (
-        say("board-round", "Round"),
-        say("board-players", "Players"),
-        say("board-quota", "Quota"),
+        say("Round"),
+        say("Players"),
+        say("Quota"),
         WORDS["seconds"],
-        say("board-done", "Work done"),
-        say("board-wasted", "Calls wasted"),
-        say("board-fairness", "Fairness"),
+        say("Work done"),
+        say("Calls wasted"),
+        say("Fairness"),
     )
     return _table(headings, [row(*each) for each in enumerate(scores, 1)][-4:])

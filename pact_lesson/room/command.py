@@ -7,30 +7,29 @@ from pathlib import Path
 
 import segno
 
-from ..course import Lesson
+from ..course.outline import Lesson
+from ..i18n import say
 from ..practice.web import listening
-from ..words import say
-from .host import Host
-from .roll import Roll
+from .roster import Roster
 from .server import routes
+from .state import RoomState
 
 
 async def serve(
     file: Path, course: Sequence[Lesson], site: Path | None, ip: str, port: int, url: str | None
 ) -> None:
-    with closing(Roll(file)) as roll:
-        host = Host(roll, course, "")
+    with closing(Roster(file)) as roster:
+        host = RoomState(roster, course, "")
         with listening(routes(host, site), port, ip) as bound:
             name = f"[{ip}]" if ":" in ip else ip
             host.address = (url or f"http://{name}:{bound}").rstrip("/")
             segno.make(host.address, micro=False).terminal()
             text = say(
-                "room-opening",
                 "The room is at {address}\nIts code is {code}\nYour board, which only you should "
                 "open, is at {board}\nPress Ctrl-C to stop it. It goes on from there next time.",
                 address=host.address,
-                code=roll.code,
-                board=f"{host.address}/room/board#{roll.token}",
+                code=roster.code,
+                board=f"{host.address}/room/board#{roster.token}",
             )
             print(text, flush=True)
             await asyncio.Event().wait()

@@ -8,18 +8,18 @@ from itertools import compress
 from random import Random
 from typing import NamedTuple
 
+from ..i18n import say
 from ..practice import PracticeAPI
 from ..practice.shop import Reply, Request, Target
 from ..simulation.runs.run import Details, Load, Run
 from ..simulation.simulate import run_of
-from ..words import say
 
 PRODUCTS = 1000
 MOST_OPEN = 8  # calls of one player. Any more wait for their turn
 MOST_CALLS = 500  # in a second, of all the players. In a large class, slower replies see to that
 STYLES = {
-    "at once": say("game-at-once", "retry at once"),
-    "back off": say("game-back-off", "back off"),
+    "at once": say("retry at once"),
+    "back off": say("back off"),
 }
 
 
@@ -113,7 +113,7 @@ class Round(PracticeAPI):
         async with asyncio.TaskGroup() as group:
             for number in range(1, count + 1):
                 key, dice = f"simulated-{number}", Random(number)
-                self.enter(key, str(say("game-simulated", "simulated {n}", n=number)), True)
+                self.enter(key, str(say("simulated {n}", n=number)), True)
                 # Some are greedy at first. Once they have agreed to back off, all are modest.
                 workers = 2 if self.style == "back off" else 1 + 3 * number % MOST_OPEN
                 for first in range(workers):

@@ -10,16 +10,16 @@ from typing import Any
 import segno
 from tornado.web import Finish, RequestHandler, StaticFileHandler
 
+from ..course.outbox import BATCH
+from ..i18n import Message, language_code, say
 from ..practice.shop import Reply, Request
-from ..practice.web import Door
-from ..reporting import BATCH
+from ..practice.web import ApiHandler
 from ..views import javascript
-from ..views.live import kit
-from ..words import Text, language_code, say
+from ..views.live import theme_payload
 from . import board
 from .game import STYLES, no_round
-from .host import Host
-from .roll import Attendee
+from .roster import Attendee
+from .state import RoomState
 
 PAGES = Path(__file__).with_name("pages")
 MOST_ATTENDEES, MOST_CLASSMATES = 500, 200
@@ -35,10 +35,10 @@ TYPES = {
     ".txt": "text/plain; charset=utf-8",
     ".wasm": "application/wasm",
 }
-MALFORMED = say("room-malformed", "The room cannot read this request.")
+MALFORMED = say("The room cannot read this request.")
 
 
-class Files(StaticFileHandler):
+class FileHandler(StaticFileHandler):
     def get_content_type(self) -> str:
         return TYPES.get(Path(self.absolute_path or "").suffix, "application/octet-stream")
 
@@ -46,7 +46,7 @@ class Files(StaticFileHandler):
         self.set_header("Cache-Control", "no-cache")  # so that a rebuilt site is seen
 
 
-class Fixed(RequestHandler):
+class FixedTextHandler(RequestHandler):
     def initialize(self, text: str, suffix: str) -> None:
         self._text, self._type = text, TYPES[suffix]
 
@@ -55,29 +55,29 @@ class Fixed(RequestHandler):
         self.write(self._text)
 
 
-class Limited(RequestHandler):
-    def initialize(self, host: Host) -> None:
+class RateLimitedHandler(RequestHandler):
+    def initialize(self, host: RoomState) -> None:
         self.host = host
         self.secret = self.request.headers.get("Authorization", "").removeprefix("Bearer ")
 
     @property
     def is_instructor(self) -> bool:
-        return secrets.compare_digest(self.secret.encode(), self.host.roll.token.encode())
+        return secrets.compare_digest(self.secret.encode(), self.host.roster.token.encode())
 
     async def prepare(self) -> None:
-        is_known = self.secret in self.host.roll.attendees or self.is_instructor
+        is_known = self.secret in self.host.roster.attendees or self.is_instructor
         if not self.host.has_room_for(self.secret if is_known else self.request.remote_ip or ""):
             self.set_header("Retry-After", "1")
-            await self.refuse(429, say("room-busy", "Too many requests. Try again in a moment."))
+            await self.refuse(429, say("Too many requests. Try again in a moment."))
 
-    async def refuse(self, status: int, why: Text) -> Any:
+    async def refuse(self, status: int, why: Message) -> Any:
         await asyncio.sleep(1)  # this slows down a runaway loop, and the guessing of a code
         self.set_status(status)
         raise Finish({"error": str(why)})
 
     async def attendee(self) -> Attendee:
-        unknown = say("room-unknown", "Join the room first.")
-        return self.host.roll.attendees.get(self.secret) or await self.refuse(401, unknown)
+        unknown = say("Join the room first.")
+        return self.host.roster.attendees.get(self.secret) or await self.refuse(401, unknown)
 
     def body(self) -> Any:
         try:
@@ -86,27 +86,27 @@ class Limited(RequestHandler):
             return None
 
 
-class Join(Limited):
+class JoinHandler(RateLimitedHandler):
     async def post(self) -> None:
-        roll = self.host.roll
+        roster = self.host.roster
         match self.body():
             case {"code": str(code), "name": str(name)}:
                 name = " ".join("".join(c if c.isprintable() else " " for c in name).split())
             case _:
                 await self.refuse(400, MALFORMED)
-        known = roll.attendees.get(self.secret)
-        if not secrets.compare_digest(ascii(code.strip().upper()), ascii(roll.code)):
-            await self.refuse(403, say("room-wrong-code", "That is not this room's code."))
+        known = roster.attendees.get(self.secret)
+        if not secrets.compare_digest(ascii(code.strip().upper()), ascii(roster.code)):
+            await self.refuse(403, say("That is not this room's code."))
         if not 0 < len(name) <= LONGEST_NAME:
-            text = say("room-name", "A name needs 1 to {most} letters.", most=LONGEST_NAME)
+            text = say("A name needs 1 to {most} letters.", most=LONGEST_NAME)
             await self.refuse(400, text)
-        if not known and len(roll.attendees) >= MOST_ATTENDEES:
-            await self.refuse(403, say("room-full", "The room is full."))
-        who = known if known and known.name == name else roll.join(name, known)
+        if not known and len(roster.attendees) >= MOST_ATTENDEES:
+            await self.refuse(403, say("The room is full."))
+        who = known if known and known.name == name else roster.join(name, known)
         self.write({"secret": who.secret, "hand": who.hand, "name": who.name})
 
 
-class Reports(Limited):
+class ReportsHandler(RateLimitedHandler):
     async def post(self) -> None:
         who, reports = await self.attendee(), self.body()
         if not (isinstance(reports, list) and len(reports) <= BATCH):
@@ -116,35 +116,35 @@ class Reports(Limited):
                 case {"id": str(id), "exercise": str(name), "cause": str() | None as cause}:
                     texts = (id, name, "passed" if cause is None else cause)
                     if all(0 < len(text) <= LONGEST_ID and text.isprintable() for text in texts):
-                        self.host.roll.report(who, id, name, cause)
+                        self.host.roster.report(who, id, name, cause)
         self.write({})
 
 
-class Hand(Limited):
+class HandHandler(RateLimitedHandler):
     def get(self) -> None:
         self.write((PAGES / "hand.html").read_text("utf-8"))
 
     async def post(self) -> None:
-        roll = self.host.roll
-        for who in (each for each in roll.attendees.values() if each.hand == self.secret):
-            roll.set_hand(who, self.body() is True)
+        roster = self.host.roster
+        for who in (each for each in roster.attendees.values() if each.hand == self.secret):
+            roster.set_hand(who, self.body() is True)
             return self.write({})
-        await self.refuse(401, say("room-unknown", "Join the room first."))
+        await self.refuse(401, say("Join the room first."))
 
 
-class Rounds(Limited):
+class RoundHandler(RateLimitedHandler):
     async def post(self) -> None:
         self.write(await self.host.wait_for_a_round(await self.attendee()))
 
     async def get(self) -> None:
         result = await self.host.result_for(await self.attendee())
-        self.write(result or await self.refuse(404, say("room-no-round", "You have not played.")))
+        self.write(result or await self.refuse(404, say("You have not played.")))
 
 
-class Api(Limited, Door):
-    def initialize(self, host: Host) -> None:  # type: ignore[override]
-        Limited.initialize(self, host)
-        Door.initialize(self, self._in_the_round)
+class GameApiHandler(RateLimitedHandler, ApiHandler):
+    def initialize(self, host: RoomState) -> None:  # type: ignore[override]
+        RateLimitedHandler.initialize(self, host)
+        ApiHandler.initialize(self, self._in_the_round)
 
     async def _in_the_round(self, request: Request) -> Reply:
         who = await self.attendee()
@@ -154,7 +154,7 @@ class Api(Limited, Door):
         return await round.answer_to(who.secret, request)
 
 
-class Board(Limited):
+class BoardHandler(RateLimitedHandler):
     async def prepare(self) -> None:
         await super().prepare()
         if not self.is_instructor:
@@ -164,20 +164,19 @@ class Board(Limited):
         host, with_names = self.host, self.get_query_argument("names", "") == "true"
         if part == "csv":
             self.set_header("Content-Type", "text/csv; charset=utf-8")
-            self.write(host.roll.as_csv())
+            self.write(host.roster.as_csv())
         elif part == "class":
-            self.write(board.of_the_class(host.roll, host.course, with_names))
+            self.write(board.of_the_class(host.roster, host.course, with_names))
         elif part == "game":
             self.write(host.of_the_game(with_names, self.get_query_argument("shown", "")))
         else:
             join = say(
-                "board-join",
                 "Open {address}, and join with the code {code}.",
                 address=host.address,
-                code=host.roll.code,
+                code=host.roster.code,
             )
             qr = segno.make(host.address, micro=False).svg_data_uri(light="white", border=2)
-            self.write({"join": str(join), "qr": qr, "kit": kit()})
+            self.write({"join": str(join), "qr": qr, "theme_payload": theme_payload()})
 
     async def post(self, part: str) -> None:
         match part, self.body():
@@ -191,25 +190,25 @@ class Board(Limited):
                 await self.refuse(400, MALFORMED)
 
 
-def routes(host: Host, site: Path | None) -> list[Any]:
+def routes(host: RoomState, site: Path | None) -> list[Any]:
     def fixed(path: str, text: str, suffix: str) -> tuple[str, type, dict[str, str]]:
-        return path, Fixed, {"text": text, "suffix": suffix}
+        return path, FixedTextHandler, {"text": text, "suffix": suffix}
 
     page, ours = partial(Path.read_text, encoding="utf-8"), {"host": host}
     words = {name: str(text) for name, text in board.WORDS.items()}
-    no_site = say("room-no-site", "This room has no website. Join it from the notebook room.ipynb.")
+    no_site = say("This room has no website. Join it from the notebook room.ipynb.")
     return [
-        ("/room/join", Join, ours),
-        ("/room/reports", Reports, ours),
-        ("/room/hand", Hand, ours),
-        ("/room/round", Rounds, ours),
-        ("/room/api(/.*)", Api, ours),
-        ("/room/board/(about|class|game|csv)", Board, ours),
+        ("/room/join", JoinHandler, ours),
+        ("/room/reports", ReportsHandler, ours),
+        ("/room/hand", HandHandler, ours),
+        ("/room/round", RoundHandler, ours),
+        ("/room/api(/.*)", GameApiHandler, ours),
+        ("/room/board/(about|class|game|csv)", BoardHandler, ours),
         fixed("/room/board", page(PAGES / "board.html"), ".html"),
         fixed("/room/words", json.dumps({**words, "language": language_code()}), ".json"),
-        (r"/room/pages/(\w+\.(?:js|css))", Files, {"path": PAGES}),
-        (r"/views/js/(\w+\.(?:js|css))", Files, {"path": javascript.FOLDER}),
-        ("/(.*)", Files, {"path": site, "default_filename": "index.html"})
+        (r"/room/pages/(\w+\.(?:js|css))", FileHandler, {"path": PAGES}),
+        (r"/views/js/(\w+\.(?:js|css))", FileHandler, {"path": javascript.FOLDER}),
+        ("/(.*)", FileHandler, {"path": site, "default_filename": "index.html"})
         if site
         else fixed("/", str(no_site), ".txt"),
     ]

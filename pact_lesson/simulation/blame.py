@@ -1,35 +1,19 @@
 """Which line of the user's own code an error came from."""
 
 import traceback
-from pathlib import Path
 
 from ..control.errors import described
-from ..words import Text, say
-
-_NOT_THEIRS = (str(Path(__file__).parents[1]), "<frozen")
-_PYTHON = str(Path(traceback.__file__).parent)
-
-
-def is_installed(filename: str) -> bool:
-    return "site-packages" in filename or "dist-packages" in filename
+from ..i18n import Message
+from .inspection.files import is_users_file
+from .inspection.source import quoted
 
 
-def is_theirs(filename: str) -> bool:
-    """Whether the file is outside this package and the standard library."""
-    in_python = filename.startswith(_PYTHON) and not is_installed(filename)
-    return not (in_python or filename.startswith(_NOT_THEIRS))
-
-
-def quoted(name: str, line: int | None, code: str | None) -> Text:
-    return say("quote", "in {name}, line {line}: {code}", name=name, line=line, code=code)
-
-
-def their_lines(error: BaseException) -> list[Text]:
+def users_lines(error: BaseException) -> list[Message]:
     """The user's part of the traceback, without paths. Installed libraries aren't theirs either."""
     return [
         quoted(frame.name, frame.lineno, frame.line)
         for frame in traceback.extract_tb(error.__traceback__)
-        if is_theirs(frame.filename) and not is_installed(frame.filename)
+        if is_users_file(frame.filename)
     ]
 
 
@@ -39,5 +23,5 @@ def readable(text: str) -> str:
 
 
 def explain(error: BaseException) -> str:
-    where = "".join(f" ({line})" for line in their_lines(error)[-1:])
+    where = "".join(f" ({line})" for line in users_lines(error)[-1:])
     return readable(described(error) + where)

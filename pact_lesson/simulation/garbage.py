@@ -22,3 +22,14 @@ def collecting_rarely(tasks: int = 0) -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*_thresholds.pop())
+
+
+@contextmanager
+def no_garbage_collection() -> Iterator[None]:
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

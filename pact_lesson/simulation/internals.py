@@ -66,7 +66,7 @@ class LoopBase(asyncio.BaseEventLoop):
         return self.sock_connect(*args)  # refused, just as a socket is
 
 
-def lend_thread(loop: asyncio.AbstractEventLoop | None, undo: ExitStack) -> None:
+def set_running_loop_aside(loop: asyncio.AbstractEventLoop | None, undo: ExitStack) -> None:
     """Make `loop` the running one. asyncio has no public way to set a notebook's loop aside."""
     outer = running_loop()
     if outer and (task := asyncio.current_task(outer)):
@@ -76,7 +76,7 @@ def lend_thread(loop: asyncio.AbstractEventLoop | None, undo: ExitStack) -> None
     _asyncio._set_running_loop(loop)
 
 
-def let_die_quietly(task: Any) -> None:
+def silence_destroyed_warning(task: Any) -> None:
     """Stop asyncio from logging "Task was destroyed" later, under another notebook cell."""
     task._log_destroy_pending = False
 

@@ -7,10 +7,10 @@ from statistics import fmean
 from typing import Any
 
 from ..control.arguments import whole
-from ..words import say_counted
+from ..i18n import say_counted
 from .clock.guard import Guard
 from .clock.loop import VirtualLoop
-from .clock.printing import HoldingBackFloods
+from .clock.printing import OutputLimiter
 from .clock.session import run_on
 from .errors import Refused, from_service
 from .garbage import collecting_rarely
@@ -34,7 +34,7 @@ def simulate(strategy: Strategy, scenario: Scenario = DEFAULT, **options: Any) -
     """
     check_scenario(scenario)
     drives = [parameter.name for parameter in parameters(strategy)[:1]] == [scenario.handle]
-    with HoldingBackFloods():
+    with OutputLimiter():
         with collecting_rarely(replace(scenario).size):
             hand = (lambda service: service.handed_over()) if drives else None
             run = observe(strategy, scenario, options, hand, PATIENCE)
@@ -175,14 +175,12 @@ class Seeds:
         }
         if self.complete < len(self.runs):  # runs that gave up would lower the average time
             text = say_counted(
-                "run-seeds-incomplete",
                 "complete on {complete} of {count} seed, on average {refused:.1f} refused",
                 "complete on {complete} of {count} seeds, on average {refused:.1f} refused",
                 **values,
             )
         else:
             text = say_counted(
-                "run-seeds-complete",
                 "complete on {complete} of {count} seed, on average {time} and {refused:.1f} "
                 "refused",
                 "complete on {complete} of {count} seeds, on average {time} and {refused:.1f} "

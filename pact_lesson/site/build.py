@@ -9,11 +9,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..course import START
-from ..handout import PACKAGE, Course, is_notebook, written
-from ..menus import fill_gaps, menu_settings, pack_for
-from ..progress import Notes
-from ..words import language_code
+from ..course.files import PACKAGE, Course, is_notebook, written
+from ..course.outline import START
+from ..course.store import AttendeeStore
+from ..i18n import language_code
+from ..i18n.menus import fill_gaps, menu_settings, pack_for
 from .folder import check_folder, replace_site
 from .page_words import WORDS
 from .reading import for_the_site
@@ -72,7 +72,7 @@ def build_site(folder: Path, course: Course, report: Callable[[str], object]) ->
 
 def _write_the_course(course: Course, listed: Path, packed: Path) -> None:
     """Python gets its own copy of the helper files, since on plain http it can't see the list."""
-    Notes(packed).set_course(course.outline())
+    AttendeeStore(packed).set_course(course.outline())
     for name in course.files:
         if is_notebook(name):
             contents, places = written(for_the_site(course.notebook(name))), [listed]
@@ -87,6 +87,7 @@ def _configure(source: Path, pyodide_options: dict[str, Any]) -> None:
     kernel = {"disablePyPIFallback": True, "loadPyodideOptions": pyodide_options}
     settings = {
         "appName": "pact-lesson",
+        "disabledExtensions": ["jupyterlab-jupytext"],  # it is installed here, and needs a server
         "exposeAppInBrowser": True,  # for js/page.js
         "litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel},
     }

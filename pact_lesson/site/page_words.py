@@ -1,38 +1,30 @@
 """What the site says. The build puts WORDS, in the course's language, beside the page's script."""
 
-from ..words import say
+from ..i18n import say
 
-CAPPED = say("site-capped", "(This cell has printed too much, so the rest is not shown.)")
+CAPPED = say("(This cell has printed too much, so the rest is not shown.)")
 NO_SOCKETS = say(
-    "site-no-sockets",
     "This part starts real servers, which a browser cannot do, so read it here and run it on a "
-    "computer where the workshop is installed.",
+    "computer where the workshop is installed."
 )
 NO_THREADS = say(
-    "site-no-threads",
     "A browser gives Python only one thread, so here `to_thread` calls the function directly, and "
-    "blocks the event loop.",
+    "blocks the event loop."
 )
 NAME = "{name}"  # the page fills it in
 # JupyterLab cuts a notification off after 140 letters.
 WORDS = {
-    "notice": say("site-notice", "Saved only in this browser. File > Download keeps a copy."),
+    "notice": say("Saved only in this browser. File > Download keeps a copy."),
     "stop": say(
-        "site-stop",
         "Only a restart can stop a cell here. Correct the cell first. Then choose Run > Run All "
-        "Above Selected Cell.",
+        "Above Selected Cell."
     ),
-    "dead": say(
-        "site-dead", "Python has started afresh, so the pictures of {name} are gone.", name=NAME
-    ),
-    "revive": say("site-revive", "Bring them back"),
-    "newer": say(
-        "site-newer", "The course has a newer {name}. This is your own copy, unchanged.", name=NAME
-    ),
-    "open_newer": say("site-open-newer", "Open the newer one beside it"),
+    "dead": say("Python has started afresh, so the pictures of {name} are gone.", name=NAME),
+    "revive": say("Bring them back"),
+    "newer": say("The course has a newer {name}. This is your own copy, unchanged.", name=NAME),
+    "open_newer": say("Open the newer one beside it"),
     "not_started": say(
-        "site-not-started",
-        "Python has not started. A download has failed, or is slow. If this stays, reload.",
+        "Python has not started. A download has failed, or is slow. If this stays, reload."
     ),
-    "reload": say("site-reload", "Reload"),
+    "reload": say("Reload"),
 }

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from ..handout import Notebook
-from ..words import say
+from ..course.files import Notebook
+from ..i18n import say
 
 TAG = "needs-sockets"
 
@@ -15,9 +15,7 @@ def for_the_site(notebook: Notebook) -> Notebook:
 
 
 def _to_read(cell: dict[str, Any]) -> dict[str, Any]:
-    note = say(
-        "site-read-only", "A browser cannot run this cell. On a computer, it gave this output:"
-    )
+    note = say("A browser cannot run this cell. On a computer, it gave this output:")
     parts = [_fenced(cell["source"], "python"), f"*{note}*"] if cell["outputs"] else []
     pictures: dict[str, Any] = {}
     for output in cell["outputs"]:

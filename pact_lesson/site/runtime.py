@@ -15,7 +15,7 @@ from jupyterlite_pyodide_kernel.constants import PYODIDE_PYTHON_VERSION, PYODIDE
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from ..handout import PACKAGE
+from ..course.files import PACKAGE
 from .tools import PACKED, BuildError, run
 
 LOCK = "pyodide-lock.json"

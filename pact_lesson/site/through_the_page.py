@@ -10,14 +10,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from .. import progress, reporting
+from ..course import outbox, store
 
 COURSE = Path(__file__).with_name("course")  # the build puts the outline and helper files here
 _answers: dict[str, asyncio.Future[Any]] = {}
 _notes: dict[str, str] = {}  # the page sends each change, also those of other kernels
 
 
-class PageNotes(progress.Notes):
+class BrowserStore(store.AttendeeStore):
     def write(self, name: str, text: str) -> None:
         _notes[name] = text
         _tell("write", name, text)
@@ -43,8 +43,8 @@ def install() -> None:
     import pyodide_js
     from js import location
 
-    progress.kept_elsewhere = PageNotes(COURSE)
-    reporting.own_address = location.origin
+    store.replacement = BrowserStore(COURSE)
+    outbox.own_address = location.origin
     if not Path.cwd().is_relative_to("/drive"):  # where Python sees the list of files, if it can
         shutil.copytree(COURSE, Path.cwd(), dirs_exist_ok=True)
     # Pyodide goes on after a failed download. The page waits for this word.

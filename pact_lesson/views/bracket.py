@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..control.search import Limit
-from ..words import say
+from ..i18n import say
 from .bracket_svg import BracketSvg
 from .model.probes import COST, search_of
 from .model.style import BLUE, GREY, INK, PALE, VERMILION
@@ -39,7 +39,7 @@ def bracket(
     cost.bar_label(cost.barh(range(1, count + 1), costs, color=GREY, height=0.6), fmt=" %.0f")
     cost.margins(x=0.25)
     search.set_yticks(range(1, count + 1))
-    search.set_ylabel(str(say("view-axis-probe", "probe")), size=12.5)
+    search.set_ylabel(str(say("probe")), size=12.5)
     for axes, text in ((search, found.label), (cost, COST)):
         axes.set_xlabel(str(text), size=12.5, parse_math=False)
         axes.tick_params(labelsize=12.5)

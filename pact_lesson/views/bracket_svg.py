@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from html import escape
 
-from ..words import say
+from ..i18n import say
 from .model.probes import COST, Search
 from .model.style import BLUE, GREY, INK, PALE, VERMILION
 
@@ -46,7 +46,7 @@ class BracketSvg:
             f'<path d="M{x - 6} {y - 6}l12 12m0-12l-12 12" stroke="{VERMILION}" stroke-width="5"/>'
         )
         return (
-            _text(14, y + 5, say("view-probe", "probe {number}", number=index + 1))
+            _text(14, y + 5, say("probe {number}", number=index + 1))
             + _bar(left, y, right - left, PALE)
             + (dot if worked else cross)
             + _text(x + 14, y + 5, probe.verdict)

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..control.arguments import T
+from ..i18n import filled, say, say_counted
 from ..simulation.runs.run import NAMED, TOLERANCE, Run, seconds
 from ..simulation.runs.wording import DONE, Label, in_a_row
-from ..words import filled, say, say_counted
 from .model.picture import check_rows, check_runs
 from .timeline import draw, show
 
@@ -33,17 +33,17 @@ class Scoreboard:
         a_race = len(self.runs) > 1 and len({run.total for run in self.runs}) == 1
         verb, *other_verbs = {run.wording for run in self.runs}
         headings = [
-            say("view-column-strategy", "strategy"),
-            say("view-column-time", "time"),
+            say("strategy"),
+            say("time"),
             DONE if other_verbs else verb,
-            say("view-column-refused", "refused"),
-            say("view-column-failed", "failed"),
+            say("refused", id="column"),
+            say("failed", id="column"),
         ]
         rows = [[*map(str, headings), ""]]
         for run in self.runs:
             # Only a finished job has a time to compare. The other runs say when they stopped.
             time = seconds(run.duration) if run.complete else "-"
-            score = say("view-score", "{done:,} of {total:,}", done=run.done, total=run.total)
+            score = say("{done:,} of {total:,}", done=run.done, total=run.total)
             verdict = _verdict(run, a_race and run.duration <= best + TOLERANCE)
             cells = [run.name, time, score, f"{run.refused:,}", f"{run.failed:,}", verdict]
             rows.append([*map(str, cells)])
@@ -65,19 +65,18 @@ class Scoreboard:
 def _verdict(run: Run, fastest: bool) -> Label:
     time = seconds(run.duration)
     if run.complete:
-        return say("view-fastest", "fastest") if fastest else ""
+        return say("fastest") if fastest else ""
     if run.error is not None:
-        return say("view-gave-up-at", "gave up at {time}", time=time)
+        return say("gave up at {time}", time=time)
     if run.outlived:
-        return say("view-returned-early-at", "returned early, at {time}", time=time)
+        return say("returned early, at {time}", time=time)
     if run.done == run.total:
         return say_counted(
-            "view-unconfirmed",
             "unconfirmed: {count:,} call was cancelled",
             "unconfirmed: {count:,} calls were cancelled",
             count=run.cancelled,
         )
-    return say("view-incomplete", "incomplete, ended at {time}", time=time)
+    return say("incomplete, ended at {time}", time=time)
 
 
 def compare(
@@ -101,7 +100,7 @@ def _told_apart(run: Run, runs: list[Run]) -> Run:
     if not (own := _its_own(run.scenario, namesakes)):
         return run
     scenario = run.scenario[0] if run.scenario[0] in own else ", ".join(own)
-    name = say("view-run-on", "{name} on {scenario}", name=run.name, scenario=scenario)
+    name = say("{name} on {scenario}", name=run.name, scenario=scenario)
     return replace(run, name=str(name))
 
 

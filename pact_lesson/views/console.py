@@ -11,10 +11,10 @@ import ipywidgets as widgets
 from ..control.batches import pact
 from ..control.pool import pool
 from ..control.rate import Rate
+from ..i18n import Message, say
 from ..simulation.runs.run import Run
 from ..simulation.scenarios.scenario import Scenario
 from ..simulation.simulate import simulate
-from ..words import Text, say
 from .compare import Scoreboard, compare
 from .controls import RANGES, control_for, read, row
 from .model.picture import time_axis
@@ -22,12 +22,12 @@ from .screen import Screen
 from .stories import PRESETS, ROWS, SIDES, STORIES, STRATEGIES, USERS, Story, story_of
 
 DIALS = {
-    "concurrency": say("view-dial-concurrency", "concurrency"),
-    "interval": say("view-dial-interval", "interval"),
-    "quota": say("view-dial-quota", "quota"),
-    "latency": say("view-dial-latency", "latency"),
-    "transit": say("view-dial-transit", "transit"),
-    "failures": say("view-dial-failures", "failures"),
+    "concurrency": say("concurrency"),
+    "interval": say("interval"),
+    "quota": say("quota"),
+    "latency": say("latency"),
+    "transit": say("transit"),
+    "failures": say("failures"),
 }
 
 
@@ -51,26 +51,26 @@ class Console(Screen):
         dials = [*self.controls.values()]
         narrow = {"style": {"description_width": "initial"}, "layout": {"width": "auto"}}
 
-        def checkbox(label: Text) -> Any:
+        def checkbox(label: Message) -> Any:
             return widgets.Checkbox(description=str(label), indent=False, **narrow)
 
         self.story = widgets.Dropdown(
             options=[(str(story.label), name) for name, story in stories.items()],
-            description=str(say("view-story", "job")),
+            description=str(say("job")),
             **narrow,
         )
         menus = [self.story]
         for side, label in SIDES.items():
             menu = widgets.Dropdown(options=_menu(STRATEGIES), description=str(label), **narrow)
-            switch = checkbox(say("view-fail-fast", "fail fast"))
+            switch = checkbox(say("fail fast"))
             self.controls.update({side: menu, f"{side}_fails_fast": switch})
             menus += [menu, switch]
         self.presets = {
             name: widgets.Button(description=str(preset.label), layout={"width": "auto"})
             for name, preset in PRESETS.items()
         }
-        self.lock = checkbox(say("view-lock-axis", "lock axis"))
-        self.hide = checkbox(say("view-hide-endings", "hide endings"))
+        self.lock = checkbox(say("lock axis"))
+        self.hide = checkbox(say("hide endings"))
         self.code = ""
         self._code_box = widgets.HTML().add_class("pact-code")
         self._least = 0.0
@@ -142,7 +142,7 @@ class Console(Screen):
             self.controls[name].min = min(RANGES[name][0], story.start[name])
             self.controls[name].max = max(RANGES[name][1], 2 * story.start[name])
         if story.sliders.get("quota") == "max_open":
-            self.controls["quota"].description = str(say("view-dial-max-open", "max open"))
+            self.controls["quota"].description = str(say("max open"))
         for side in SIDES:
             if tuple(name for _, name in self.controls[side].options) != story.strategies:
                 self.controls[side].options = _menu(story.strategies)

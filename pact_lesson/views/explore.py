@@ -6,11 +6,11 @@ from typing import Any
 
 import ipywidgets as widgets
 
+from ..i18n import say
 from ..simulation.runs.run import Run
 from ..simulation.runs.strategy import Strategy, name_of, parameters, settings
 from ..simulation.scenarios.scenario import Scenario
 from ..simulation.simulate import DEFAULT, check_scenario, simulate
-from ..words import say
 from .controls import adjust, control_for, least_accepted, read, row
 from .screen import Screen
 
@@ -75,8 +75,8 @@ class Explorer(Screen):
         if (slider := self.controls.get("interval")) and slider is not start.get("interval"):
             slider.max = max(slider.max, 2 * getattr(scenario, "per", 1))
         self.new_seed = widgets.Button(
-            description=str(say("view-new-seed", "new seed")),
-            tooltip=str(say("view-new-seed-tip", "Other reply times")),
+            description=str(say("new seed")),
+            tooltip=str(say("Other reply times")),
             layout={"width": "auto"},
         )
         super().__init__([row([*self.controls.values(), self.new_seed])], by)
@@ -92,7 +92,7 @@ class Explorer(Screen):
             slider.value += 1
         else:
             self._scenario = replace(self._scenario, seed=self._scenario.seed + 1)
-            label = say("view-new-seed-now", "new seed (now {seed})", seed=self._scenario.seed)
+            label = say("new seed (now {seed})", seed=self._scenario.seed)
             self.new_seed.description = str(label)
             self._redraw()
 

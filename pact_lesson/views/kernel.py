@@ -9,13 +9,13 @@ from IPython.core.getipython import get_ipython
 BEAT = 0.25  # seconds
 
 
-def answer_the_stop_button() -> None:
+def wake_the_loop_for_stop() -> None:
     """The kernel notes Stop without waking its event loop, so wake that loop now and then."""
     if loop := getattr(getattr(get_ipython(), "kernel", None), "io_loop", None):
-        loop.call_later(BEAT, answer_the_stop_button)
+        loop.call_later(BEAT, wake_the_loop_for_stop)
 
 
-def keep_alive(control: Any) -> None:
+def send_idle_after_messages(control: Any) -> None:
     """The kernel handles a control's message without saying "idle" afterwards.
 
     The browser waits for that word before it sends the next value, so the control would be dead.

@@ -8,15 +8,16 @@ import anywidget
 import numpy as np
 import traitlets
 
+from ..i18n import Message
+from ..i18n.templates import for_any_count, template
 from ..simulation.runs.run import Run
-from ..words import Text
 from . import javascript
 from .compare import Scoreboard, compare
-from .model.parts import Words
+from .model.parts import CountLabel
 from .model.picture import ROWS, picture
 from .model.rules import RULES
 from .model.style import DASHES, PAGES, STYLES
-from .templates import LIVE, for_any_count, template
+from .templates import LIVE
 from .timeline import can_draw, draw
 
 
@@ -33,9 +34,9 @@ def live(
 class Live(anywidget.AnyWidget):
     """`.runs` and `.summary` are what the view now shows."""
 
-    _esm = javascript.module("live.js")
-    _css = javascript.source("live.css")
-    kit: Any = traitlets.Dict().tag(sync=True)  # what is the same for every scene
+    _esm = javascript.module(javascript.FOLDER / "live.js")
+    _css = javascript.source(javascript.FOLDER / "live.css")
+    theme_payload: Any = traitlets.Dict().tag(sync=True)  # what is the same for every scene
     scene: Any = traitlets.Dict().tag(sync=True)
     by = traitlets.Enum(ROWS, "task").tag(sync=True)  # initial rows; the viewer can switch
     full_screen = traitlets.Bool(False).tag(sync=True)  # the browser sets it
@@ -44,7 +45,7 @@ class Live(anywidget.AnyWidget):
     summary = ""
 
     def __init__(self, by: str = "task") -> None:
-        super().__init__(by=by, kit=kit())
+        super().__init__(by=by, theme_payload=theme_payload())
 
     def show(
         self,
@@ -79,7 +80,7 @@ class Live(anywidget.AnyWidget):
         return widget | data, metadata
 
 
-def kit() -> Any:
+def theme_payload() -> Any:
     return _wire(
         {
             "styles": {name: style._asdict() for name, style in STYLES.items()},
@@ -102,12 +103,12 @@ def scene_of(runs: Sequence[Run], until: float | None, window_at: float | None) 
 
 
 def _wire(part: Any) -> Any:
-    """The model as JSON, with each array as bytes and each Text as a template."""
+    """The model as JSON, with each array as bytes and each Message as a template."""
     if isinstance(part, np.ndarray):
         return part.astype("<f8", copy=False).tobytes()
-    if isinstance(part, Text):
+    if isinstance(part, Message):
         return template(part)
-    if isinstance(part, Words):
+    if isinstance(part, CountLabel):
         return _wire({**vars(part), "text": for_any_count(part.text)})
     if is_dataclass(part) or isinstance(part, dict):
         fields = part if isinstance(part, dict) else vars(part)

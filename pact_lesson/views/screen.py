@@ -6,10 +6,10 @@ from typing import Any
 
 import ipywidgets as widgets
 
-from ..simulation.blame import their_lines
+from ..simulation.blame import users_lines
 from ..simulation.garbage import collecting_rarely
 from ..simulation.runs.run import Run
-from .kernel import keep_alive
+from .kernel import send_idle_after_messages
 from .live import Live
 from .model.picture import check_rows, time_axis
 
@@ -26,7 +26,7 @@ class Screen(widgets.VBox):  # type: ignore[misc]
         super().__init__([*rows, self.view, *footer])
         self.add_class("pact-screen")
         for control in _controls(rows):
-            keep_alive(control)
+            send_idle_after_messages(control)
 
     @property
     def runs(self) -> Sequence[Run]:
@@ -45,7 +45,7 @@ class Screen(widgets.VBox):  # type: ignore[misc]
                 runs = simulate()
                 self.view.show(runs, max(least, time_axis(runs)), None, **more)
         except (Exception, KeyboardInterrupt) as error:  # replace the stale picture
-            lines = [f"{line}\n" for line in their_lines(error)[-4:]]
+            lines = [f"{line}\n" for line in users_lines(error)[-4:]]
             self.view.show_error("".join(lines + traceback.format_exception_only(error)).rstrip())
             if not isinstance(error, Exception):
                 raise

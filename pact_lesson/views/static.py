@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, PathPatch
 from matplotlib.path import Path
 
-from ..words import filled, say
+from ..i18n import filled, say
 from .figure import CellFigure
 from .model.parts import Bars, Chart, Curve, shorten, shown_at
 from .model.picture import Panel, Picture
@@ -95,11 +95,9 @@ class _Panel:
         self.explain(moment)
         times = ticks(0, self.until, self.letters(made[-1])[0] / RULES.time_tick)
         made[-1].set_xticks(times, [f"{time:,g}" for time in times])
-        label = say("view-axis-time", "seconds")
+        label = say("seconds")
         if panel.end > self.until:
-            label = say(
-                "view-axis-time-cut", "seconds (the run goes on to {end:,.1f})", end=panel.end
-            )
+            label = say("seconds (the run goes on to {end:,.1f})", end=panel.end)
         made[-1].set_xlabel(str(label), size=self.size, color=INK, labelpad=1)
 
     def letters(self, axes: Axes) -> tuple[float, float]:
@@ -187,7 +185,7 @@ class _Panel:
             text, style = refusal.why, refusal.style
         elif band and moment is not None:
             count = filled(band.count.at(moment), since=band.start(moment))
-            text = say("view-window-at", "At {time:.2f} s: {count}.", time=moment, count=count)
+            text = say("At {time:.2f} s: {count}.", time=moment, count=count)
             style = "window"
         else:
             return

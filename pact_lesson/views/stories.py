@@ -8,31 +8,31 @@ use in every language.
 from dataclasses import fields
 from typing import Any, NamedTuple
 
+from ..i18n import Message, filled, say
 from ..simulation.scenarios.delete_users import DeleteUsers
 from ..simulation.scenarios.insert_rows import InsertRows
 from ..simulation.scenarios.process_file import ProcessFile
 from ..simulation.scenarios.scenario import Scenario
 from ..simulation.simulate import check_scenario
-from ..words import Text, filled, say
 from .controls import adjust
 
-SIDES = {"left": say("view-left", "left"), "right": say("view-right", "right")}
+SIDES = {"left": say("left"), "right": say("right")}
 
 
 class Choice(NamedTuple):
-    label: Text
+    label: Message
     arguments: str  # of `simulate`
 
 
 class Preset(NamedTuple):
-    label: Text
+    label: Message
     story: str
     changes: dict[str, Any]
-    question: Text
+    question: Message
 
 
 class Story(NamedTuple):
-    label: Text | str
+    label: Message | str
     scenario: Scenario
     sliders: dict[str, str]  # which setting of the scenario each slider moves
     start: dict[str, Any]
@@ -81,9 +81,9 @@ class Story(NamedTuple):
         entries = []
         for side in SIDES:
             strategy, fail_fast = STRATEGIES[values[side]], values[f"{side}_fails_fast"]
-            name = say("view-side", "{side}: {strategy}")
+            name = say("{side}: {strategy}")
             if fail_fast:
-                name = say("view-side-fails-fast", "{side}: {strategy}, fail fast")
+                name = say("{side}: {strategy}, fail fast")
             label = str(filled(name, side=SIDES[side], strategy=strategy.label))
             call = strategy.arguments.format(
                 **values,
@@ -98,31 +98,29 @@ class Story(NamedTuple):
 
 STRATEGIES = {
     "all at once": Choice(
-        say("view-strategy-all-at-once", "all at once"),
+        say("all at once"),
         "pact, {scenario}, concurrency={total}, fail_fast={fail_fast}",
     ),
-    "series": Choice(
-        say("view-strategy-series", "series"), "pact, {scenario}, fail_fast={fail_fast}"
-    ),
+    "series": Choice(say("series"), "pact, {scenario}, fail_fast={fail_fast}"),
     "batches": Choice(
-        say("view-strategy-batches", "batches"),
+        say("batches"),
         "pact, {scenario}, concurrency={concurrency}, fail_fast={fail_fast}",
     ),
     "batches and a wait (pact)": Choice(
-        say("view-strategy-batches-and-a-wait-pact", "batches and a wait (pact)"),
+        say("batches and a wait (pact)"),
         "pact, {scenario}, concurrency={concurrency}, interval={interval}, fail_fast={fail_fast}",
     ),
     "pool": Choice(
-        say("view-strategy-pool", "pool"),
+        say("pool"),
         "pool, {scenario}, concurrency={concurrency}, fail_fast={fail_fast}",
     ),
     "pool and Rate": Choice(
-        say("view-strategy-pool-and-rate", "pool and Rate"),
+        say("pool and Rate"),
         "pool, {scenario}, concurrency={concurrency}, rate=Rate({quota}{per}), "
         "fail_fast={fail_fast}",
     ),
     "pool and Rate, transit known": Choice(
-        say("view-strategy-pool-and-rate-transit-known", "pool and Rate, transit known"),
+        say("pool and Rate, transit known"),
         "pool, {scenario}, concurrency={concurrency}, rate=Rate({quota}{per}, transit={transit}), "
         "fail_fast={fail_fast}",
     ),
@@ -138,14 +136,14 @@ START = {
 }
 STORIES = {
     "Deleting users": Story(
-        say("view-story-deleting-users", "Deleting users"),
+        say("Deleting users"),
         DeleteUsers(),
         {"quota": "quota", "latency": "latency", "transit": "transit", "failures": "failing"},
         {**START, "left": SERIES, "right": PACT, "concurrency": 10, "quota": 10, "latency": 0.225},
         (DeleteUsers(24), {}),
     ),
     "Inserting rows": Story(
-        say("view-story-inserting-rows", "Inserting rows"),
+        say("Inserting rows"),
         InsertRows(500),
         {"quota": "max_open", "latency": "latency", "failures": "failing"},
         {
@@ -159,7 +157,7 @@ STORIES = {
         (InsertRows(48), {"concurrency": 6}),
     ),
     "The transactions file": Story(
-        say("view-story-the-transactions-file", "The transactions file"),
+        say("The transactions file"),
         ProcessFile(300),
         {"quota": "max_open", "latency": "latency"},
         {**START, "left": ALL, "right": POOL, "concurrency": 50, "quota": 50, "latency": 0.14},
@@ -198,63 +196,63 @@ def _on_the_dial(dial: str, setting: object) -> float | None:
 
 PRESETS = {
     "All at once": Preset(
-        say("view-preset-all-at-once", "All at once"),
+        say("All at once"),
         USERS,
         {"left": ALL, "right": ALL, "left_fails_fast": True},
-        say("view-ask-all-at-once", "We send every call at once. How many users are deleted?"),
+        say("We send every call at once. How many users are deleted?"),
     ),
     "Series": Preset(
-        say("view-preset-series", "Series"),
+        say("Series"),
         USERS,
         {"left": ALL, "right": SERIES},
-        say("view-ask-series", "One at a time: is anything refused, and how long does it take?"),
+        say("One at a time: is anything refused, and how long does it take?"),
     ),
     "A faster server": Preset(
-        say("view-preset-a-faster-server", "A faster server"),
+        say("A faster server"),
         USERS,
         {"left": SERIES, "right": PACT, "latency": 0.045},
-        say("view-ask-faster", "The server is five times faster. Is one at a time still safe?"),
+        say("The server is five times faster. Is one at a time still safe?"),
     ),
     "Batches": Preset(
-        say("view-preset-batches", "Batches"),
+        say("Batches"),
         USERS,
         {"left": SERIES, "right": BATCHES},
-        say("view-ask-batches", "The quota is ten a second. Is ten at a time safe?"),
+        say("The quota is ten a second. Is ten at a time safe?"),
     ),
     "Throttled": Preset(
-        say("view-preset-throttled", "Throttled"),
+        say("Throttled"),
         USERS,
         {"left": BATCHES, "right": PACT},
-        say("view-ask-throttled", "We wait a second after each batch. What changes?"),
+        say("We wait a second after each batch. What changes?"),
     ),
     "Errors": Preset(
-        say("view-preset-errors", "Errors"),
+        say("Errors"),
         USERS,
         {"left": PACT, "right": PACT, "failures": 3, "left_fails_fast": True},
-        say("view-ask-errors", "We stop at the first error. What happens to the open calls?"),
+        say("We stop at the first error. What happens to the open calls?"),
     ),
     "Closing call": Preset(
-        say("view-preset-closing-call", "Closing call"),
+        say("Closing call"),
         USERS,
         {"left": SERIES, "right": PACT, "concurrency": 5},
-        say("view-ask-closing", "Five at a time, with a wait: is that faster than one at a time?"),
+        say("Five at a time, with a wait: is that faster than one at a time?"),
     ),
     "Past batches": Preset(
-        say("view-preset-past-batches", "Past batches"),
+        say("Past batches"),
         USERS,
         {"left": PACT, "right": RATE, "transit": 0.05},
-        say("view-ask-past", "Can we be faster than batches, and still never be refused?"),
+        say("Can we be faster than batches, and still never be refused?"),
     ),
     "Idle workers": Preset(
-        say("view-preset-idle-workers", "Idle workers"),
+        say("Idle workers"),
         ROWS,
         {},
-        say("view-ask-idle", "In batches, for how much of the time is a worker idle?"),
+        say("In batches, for how much of the time is a worker idle?"),
     ),
     "Too many open": Preset(
-        say("view-preset-too-many-open", "Too many open"),
+        say("Too many open"),
         FILE,
         {},
-        say("view-ask-open", "This service limits the open calls. What gets through at once?"),
+        say("This service limits the open calls. What gets through at once?"),
     ),
 }

@@ -6,7 +6,7 @@ pytestmark = pytest.mark.browser
 
 CELLS = [
     """import asyncio
-from pact_lesson.views.steps import step_through
+from pact_lesson.views import step_through
 
 async def brew(drink, seconds):
     print("start", drink)

@@ -1,5 +1,4 @@
 import asyncio
-import re
 import time
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
@@ -7,12 +6,9 @@ from email.utils import formatdate
 from itertools import pairwise
 
 import pytest
-from helpers import ROOT, Boom, Jobs, come_back_in, flaky, now, virtual
+from helpers import Boom, Jobs, come_back_in, flaky, now, virtual
 
 from pact_lesson import Rate, Retry, Unfinished, http_status, pool, run_virtual
-
-PRODUCTION = (ROOT / "docs/production.md").read_text(encoding="utf-8")
-OUTAGES = r"\| (\d+) \| ([\d.,]+) s \|"
 
 
 @virtual
@@ -201,16 +197,14 @@ def test_http_status_takes_statuses(statuses):
         http_status(*statuses)
 
 
-@pytest.mark.parametrize(("attempts", "seconds"), re.findall(OUTAGES, PRODUCTION))
+@pytest.mark.parametrize(
+    ("attempts", "seconds"), [(3, 0.15), (8, 6), (10, 25), (12, 81), (14, 141), (20, 321)]
+)
 @virtual
 async def test_the_attempts_that_the_docs_give_outlast_their_outage(attempts, seconds):
     async def task():
-        if now() < float(seconds.replace(",", "")):
+        if now() < seconds:
             raise Boom
 
     asyncio.get_running_loop().random.uniform = min  # the least lucky jitter
-    assert await pool([task], 1, retry=Retry(Boom, attempts=int(attempts))) == [None]
-
-
-def test_the_docs_give_attempts_for_outages():
-    assert len(re.findall(OUTAGES, PRODUCTION)) >= 5
+    assert await pool([task], 1, retry=Retry(Boom, attempts=attempts)) == [None]

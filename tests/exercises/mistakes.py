@@ -324,12 +324,7 @@ CHANGES = [
     ),
     (
         "tolerant_pool",
-        (
-            "async def tol",
-            "from pact_lesson import ServiceError\nasync def tol",
-            "except Exception",
-            "except ServiceError",
-        ),
+        ("except Exception", "except ServiceError"),
         "error escaped",
         "escaped",
         "hint-class",

@@ -8,13 +8,13 @@ import tracemalloc
 from time import sleep
 
 import pytest
+from exercises.answers import RIGHT, answer, changed, lines_shown, without_hints
 from exercises.mutants import mutants
-from exercises.printed import SOLUTIONS, answer, lines_shown, without_hints
 
 from pact_lesson import pool
 from pact_lesson.exercises import check
 from pact_lesson.exercises.lessons import catalog
-from pact_lesson.exercises.running import attempt
+from pact_lesson.exercises.running import answer_run as attempt
 from pact_lesson.simulation.clock import memory, session, ticks
 
 ENDLESS = {
@@ -43,7 +43,7 @@ def test_an_endless_loop_is_stopped_where_there_are_no_signals(monkeypatch):
     assert (
         answer("one_by_one", f"async def f(tasks):\n    {ENDLESS['never waits']}").cause == "no end"
     )
-    assert SOLUTIONS["total_amount"].verdict().passed
+    assert answer("total_amount", RIGHT["total_amount"]).passed
 
 
 @pytest.mark.parametrize("start_ticks", [ticks.start_ticks, ticks.by_tracing])
@@ -70,7 +70,7 @@ def test_a_list_that_grows_for_ever_is_stopped_before_it_fills_the_memory(monkey
 
 def test_a_loop_on_an_unawaited_probe_takes_little_memory():
     source = "async def f(probe, high, precision):\n    while probe(high):\n        high *= 2"
-    SOLUTIONS["open_search"].verdict()
+    answer("open_search", RIGHT["open_search"])
     tracemalloc.start()
     try:
         assert answer("open_search", source).clue.id == "never-ran"
@@ -95,7 +95,7 @@ def test_prints_come_after_the_verdict_and_from_the_failing_case(capsys):
 
 def test_prose_is_wrapped_when_it_is_displayed_and_code_is_not(capsys):
     long_line = "results = await run_together(batch)  # " + "so " * 30 + "long"
-    verdict = SOLUTIONS["pact"].changed("results += await run_together(batch)", long_line)
+    verdict = changed("pact", "results += await run_together(batch)", long_line)
     verdict._ipython_display_()
     lines = capsys.readouterr().out.splitlines()
     prose = [line for line in lines if not line.startswith("  ")]
@@ -109,14 +109,14 @@ def test_prose_is_wrapped_when_it_is_displayed_and_code_is_not(capsys):
 
 
 def test_a_wait_at_the_end_has_its_line_and_no_picture():
-    verdict = SOLUTIONS["paced"].changed("    return", "    await asyncio.sleep(2)\n    return")
+    verdict = changed("paced", "    return", "    await asyncio.sleep(2)\n    return")
     assert verdict.cause == "wait at the end"
     assert verdict.message.endswith("await asyncio.sleep(2)")
     assert verdict.run is None
 
 
 def test_a_very_long_wait_is_told_in_numbers_and_not_drawn():
-    verdict = SOLUTIONS["paced"].changed("sleep(gap)", "sleep(gap * 1000)")
+    verdict = changed("paced", "sleep(gap)", "sleep(gap * 1000)")
     assert verdict.finding.texts[0].values["start"] == pytest.approx(500.1)
     assert verdict.run is None
 
@@ -124,8 +124,7 @@ def test_a_very_long_wait_is_told_in_numbers_and_not_drawn():
 @pytest.mark.thorough
 @pytest.mark.parametrize("name", ["make_tea", "side_by_side", "first_answer", "within_rate"])
 def test_no_slip_makes_noise_or_a_message_that_changes(name, capfd, caplog, recwarn):
-    cell = SOLUTIONS[name]
-    messages = [cell.verdict(source).message for _, source in mutants(cell.source)[::2]]
+    messages = [answer(name, source).message for _, source in mutants(RIGHT[name])[::2]]
     gc.collect()
     assert not re.search(r"0x|<cell|\.py|Task-\d", "".join(messages))
     assert (*capfd.readouterr(), caplog.text, list(recwarn)) == ("", "", "", [])
@@ -133,8 +132,7 @@ def test_no_slip_makes_noise_or_a_message_that_changes(name, capfd, caplog, recw
 
 @pytest.mark.parametrize("name", ["make_tea", "in_order", "side_by_side"])
 def test_the_first_exercises_speak_of_drinks(name):
-    cell = SOLUTIONS[name]
-    messages = [cell.verdict(source).message for _, source in mutants(cell.source)]
+    messages = [answer(name, source).message for _, source in mutants(RIGHT[name])]
     assert not re.search("task|batch", "".join(messages))
 
 
@@ -226,12 +224,12 @@ def test_slips_in_the_call_of_check_are_explained():
 
 
 def test_a_reading_of_the_clock_is_the_same_on_every_run():
-    verdict = SOLUTIONS["on_the_beat"].changed("return results", "return [due]")
+    verdict = changed("on_the_beat", "return results", "return [due]")
     assert verdict.finding.texts[0].values["got"] == "[500002.0]"
 
 
 def test_no_line_is_quoted_from_code_that_python_generated():
-    assert lines_shown(SOLUTIONS["two_limits"].changed("12, per=10", "12 / 10")) == {4}
+    assert lines_shown(changed("two_limits", "12, per=10", "12 / 10")) == {3}
 
 
 @pytest.mark.parametrize(
@@ -239,5 +237,5 @@ def test_no_line_is_quoted_from_code_that_python_generated():
     [("shortest_wait", ("if await", "if not await")), ("send_invoices", (", key=invoice", ""))],
 )
 def test_no_timeline_is_shown_in_which_the_wrong_run_looks_as_good(name, change):
-    verdict = SOLUTIONS[name].changed(*change)
+    verdict = changed(name, *change)
     assert (verdict.passed, verdict.run) == (False, None)

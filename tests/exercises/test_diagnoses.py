@@ -5,9 +5,17 @@ from contextlib import nullcontext
 from random import Random
 
 import pytest
+from exercises.answers import (
+    RIGHT,
+    answer,
+    changed,
+    function_in,
+    lines_shown,
+    proofs,
+    without_hints,
+)
 from exercises.mistakes import ANSWERS, CHANGES
 from exercises.mutants import changed_lines, mutants, renamed
-from exercises.printed import SOLUTIONS, answer, lines_shown, proofs, without_hints
 from pseudo import english_in, pseudo_language
 
 from pact_lesson.exercises import check
@@ -25,7 +33,7 @@ def test_a_mistake_is_told_its_cause_in_any_language_and_a_hint_is_true(row):
     name, written, *expected = row
     with proofs() as repaired, nullcontext() if expected[-1] else without_hints():
         is_whole = isinstance(written, str)
-        verdict = answer(name, written) if is_whole else SOLUTIONS[name].changed(*written)
+        verdict = answer(name, written) if is_whole else changed(name, *written)
     assert [verdict.cause, verdict.finding.id, verdict.hint and verdict.hint.id] == expected
     assert all(check(name, function).passed for function in repaired)
     with pseudo_language():
@@ -40,24 +48,23 @@ def test_a_mistake_is_told_its_cause_in_any_language_and_a_hint_is_true(row):
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize("name", SOLUTIONS)
+@pytest.mark.parametrize("name", RIGHT)
 def test_a_dropped_await_is_shown_its_line_whatever_the_variables_are_called(name):
-    cell = SOLUTIONS[name]
-    whole = ast.unparse(ast.parse(cell.source))
-    sources = [s for _, s in mutants(cell.source) if len(s) == len(whole) - len("await ")]
+    whole = ast.unparse(ast.parse(RIGHT[name]))
+    sources = [s for _, s in mutants(RIGHT[name]) if len(s) == len(whole) - len("await ")]
     sources = [s for s in sources if s.count("await ") < whole.count("await ")]
     if not sources:
         pytest.skip("its solution has no plain `await`")
     source = Random(name).choice(sources)
-    for verdict in (cell.verdict(source), cell.verdict(renamed(source))):
+    for verdict in (answer(name, source), answer(name, renamed(source))):
         assert verdict.hint.id == "hint-await"
         if name != "all_parts":  # there an `await` in the next line repairs it too
-            assert {at.line for at in verdict.hint.places} == changed_lines(cell.source, source)
+            assert {at.line for at in verdict.hint.places} == changed_lines(RIGHT[name], source)
 
 
 @pytest.mark.parametrize("name", ["largest_amount", "pool", "on_time"])
 def test_an_edit_that_is_told_as_a_move_keeps_every_line(name):
-    code = Code(SOLUTIONS[name].function(), None, {})
+    code = Code(function_in(RIGHT[name]), None, {})
     moves = [
         e
         for e in (*lines_wrong(code), *lines_moved_far(code))
@@ -70,12 +77,13 @@ def test_an_edit_that_is_told_as_a_move_keeps_every_line(name):
 
 
 def test_two_mistakes_get_both_lines():
-    verdict = SOLUTIONS["with_pauses"].changed("number > 0", "number > 1", "(interval)", "(1)")
-    assert (verdict.hint.texts[-1].id, lines_shown(verdict)) == ("hint-proved-two", {5, 6})
+    verdict = changed("with_pauses", "number > 0", "number > 1", "(interval)", "(1)")
+    assert (verdict.hint.texts[-1].id, lines_shown(verdict)) == ("hint-proved-two", {4, 5})
 
 
 def test_a_needless_lock_is_told_to_go_and_not_to_move():
-    verdict = SOLUTIONS["add_up"].changed(
+    verdict = changed(
+        "add_up",
         "total = 0",
         "total = 0\n    lock = asyncio.Lock()",
         "amount = await task()\n        total += amount",
@@ -85,7 +93,7 @@ def test_a_needless_lock_is_told_to_go_and_not_to_move():
 
 
 def test_a_line_that_has_a_condition_is_not_told_to_get_one():
-    assert SOLUTIONS["crawl"].changed("{0}", "set()").hint is None  # `if link:` would pass
+    assert changed("crawl", "{0}", "set()").hint is None  # `if link:` would pass
 
 
 def test_results_that_were_cancelled_are_not_called_overwritten():
@@ -106,29 +114,23 @@ async def f(tasks, concurrency=1, interval=0, fail_fast=True):
         assert answer("pact", source).cause == "cancelled needlessly"
 
 
-@pytest.mark.parametrize(
-    ("name", "right", "wrong"),
-    [
-        ("email_one", "except httpx2.TransportError:", "except Exception:"),
-        ("read_all", "if token == used:", "if token is None:"),
-    ],
-)
-def test_a_call_that_is_made_again_is_shown_the_decision_that_led_to_it(name, right, wrong):
+def test_a_call_that_is_made_again_is_shown_the_decision_that_led_to_it():
+    wrong = "except Exception:"
     with without_hints():
-        verdict = SOLUTIONS[name].changed(right, wrong)
+        verdict = changed("email_one", "except httpx2.TransportError:", wrong)
     assert any(str(place.quote()).endswith(wrong) for place in verdict.clue.places)
 
 
 def test_an_asyncio_task_is_not_said_to_run_only_when_awaited():
-    verdict = SOLUTIONS["paced"].changed(
-        "await asyncio.sleep(gap)", "asyncio.create_task(asyncio.sleep(gap))"
+    verdict = changed(
+        "paced", "await asyncio.sleep(gap)", "asyncio.create_task(asyncio.sleep(gap))"
     )
     assert verdict.hint.id == "hint-await"
     assert "slip-never-awaited" not in texts(verdict)
 
 
 def test_a_hint_does_not_give_the_answer():
-    verdict = SOLUTIONS["ramp_up"].changed("2 * size", "size ** 2")
+    verdict = changed("ramp_up", "2 * size", "size ** 2")
     assert verdict.message.endswith("size = min(size ** 2, concurrency)")
     assert "2 * size" not in verdict.message
     assert "size * 2" not in verdict.message
@@ -221,12 +223,12 @@ RATES = "    rates = Rates(requests=Rate(api.requests, per=60), tokens=Rate(api.
         ("email_one", ('f"email-{customer}"', '"email-7"'), {"service-said"}),
         ("email_everyone", ("return 0", "return 1"), {"not-sent-422"}),
         ("with_pauses", ("await asyncio.sleep", "threading.Event().wait"), {"not-imported"}),
-        ("grouped", ("len(tasks), size)", "math.ceil(len(tasks)), size)"), {"not-imported"}),
+        ("grouped", ("len(tasks), size)", "operator.index(len(tasks)), size)"), {"not-imported"}),
     ],
 )
 def test_without_a_hint_it_says_what_was_measured(name, change, measured):
     with without_hints():
-        assert measured <= set(texts(SOLUTIONS[name].changed(*change)))
+        assert measured <= set(texts(changed(name, *change)))
 
 
 def test_a_variable_is_told_once():
@@ -235,10 +237,10 @@ def test_a_variable_is_told_once():
 
 
 def test_without_a_hint_it_shows_where_the_run_parts_and_opens_that_case_in_steps():
-    verdict = SOLUTIONS["keep_trying"].changed(" * 2**failures", "")
+    verdict = changed("keep_trying", " * 2**failures", "")
     assert (verdict.hint, verdict.clue.id) == (None, "parts-waiting")
     assert verdict.clue.texts[0].values["moment"] == pytest.approx(0.9)
-    assert lines_shown(verdict) == {3, 7}  # the loop, and the wait in it
+    assert lines_shown(verdict) == {2, 6}  # the loop, and the wait in it
     assert verdict.step_through().steps.steps[-1].clock == f"{verdict.run.duration:g} s"
 
 
@@ -293,7 +295,7 @@ def test_without_a_hint_it_shows_where_the_run_parts_and_opens_that_case_in_step
 )
 def test_a_wrong_habit_fails_and_its_case_can_be_stepped_through(name, change, cause):
     with without_hints():
-        verdict = SOLUTIONS[name].changed(*change)
+        verdict = changed(name, *change)
     assert verdict.cause == cause
     assert verdict.step_through().steps.steps
 
@@ -318,7 +320,7 @@ async def f(tasks):
     seen.append(print("hello"))
     return [await task() for task in tasks[1:]]
 """
-    function = SOLUTIONS["one_by_one"]._replace(function_name="f").function(source)
+    function = function_in(source)
     assert check("one_by_one", function).hint
     assert (len(function.__globals__["seen"]), capsys.readouterr().out) == (2, "")
 
@@ -335,7 +337,7 @@ async def f(tasks):
     ],
 )
 def test_of_two_edits_that_pass_the_one_that_makes_sense_is_told(name, change, hint):
-    assert SOLUTIONS[name].changed(*change).hint.id == hint
+    assert changed(name, *change).hint.id == hint
 
 
 def test_keeping_a_none_is_no_repair():

@@ -1,11 +1,12 @@
 """`check` fails a changed solution exactly when an independent oracle sees it behave otherwise."""
 
 import pytest
+from exercises.answers import without_hints
 from exercises.mutants import mutants
 from exercises.oracle import differs_from, hushed, is_known
-from exercises.printed import SOLUTIONS, without_hints
+from exercises.printed import SOLUTIONS
 
-from pact_lesson.exercises.running import attempt
+from pact_lesson.exercises.running import answer_run as attempt
 
 # Changes of behaviour that the statement allows: (exercise, the changed line) -> why.
 GATHER = "return await asyncio.gather(*[call(task) for task in tasks]"

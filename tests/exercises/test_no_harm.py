@@ -1,7 +1,7 @@
 """The search for a hint runs code that nobody has read, so it must leave the user's data alone."""
 
 import pytest
-from exercises.printed import run_cell, without_hints
+from exercises.answers import run_cell, without_hints
 
 from pact_lesson.exercises import check
 

@@ -1,5 +1,6 @@
 import pytest
 from exercises import other_styles
+from exercises.answers import RIGHT, answer
 
 import pact_lesson
 from pact_lesson.exercises import check
@@ -25,3 +26,8 @@ def test_the_packages_functions_are_judged_by_a_reference_that_works(name):
 def test_a_pool_is_not_batches_nor_the_other_way_round():
     assert check("batched", pact_lesson.pool).cause == "started too early"
     assert check("pool", pact_lesson.batched).cause == "idle worker"
+
+
+@pytest.mark.parametrize("name", RIGHT)
+def test_the_answers_that_other_tests_change_are_right(name):
+    assert answer(name, RIGHT[name]).passed

@@ -1,7 +1,8 @@
 """Each exercise as it is printed, in today's notebooks and in the released ones."""
 
 import pytest
-from exercises.printed import RELEASED, REPAIRS, SKELETONS, SOLUTIONS, without_hints
+from exercises.answers import answer, changed, without_hints
+from exercises.printed import RELEASED, REPAIRS, SKELETONS, SOLUTIONS
 
 from pact_lesson.exercises.judge import all_cases
 from pact_lesson.exercises.lessons import catalog
@@ -67,13 +68,32 @@ def test_both_timelines_can_be_drawn(name):
     assert draw([verdict.run, verdict.expected]).alt.startswith("Timeline of yours")
 
 
+LEAVES_THE_CONNECTION_OPEN = """
+async def f(db, concurrency):
+    await db.connect()
+    await db.create_table()
+    await pool((partial(db.insert, row) for row in range(db.rows)), concurrency)
+    await db.disconnect()
+"""
+SWALLOWS = """
+async def f(task, attempts, seconds):
+    call = task() if "{work}" == "call" else None
+    for _ in range(attempts):
+        try:
+            async with asyncio.timeout(seconds):
+                return await {work}
+        except TimeoutError:
+            pass
+"""
+
+
 def test_fixing_one_bug_of_two_gets_the_diagnosis_of_the_other():
-    table, on_time = REPAIRS["load_table"], REPAIRS["on_time"]
-    assert table.changed("rows + 1", "rows").cause == "connection left open"
-    assert SOLUTIONS["load_table"].changed("db.rows", "db.rows + 1").cause == "wrong argument"
-    new_coroutine = ("    call = task()\n", "", "await call", "await task()")
-    assert on_time.changed(*new_coroutine).cause == "swallowed error"
-    assert on_time.changed("pass\n", "pass\n    raise TimeoutError\n").cause == "crash"
+    assert answer("load_table", LEAVES_THE_CONNECTION_OPEN).cause == "connection left open"
+    assert changed("load_table", "db.rows", "db.rows + 1").cause == "wrong argument"
+    assert answer("on_time", SWALLOWS.format(work="task()")).cause == "swallowed error"
+    assert (
+        answer("on_time", SWALLOWS.format(work="call") + "    raise TimeoutError").cause == "crash"
+    )
 
 
 @pytest.mark.parametrize("cell", [c for c in RELEASED if "solution" in c.tags], ids=label)
@@ -129,4 +149,4 @@ def test_a_released_worked_version_passes(stub, worked):
 )
 def test_a_mistake_that_only_one_case_shows(name, right, wrong, cause):
     with without_hints():
-        assert SOLUTIONS[name].changed(right, wrong).cause == cause
+        assert changed(name, right, wrong).cause == cause

@@ -5,7 +5,7 @@ from functools import partial
 
 import httpx2
 import pytest
-from exercises.printed import SOLUTIONS, without_hints
+from exercises.answers import changed, without_hints
 from pseudo import english_in, pseudo_language
 
 from pact_lesson import Rate, Retry, http_status, pool, with_limits
@@ -86,7 +86,7 @@ FAULTS = {
 )
 def test_each_fault_alone_is_seen(name, right, wrong, cause):
     with without_hints():
-        verdict = SOLUTIONS[name].changed(right, wrong)
+        verdict = changed(name, right, wrong)
     assert verdict.cause == cause
     with pseudo_language():
         assert not english_in(" ".join(map(str, verdict.finding.texts)))

@@ -1,8 +1,9 @@
-"""`check_job` on the printed solutions, and on each with one thing taken out."""
+"""`check_job` on the printed solutions, and on a right script with one thing taken out."""
 
 import asyncio
 import os
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from helpers import project_solutions
@@ -12,7 +13,8 @@ from pact_lesson import cli
 from pact_lesson.exercises import check_job
 from pact_lesson.exercises.project import stages
 
-PLAIN, LIBRARY = project_solutions()
+PLAIN = (Path(__file__).with_name("jobs") / "plain.py").read_text("utf-8")
+PRINTED = project_solutions()
 STAGES = stages.STAGES
 # The real sizes are for `pytest -m thorough`, and the benchmark.
 SMALLER = replace(stages.LARGE, count=1700, slow=0.01)
@@ -39,7 +41,7 @@ def judged(tmp_path, monkeypatch):
     return judged
 
 
-@pytest.mark.parametrize("source", [PLAIN, LIBRARY], ids=["plain", "library"])
+@pytest.mark.parametrize("source", PRINTED, ids=["plain", "library"])
 def test_both_solutions_pass_on_the_virtual_clock(judged, source):
     assert judged(source)[:2] == (4, None)
     assert judged(source, only=5)[:2] == (1, None)
@@ -110,7 +112,7 @@ def test_being_stopped_finds_what_is_missing(judged, change, cause):
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize("source", [PLAIN, LIBRARY], ids=["plain", "library"])
+@pytest.mark.parametrize("source", PRINTED, ids=["plain", "library"])
 def test_the_command_passes_both_solutions_at_full_size(source, tmp_path, capsys):
     (script := tmp_path / "mi trabajo ñ.py").write_text(source)
     with pytest.raises(SystemExit) as ended:

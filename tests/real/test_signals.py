@@ -16,6 +16,7 @@ PROGRAM = """
 import asyncio, os, signal, sys
 from pact_lesson.control import last_report, resumable
 
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests may be running under nohup
 SIGNALS, calls = [int(number) for number in sys.argv[1:]], []
 
 async def call(item):

@@ -6,15 +6,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import pytest
-from exercises.printed import SOLUTIONS, without_hints
+from exercises.answers import changed, without_hints
+from exercises.printed import SOLUTIONS
 from helpers import defined_in
 from rooms import opened
 
-from pact_lesson import cli, reporting
-from pact_lesson.handout import Course, hand_out
-from pact_lesson.progress import notes
+from pact_lesson import cli
+from pact_lesson.course import outbox
+from pact_lesson.course.files import Course
+from pact_lesson.course.handout import hand_out
+from pact_lesson.course.store import attendee_store
 from pact_lesson.room import join, leave, play
-from pact_lesson.room.host import REQUESTS
+from pact_lesson.room.state import REQUESTS
 
 ROUND = {"style": "at once", "classmates": 2, "seconds": 1}
 
@@ -32,14 +35,12 @@ def room(tmp_path_factory):
 def attendee(tmp_path, monkeypatch):
     hand_out(Course(), folder := tmp_path / "mine")
     monkeypatch.chdir(folder)
-    monkeypatch.setattr(reporting, "PAUSE", 0.05)
+    monkeypatch.setattr(outbox, "PAUSE", 0.05)
 
 
 def answer(right):
-    cell = SOLUTIONS["make_tea"]._replace(function_name="mine")
-    source = cell.source.replace("make_tea_solution", "mine")
     with without_hints():
-        return cell.verdict(source if right else source.replace('"tea"', '"my secret"'))
+        return changed("make_tea", '"tea"', '"tea"' if right else '"my secret"')
 
 
 def rows_of(room, name):
@@ -60,10 +61,10 @@ def test_only_own_verdicts_between_joining_and_leaving_are_reported(room, attend
         await join(room.code.lower(), "First name", room.address)
         await join(room.code, "Own", room.address.removeprefix("http://") + "/")
         answer(right=False), SOLUTIONS["make_tea"].verdict(), answer(right=True)
-        await reporting.finish(30)
+        await outbox.finish(30)
         await leave()
         answer(right=False)
-        await reporting.finish(30)
+        await outbox.finish(30)
 
     asyncio.run(main())
     assert rows_of(room, "Own") == [
@@ -78,18 +79,18 @@ def test_a_room_that_is_away_gets_the_reports_later_and_has_forgotten_nobody(tmp
         with opened(tmp_path / "room", "--no-site") as first:
             await join(first.code, "Kept", first.address)
             answer(right=False)
-            await reporting.finish(30)
+            await outbox.finish(30)
         port = int(first.address.split(":")[-1])
         with socket.create_server(("127.0.0.1", port)):  # it takes calls, and never answers
             assert answer(right=True).passed
-            await reporting.finish(0.1)
+            await outbox.finish(0.1)
         with opened(tmp_path / "room", "--no-site", f"--port={port}") as second:
-            await reporting.finish(30)
+            await outbox.finish(30)
             assert (second.code, second.board) == (first.code, first.board)
             return rows_of(second, "Kept")
 
     assert [passed for _, passed, _ in asyncio.run(main())] == ["False", "True"]
-    assert [path.name for path in notes().place.glob("outbox*")] == []
+    assert [path.name for path in attendee_store().place.glob("outbox*")] == []
 
 
 def test_each_secret_opens_only_its_own_doors(room):

@@ -200,7 +200,7 @@ def test_an_endless_loop_prints_a_few_lines_and_any_other_prints_all(capsys):
 UNDER_COVERAGE = """
 import asyncio, threading, coverage
 from pact_lesson import Endless, run_virtual
-from pact_lesson.simulation.steps.record import record_steps
+from pact_lesson.stepper.record import record_steps
 
 async def endless():
     while True:

@@ -105,7 +105,7 @@ async def test_any_program_can_be_recorded_with_its_own_labels():
     run = recording.run
     assert run.spans == ((0, 0, 1, "succeeded"), (1, 0, 1, "refused"), (1, 1, 2, "succeeded"))
     assert (run.labels, run.retries, run.duration, run.complete) == (("home", "about"), 1, 2, True)
-    assert (run.load.label.id, run.load.peak) == ("run-calls-minute", 3)
+    assert (str(run.load.label), run.load.peak) == ("calls in the\nlast minute", 3)
 
 
 @pytest.mark.parametrize("error", [Boom, asyncio.CancelledError])

@@ -12,9 +12,9 @@ import pytest
 from pact_lesson import DeleteUsers, pool
 from pact_lesson.simulation import slips
 from pact_lesson.simulation.clock import session, ticks
-from pact_lesson.simulation.steps import record, record_steps
-from pact_lesson.simulation.steps.journal import MOST_PRINTED, MOST_STEPS, MOST_TASKS
-from pact_lesson.simulation.steps.steps import MOST_ROWS
+from pact_lesson.stepper import record, record_steps
+from pact_lesson.stepper.journal import MOST_PRINTED, MOST_STEPS, MOST_TASKS
+from pact_lesson.stepper.steps import MOST_ROWS
 
 TEA, COFFEE = 'brew("tea", 0.3)', 'brew("coffee", 0.2)'
 
@@ -30,20 +30,20 @@ async def fail(seconds):
     raise ValueError("no milk")
 
 
-def ids(texts):
-    return [text.id for text in texts]
+def says(texts, words, **values):
+    return any(words in str(text) and values.items() <= text.values.items() for text in texts)
 
 
-def told(recorded):
-    return {text.id for step in recorded.steps for text in step.what + step.why}
+def says_only(texts, words):
+    return len(texts) == 1 and says(texts, words)
 
 
-def says(texts, id, **values):
-    return any(text.id == id and values.items() <= text.values.items() for text in texts)
+def tells(recorded, *alternatives):
+    return any(says(step.what + step.why, w) for step in recorded.steps for w in alternatives)
 
 
-def step_with(recorded, id, **values):
-    return next(step for step in recorded.steps if says(step.what, id, **values))
+def step_with(recorded, words, **values):
+    return next(step for step in recorded.steps if says(step.what, words, **values))
 
 
 def states(step):
@@ -70,7 +70,7 @@ def test_two_awaits_in_a_row_are_one_task_that_stands_inside_each_call():
     recorded = record_steps(main())
     assert recorded.names == ("main()",)
     assert recorded.steps[-1].clock == "0.5 s"
-    paused = task(step_with(recorded, "step-waits-sleep-inside", call=COFFEE), "main()")
+    paused = task(step_with(recorded, "waits in", call=COFFEE), "main()")
     assert code(recorded, *paused.lines) == ["await asyncio.sleep(seconds)", f"await {COFFEE}"]
 
 
@@ -102,7 +102,7 @@ def test_a_new_task_starts_only_after_its_maker_pauses(capsys):
         await tea
 
     recorded = record_steps(main())
-    made = step_with(recorded, "step-makes", count=1)
+    made = step_with(recorded, "makes an asyncio task for", count=1)
     assert states(made) == {"main()": "running", TEA: "ready"}
     assert "create_task" in code(recorded, *task(made, "main()").lines)[0]
     assert "".join(step.printed for step in recorded.steps) == "made\nstart tea\n"
@@ -134,7 +134,11 @@ def test_a_forgotten_await_is_one_step_at_its_line_and_no_warning(main):
         recorded = record_steps(main())
         gc.collect()
     assert not warned
-    [step] = [step for step in recorded.steps if says(step.what, "step-forgotten", call=TEA)]
+    [step] = [
+        step
+        for step in recorded.steps
+        if says(step.what, "never runs, because nothing awaits it", call=TEA)
+    ]
     assert slips.NEVER_AWAITED in step.why
     assert code(recorded, step.blamed)[0].endswith(TEA)
     assert "0x" not in repr(recorded)
@@ -148,11 +152,11 @@ def test_time_sleep_moves_the_clock_while_a_task_that_is_due_cannot_run():
         await asyncio.gather(brew("tea", 0.3), block())
 
     recorded = record_steps(main())
-    step = step_with(recorded, "step-held", tasks=f"`{TEA}`")
+    step = step_with(recorded, "cannot run", tasks=f"`{TEA}`")
     assert step.why == (slips.BLOCKING_SLEEP,)
     assert (step.clock, code(recorded, step.blamed)) == ("1 s", ["time.sleep(1)"])
     assert states(step) == {"main()": "waiting", TEA: "ready", "block()": "running"}
-    assert step_with(recorded, "step-late", time="0.7 s").clock == "1 s"
+    assert step_with(recorded, "continues", time="0.7 s").clock == "1 s"
 
 
 def test_a_cancellation_is_asked_for_then_delivered_and_finally_runs():
@@ -169,7 +173,7 @@ def test_a_cancellation_is_asked_for_then_delivered_and_finally_runs():
         await asyncio.sleep(1)
 
     recorded = record_steps(main())
-    kinds = ["step-cancels", "step-gets-error", "step-handler", "step-cancelled"]
+    kinds = ["asks to cancel", "at its `await", "goes into its", "was cancelled"]
     asked, delivered, cleaning, ended = story = [step_with(recorded, each) for each in kinds]
     assert story == sorted(story, key=recorded.steps.index)
     assert states(asked) == {"main()": "running", "kettle()": "ready"}
@@ -185,8 +189,11 @@ def test_a_task_group_cancels_the_others_and_the_error_is_the_last_step():
             group.create_task(fail(0.1))
 
     recorded = record_steps(main())
-    assert task(step_with(recorded, "step-group-cancels"), TEA).note.id == "step-note-cancelling"
-    assert says(recorded.steps[-1].what, "step-failed", error="ExceptionGroup: ValueError: no milk")
+    assert (
+        str(task(step_with(recorded, "so the `TaskGroup` asks"), TEA).note)
+        == "will get `CancelledError`"
+    )
+    assert says(recorded.steps[-1].what, "failed with", error="ExceptionGroup: ValueError: no milk")
     assert code(recorded, recorded.steps[-1].blamed) == ['raise ValueError("no milk")']
 
 
@@ -199,9 +206,18 @@ def test_a_timeout_shows_its_limit_and_cancels_when_it_passes():
             return "late"
 
     recorded = record_steps(main())
-    assert says(notes(recorded), "step-note-limit", time="0.1 s")
-    assert step_with(recorded, "step-timeout-cancels", tasks="`main()`").clock == "0.1 s"
-    assert says(step_with(recorded, "step-handler").why, "step-except-why", error="TimeoutError")
+    assert says(notes(recorded), "with a time limit at", time="0.1 s")
+    assert (
+        step_with(
+            recorded, "The time limit has passed, so the timeout asks", tasks="`main()`"
+        ).clock
+        == "0.1 s"
+    )
+    assert says(
+        step_with(recorded, "goes into its").why,
+        "so the asyncio task goes on from here",
+        error="TimeoutError",
+    )
 
 
 def test_each_wait_says_what_it_is_for_and_a_deadlock_is_the_last_step():
@@ -211,10 +227,10 @@ def test_each_wait_says_what_it_is_for_and_a_deadlock_is_the_last_step():
 
     last = record_steps(main()).steps[-1]
     assert last.what == (slips.DEADLOCK,)
-    assert [each.note.id for each in last.tasks[1:]] == [
-        "step-waiting-semaphore",
-        "step-waiting-get",
-        "step-waiting-event",
+    assert [str(each.note) for each in last.tasks[1:]] == [
+        "for a slot in the semaphore",
+        "for an item from the queue",
+        "for the event to be set",
     ]
 
 
@@ -226,7 +242,7 @@ def test_a_task_that_wakes_another_keeps_running():
         queue.put_nowait(1)
         await reader
 
-    step = step_with(record_steps(main()), "step-woken-get")
+    step = step_with(record_steps(main()), "an item was put in the queue")
     assert states(step) == {"main()": "running", "reader": "ready"}
 
 
@@ -243,14 +259,14 @@ def test_workers_of_a_pool_are_told_apart_and_wait_for_the_service():
     api = DeleteUsers(users=4, latency=0.2)
     recorded = record_steps(my_pool(api, 2))
     assert recorded.names == ("my_pool(api, 2)", "worker()", "worker() #2")
-    assert step_with(recorded, "step-waits-reply-until", time="0.4 s").clock == "0.2 s"
+    assert step_with(recorded, "reply, at 0.4 s").clock == "0.2 s"
     assert sum("def worker" in line for line in recorded.source) == 1
     assert api.remaining == []
 
 
 def test_a_task_of_the_librarys_pool_stands_in_the_users_code():
     recorded = record_steps(pool([lambda: brew("tea", 0.3)], concurrency=1))
-    paused = step_with(recorded, "step-waits-sleep-inside", call=TEA)
+    paused = step_with(recorded, "waits in", call=TEA)
     lines = {line for each in paused.tasks for line in each.lines}
     assert code(recorded, *lines) == ["await asyncio.sleep(seconds)"]
 
@@ -265,7 +281,7 @@ def test_a_task_stands_inside_the_async_generator_that_it_reads():
             pass
 
     recorded = record_steps(main())
-    lines = task(step_with(recorded, "step-waits-sleep-inside"), "main()").lines
+    lines = task(step_with(recorded, "waits in"), "main()").lines
     assert code(recorded, *lines) == ["await asyncio.sleep(1)", "async for _ in numbers():"]
 
 
@@ -273,7 +289,7 @@ def test_tasks_left_at_the_end_are_named():
     async def main():
         asyncio.gather(brew("tea", 0.3))
 
-    assert says(record_steps(main()).steps[-1].what, "step-dropped", tasks=f"`{TEA}`")
+    assert says(record_steps(main()).steps[-1].what, "Nothing waited for", tasks=f"`{TEA}`")
 
 
 async def takes_turns(turns):
@@ -310,7 +326,11 @@ def test_an_error_that_nothing_saw_is_no_clean_end(awaited):
             await asyncio.gather(failing, return_exceptions=True)
 
     last = record_steps(main()).steps[-1]
-    assert (last.kind == "problem") == says(last.what, "step-unseen", tasks="`fail(1)`") != awaited
+    assert (
+        (last.kind == "problem")
+        == says(last.what, "Nothing saw the error of", tasks="`fail(1)`")
+        != awaited
+    )
 
 
 def test_an_await_before_time_sleep_is_explained():
@@ -327,7 +347,7 @@ def test_an_error_that_only_reads_like_a_slip_is_not_explained_as_one():
     async def main():
         await imitates()
 
-    assert ids(record_steps(main()).steps[-1].why) == ["step-uncaught-why"]
+    assert says_only(record_steps(main()).steps[-1].why, "so the program ends with it")
 
 
 def test_closing_an_async_generator_does_not_read_as_running_it_again():
@@ -341,7 +361,7 @@ def test_closing_an_async_generator_does_not_read_as_running_it_again():
 
     recorded = record_steps(main())
     assert recorded.names == ("main()", "numbers().aclose()")
-    assert ids(step_with(recorded, "step-loop-makes").why) == ["step-closes-why"]
+    assert says_only(step_with(recorded, "The event loop makes").why, "async generator")
 
 
 def test_the_text_form_of_a_printed_task_is_the_same_on_every_run():
@@ -366,7 +386,9 @@ def test_endless_code_stops_at_a_stated_number_of_steps(main):
     recorded = record_steps(main())
     assert len(recorded.steps) == MOST_STEPS
     assert len(repr(recorded).splitlines()) == MOST_ROWS
-    assert says(recorded.steps[-1].what, "step-most-steps", count=MOST_STEPS)
+    assert says(
+        recorded.steps[-1].what, "here, because `step_through` shows at most", count=MOST_STEPS
+    )
 
 
 def test_too_many_tasks_stop_at_a_stated_number():
@@ -375,7 +397,9 @@ def test_too_many_tasks_stop_at_a_stated_number():
 
     recorded = record_steps(main())
     assert len(recorded.names) == MOST_TASKS
-    assert says(recorded.steps[-1].what, "step-most-tasks", count=MOST_TASKS)
+    assert says(
+        recorded.steps[-1].what, "here, because `step_through` shows at most", count=MOST_TASKS
+    )
 
 
 @pytest.mark.parametrize("start_ticks", [ticks.start_ticks, ticks.by_tracing])
@@ -388,7 +412,7 @@ def test_code_that_never_pauses_is_stopped_and_its_output_is_cut(monkeypatch, st
             print("again")
 
     last = record_steps(main()).steps[-1]
-    assert ids(last.what) == ["step-no-pause"]
+    assert says_only(last.what, "ran for a long time without pausing")
     assert f"{MOST_PRINTED:,}" in last.printed.splitlines()[-1]
 
 
@@ -406,7 +430,7 @@ def test_a_thread_is_waited_for():
         await asyncio.to_thread(time.sleep, 2)
 
     recorded = record_steps(main())
-    assert says(step_with(recorded, "step-waits-thread").what, "step-due", time="2 s")
+    assert says(step_with(recorded, "for its thread").what, "at 2 s")
     assert recorded.steps[-1].clock == "2 s"
 
 
@@ -415,7 +439,10 @@ def test_code_without_source_still_has_steps():
     exec(compile("async def main():\n await asyncio.sleep(2)", "<lost>", "exec"), names)
     recorded = record_steps(names["main"]())
     assert recorded.source == ()
-    assert (recorded.steps[-1].clock, ids(recorded.steps[-1].what)) == ("2 s", ["step-finished"])
+    assert (recorded.steps[-1].clock, says_only(recorded.steps[-1].what, "finished")) == (
+        "2 s",
+        True,
+    )
 
 
 def test_anything_but_a_new_coroutine_gets_advice():
@@ -461,7 +488,7 @@ def test_calls_given_to_gather_as_one_are_blamed_on_the_star_and_not_on_an_await
 
     recorded = record_steps(main())
     assert recorded.steps[-1].why == (slips.MISSING_STAR,)
-    assert "step-forgotten" not in told(recorded)
+    assert not tells(recorded, "never runs")
 
 
 def test_a_worker_that_was_cancelled_on_purpose_is_no_mistake():
@@ -472,7 +499,7 @@ def test_a_worker_that_was_cancelled_on_purpose_is_no_mistake():
 
     last = record_steps(main()).steps[-1]
     assert last.kind == "event"
-    assert "step-dropped" not in ids(last.what)
+    assert not says(last.what, "Nothing waited for")
 
 
 async def drops_a_gather():
@@ -494,10 +521,9 @@ def test_wait_for_says_whether_the_time_limit_ended_the_work(limit):
 
     recorded = record_steps(main())
     # Before Python 3.12, `wait_for` has a timer of its own and no `asyncio.timeout`.
-    timed_out = {"step-woken-timed-out", "step-timeout-cancels"} & told(recorded)
-    cancelled = {"step-cancels", "step-timeout-cancels"} & told(recorded)
-    assert bool(timed_out) == bool(cancelled) == (limit < 0.3)
-    assert not any(says(step.what, "step-cancels", task="`main()`") for step in recorded.steps)
+    timed_out = tells(recorded, "because the time limit has passed", "the timeout asks")
+    assert timed_out == tells(recorded, "asks to cancel") == (limit < 0.3)
+    assert not any(says(step.what, "asks to cancel", task="`main()`") for step in recorded.steps)
 
 
 @pytest.mark.parametrize("kept", [False, True])

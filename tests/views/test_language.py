@@ -1,20 +1,17 @@
 """In a made-up language, any English that is left must be a name from the code."""
 
-import ast
 import asyncio
 import re
 import sys
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import ipywidgets
 import pytest
 from matplotlib.text import Text as Drawn
 from pseudo import english_in, pseudo_language
 
-import pact_lesson
 from pact_lesson import (
     DeleteUsers,
     InsertRows,
@@ -115,7 +112,12 @@ RUNS = {
 def test_summaries_pictures_and_scenes(name):
     run = RUNS[name]()
     view = live(run)
-    texts = [run.summary, run.verb, compare(run, run).table, *strings([view.scene, view.kit])]
+    texts = [
+        run.summary,
+        run.verb,
+        compare(run, run).table,
+        *strings([view.scene, view.theme_payload]),
+    ]
     texts += drawn(timeline(run)) + drawn(timeline(run, by="worker", until=0.1, window_at=0.05))
     assert english(texts, run) == set()
 
@@ -211,14 +213,3 @@ def test_the_steps(main):
     assert english(texts) == set()
     code = english_in("\n".join(texts + list(stepper.steps.source)).replace("`", " "))
     assert english([repr(stepper)]) <= code
-
-
-def test_every_template_is_a_literal_and_has_an_id_of_its_own():
-    templates = {}
-    package = Path(pact_lesson.__file__).parent
-    for path in [*package.glob("simulation/**/*.py"), *package.glob("views/**/*.py")]:
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Call) and ast.unparse(node.func) in ("say", "say_counted"):
-                id, *forms = map(ast.literal_eval, node.args)
-                assert templates.setdefault(id, forms) == forms, id
-    assert {"step", "run", "view", "js"} <= {id.split("-")[0] for id in templates}

@@ -36,7 +36,7 @@ def panel_of(*arguments, **options):
 
 
 def counts(words, time):
-    return {text.id: text.values["count"] for text in shown_at(words, time)}
+    return {text.template: text.values["count"] for text in shown_at(words, time)}
 
 
 def bars(chart, style):
@@ -108,15 +108,15 @@ def test_a_pools_lanes_are_solid_and_a_batchs_have_gaps(strategy, gaps):
 @pytest.mark.parametrize(
     ("window", "why", "quota", "since", "count"),
     [
-        ("sliding", "view-over-quota", "view-sliding-second", 0.8, 2),
-        ("fixed", "view-over-quota", "view-fixed-second", 0, 0),
-        ("token-bucket", "view-no-token", "view-gains-second", 0.8, 2),
+        ("sliding", "since 0.80 s", "2 in any second", 0.8, 2),
+        ("fixed", "since 0.00 s", "2 in each", 0, 0),
+        ("token-bucket", "No token was left", "2 each second", 0.8, 2),
     ],
 )
 def test_each_kind_of_window_says_why_it_refused(window, why, quota, since, count):
     panel = panel_of(at_times(0.8, 0.85, 0.9), DeleteUsers(3, quota=2, window=window))
     task, reason = (panel.refusal.why.values[name] for name in ("task", "why"))
-    assert (task.values["task"], reason.id, reason.values["quota"].id) == (2, why, quota)
+    assert (task.values["task"], why in str(reason), quota in str(reason)) == (2, True, True)
     assert (reason.values["nth"], reason.values["since"]) == (3, since)
     assert panel.refusal.arrived == panel.band.rest == 0.9
     assert [panel.band.count.at(time).values["count"] for time in (1.2, 1.9)] == [count, 0]
@@ -179,7 +179,11 @@ def test_runs_of_one_name_are_told_apart_by_their_scenarios():
 
 def test_cancelled_calls_are_split_by_whether_the_work_was_done():
     tallies = counts(panel_of(pact, concurrency=100).tallies, inf)
-    assert tallies == {"run-refused": 1, "view-in-time": 89, "run-deleted-too-late": 9}
+    assert tallies == {
+        "{count:,} refused": 1,
+        "{count:,} cancelled, with no effect": 89,
+        "{count:,} cancelled, and deleted anyway": 9,
+    }
 
 
 def test_a_recorded_run_that_gave_up_names_its_error():
@@ -188,13 +192,16 @@ def test_a_recorded_run_that_gave_up_names_its_error():
 
     (panel,) = picture([run_virtual(record(pool, [fails], concurrency=1))]).panels
     failed, raised = shown_at(panel.tallies, inf)
-    assert (failed.id, raised.values["error"]) == ("run-failed", "ValueError")
+    assert (failed.template, raised.values["error"]) == ("{count:,} failed", "ValueError")
 
 
 def test_a_call_that_is_done_but_not_yet_answered_is_counted_as_such():
     panel = panel_of(pact, DeleteUsers(3, latency=1), concurrency=3)
     assert panel.score.at(0.5).values == {"count": 3, "total": 3}
-    assert [counts(panel.tallies, t) for t in (0.5, 1)] == [{"run-deleted-unanswered": 3}, {}]
+    assert [counts(panel.tallies, t) for t in (0.5, 1)] == [
+        {"{count:,} deleted, awaiting the reply": 3},
+        {},
+    ]
 
 
 def test_charts_side_by_side_are_level_though_only_one_run_has_a_rate():
@@ -210,9 +217,9 @@ def test_the_score_is_the_services_count_at_every_moment():
     assert panel.score.at(panel.end) == panel.headline.values["score"]
     assert counts(panel.tallies, 1) == {}
     assert counts(panel.tallies, inf) == {
-        "run-failed": 1,
-        "run-deleted-too-late": 7,
-        "run-never-started": 70,
+        "{count:,} failed": 1,
+        "{count:,} cancelled, and deleted anyway": 7,
+        "{count:,} never started": 70,
     }
 
 
@@ -223,9 +230,9 @@ def test_a_rates_slots_are_drawn_wherever_it_was_made():
     chart = panel_of(limited, DeleteUsers(3, latency=0.25)).below[0]
     assert bars(chart, "slot in use") == [[0, 0, 0.25], [1, 0, 0.25], [0, 1.25, 1.5]]
     assert counts(chart.caption, 1.3) == {
-        "view-slots-in-use": 1,
-        "view-slots-coming-back": 0,
-        "view-slots-free": 1,
+        "{count:,} in use": 1,
+        "{count:,} coming back": 0,
+        "{count:,} free": 1,
     }
 
 
@@ -235,8 +242,16 @@ def test_backpressure_looks_different_from_its_absence():
 
     whole = panel_of(pool, ProcessFile(100), concurrency=5).below[0]
     little = panel_of(streamed, ProcessFile(100)).below[0]
-    assert counts(whole.caption, 0.1) == {"view-read": 8, "view-freed": 0, "view-most-held": 8}
-    assert counts(little.caption, inf) == {"view-read": 8, "view-freed": 8, "view-most-held": 0.9}
+    assert counts(whole.caption, 0.1) == {
+        "{count:,} read": 8,
+        "{count:,} freed": 0,
+        "at most {count:,} in memory": 8,
+    }
+    assert counts(little.caption, inf) == {
+        "{count:,} read": 8,
+        "{count:,} freed": 8,
+        "at most {count:,} in memory": 0.9,
+    }
 
 
 def test_rows_are_by_task_or_by_worker():
@@ -247,9 +262,12 @@ def test_rows_are_by_task_or_by_worker():
 def test_a_quota_of_any_period_is_drawn_and_worded_and_may_change():
     api = DeleteUsers(6, quota=2, per=60, change=(100, 1))
     panel = panel_of(at_times(0, 10, 20, 200, 210), api)
-    assert (panel.band.width, counts([panel.band.count], 30)) == (60, {"view-in-minute": 2})
+    assert (panel.band.width, counts([panel.band.count], 30)) == (
+        60,
+        {"{count:,} accepted in the last minute": 2},
+    )
     before, after = (panel.calls.explain(call).values["quota"] for call in (2, 4))
-    assert before.id == after.id == "view-sliding-minute"
+    assert before.template == after.template == "{calls:,} in any minute"
     assert (before.values["calls"], after.values["calls"]) == (2, 1)
     (limit,) = (curve for curve in panel.below[-1].curves if curve.style == "limit")
     assert limit.series.at([99, 101]).tolist() == [2, 1]
@@ -260,14 +278,16 @@ def test_a_quota_of_any_period_is_drawn_and_worded_and_may_change():
 def test_a_replay_does_not_depend_on_what_happens_later():
     stopping, going_on = (panel_of(pact, concurrency=100, fail_fast=on) for on in (True, False))
     assert counts(stopping.tallies, 0.04) == counts(going_on.tallies, 0.04)
-    assert counts(stopping.tallies, 0.04) == {"run-deleted-unanswered": 10}
+    assert counts(stopping.tallies, 0.04) == {"{count:,} deleted, awaiting the reply": 10}
 
 
 def test_calls_that_outlive_the_strategy_are_counted():
     async def leaves(tasks):
         asyncio.gather(*(task() for task in tasks))
 
-    assert counts(panel_of(leaves, DeleteUsers(3)).tallies, inf) == {"run-outlived": 3}
+    assert counts(panel_of(leaves, DeleteUsers(3)).tallies, inf) == {
+        "{count:,} ran on afterwards": 3
+    }
 
 
 def test_everyones_calls_include_the_rivals_refused_ones():
@@ -280,8 +300,8 @@ def test_a_replay_goes_on_until_a_cancelled_call_has_arrived():
     shown = picture([run])
     (panel,) = shown.panels
     assert run.end < panel.end == max(run.details.arrived) <= shown.until
-    assert counts(panel.tallies, run.end) == {"view-flying": 8}
-    assert counts(panel.tallies, panel.end) == {"run-deleted-too-late": 8}
+    assert counts(panel.tallies, run.end) == {"{count:,} cancelled, but still on the way": 8}
+    assert counts(panel.tallies, panel.end) == {"{count:,} cancelled, and deleted anyway": 8}
 
 
 def test_tokens_and_calls_do_not_share_a_scale():

@@ -7,11 +7,11 @@ from gettext import NullTranslations, c2py
 
 import pytest
 
-from pact_lesson import words
+from pact_lesson import i18n
+from pact_lesson.i18n.templates import for_any_count
 from pact_lesson.simulation.runs.wording import filled
 from pact_lesson.views import javascript
 from pact_lesson.views.model import rules
-from pact_lesson.views.templates import for_any_count
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 
@@ -19,7 +19,9 @@ pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js"
 def in_javascript(function, first, cases):
     """The result of `function(first, *case)` for each case."""
     call = f"{json.dumps(cases)}.map((given) => {function}({json.dumps(first)}, ...given))"
-    script = f"{javascript.module('rules.js')}\nconsole.log(JSON.stringify({call}))"
+    script = (
+        f"{javascript.module(javascript.FOLDER / 'rules.js')}\nconsole.log(JSON.stringify({call}))"
+    )
     command = ["node", "--input-type=module"]
     return json.loads(subprocess.check_output(command, input=script, encoding="utf-8"))
 
@@ -60,13 +62,11 @@ def test_a_rule_is_the_same_for_both_painters(name, function, cases):
 )
 def test_the_browser_picks_the_plural_that_the_catalogue_does(monkeypatch, rule):
     class Numbered(NullTranslations):
-        def npgettext(self, context, one, many, count):
+        def ngettext(self, one, many, count):
             return f"{many} {c2py(rule)(count)}"
 
-    monkeypatch.setattr(words, "_language", Numbered())
-    text = words.say_counted(
-        "test", "", "{count:,} of {total:,} at {time:.2f}", count=0, total=1000
-    )
+    monkeypatch.setattr(i18n.catalogues, "_language", Numbered())
+    text = i18n.say_counted("{count:,} of {total:,} at {time:.2f}", count=0, total=1000)
     counts = [*range(230), 1001, 1012, 10_022, 100_000]
     cases = [[{"count": count, "time": 0.5}] for count in counts]
     expected = [str(filled(text, **values)) for (values,) in cases]

@@ -5,11 +5,11 @@ from functools import partial
 from statistics import fmean
 
 from ...control import Rate, Retry, pool
+from ...i18n import Message, say, say_counted
 from ...simulation.runs.run import Run
 from ...simulation.scenarios.send_invoices import LOST_REPLY, BadAddress, SendInvoices
-from ...words import Text, say, say_counted
 from ..exercise import exercise
-from ..parts import Case, Finding, Trial, found
+from ..parts import Case, CaseResult, Finding, found
 from ..rules import calls, delivery, limits, outcome
 from ..values import numbered
 
@@ -25,12 +25,12 @@ async def _send_invoices(api: SendInvoices) -> list[int]:
     return [n for n, result in enumerate(results) if isinstance(result, BadAddress)]
 
 
-def _no_long_wait(trial: Trial) -> Finding | None:
+def _no_long_wait(trial: CaseResult) -> Finding | None:
     for span in (span for span in trial.run.spans if span.end - span.start >= LOST_REPLY):
         text = say(
-            "no-timeout",
             "The call for invoice {invoice} waited {seconds:g} s for its reply. Give up on a "
             "reply sooner, and try again.",
+            id="no-timeout",
             invoice=span.task,
             seconds=LOST_REPLY,
         )
@@ -38,10 +38,10 @@ def _no_long_wait(trial: Trial) -> Finding | None:
     return None
 
 
-def _score(runs: Sequence[Run]) -> Text:
+def _score(runs: Sequence[Run]) -> Message:
     return say(
-        "invoice-score",
         "Score: {lost} lost, {twice} sent twice, {refused} refused, {seconds:.1f} s on average.",
+        id="invoice-score",
         lost=sum(len(run.facts["lost"]) for run in runs),
         twice=sum(len(run.facts["twice"]) for run in runs),
         refused=sum(run.refused for run in runs),
@@ -53,7 +53,7 @@ send_invoices = exercise(
     _send_invoices,
     # Seeds that attendees haven't seen. With three of them, an invoice needs over 3 attempts.
     [
-        Case((say("case-seed", "hidden seed {number}", number=n + 1),), SendInvoices(seed=7018 + n))
+        Case((say("hidden seed {number}", number=n + 1),), SendInvoices(seed=7018 + n))
         for n in range(10)
     ],
     rules=(
@@ -63,10 +63,10 @@ send_invoices = exercise(
         delivery.none_twice,
         delivery.none_lost,
         _no_long_wait,
-        partial(delivery.hopeless_once, errors=("BadAddress",)),
+        partial(delivery.no_retry_after_fatal_error, errors=("BadAddress",)),
         outcome.results,
         partial(limits.slower_than, allowed=MOST_SECONDS),
     ),
-    row_names=numbered(say_counted("invoice-names", "invoice {rows}", "invoices {rows}", count=1)),
+    row_names=numbered(say_counted("invoice {rows}", "invoices {rows}")),
     final_score=_score,
 )

@@ -31,7 +31,7 @@ def _races() -> list[Case]:
         *(scripted(Script(seconds)) for seconds in ((0.9, 0.3, 1.5), (0.3,), (2, 1))),
         scripted(Script((0.9, 0.3, 1.5), results=FALSY)),
         *slow_to_stop(()),
-        *cases.drawn(make),
+        *cases.random_cases(make),
     ]
 
 

@@ -8,15 +8,15 @@ from functools import cached_property, partial
 from operator import attrgetter
 from random import Random
 
+from ...i18n import listed, say
 from ...simulation.runs.strategy import Strategy
-from ...simulation.scenarios.scenario import Report
-from ...words import listed, say
-from ..cases import DRAWN, drawn, pick
+from ...simulation.scenarios.scenario import ServiceReport
+from ..cases import DRAWN, pick, random_cases
 from ..exercise import exercise
-from ..parts import Case, Exercise, Finding, Trial, found
+from ..parts import Case, CaseResult, Exercise, Finding, found
 from ..running.loop import stop
 from ..script import Scripted
-from ..values import brief
+from ..values import short_repr
 
 Probe = Callable[[float], Awaitable[bool]]
 MOST_PROBES = 60
@@ -35,9 +35,9 @@ class HiddenLimit(Scripted):
     async def probe(self, value: float) -> bool:
         if not isinstance(value, int | float):
             text = say(
-                "wrong-probe",
                 "`probe` was given `{given}`. It needs one number.",
-                given=brief(value),
+                id="wrong-probe",
+                given=short_repr(value),
             )
             stop(found("wrong argument", text))
         if len(self._values) >= MOST_PROBES or abs(value) > 1e100:
@@ -47,7 +47,7 @@ class HiddenLimit(Scripted):
             await asyncio.sleep(1)
         return self.works(value)
 
-    def report(self, duration: float) -> Report:
+    def report(self, duration: float) -> ServiceReport:
         values = self._values
         return super().report(duration)._replace(total=len(values), facts={"values": values})
 
@@ -56,7 +56,7 @@ class HiddenLimit(Scripted):
         return []
 
 
-def _finds_the_limit(spare_probes: int, trial: Trial) -> Finding | None:
+def _finds_the_limit(spare_probes: int, trial: CaseResult) -> Finding | None:
     """A useless probe is no fault in itself, but it explains a search that went wrong."""
     hidden = trial.case.scenario
     assert isinstance(hidden, HiddenLimit)
@@ -65,48 +65,50 @@ def _finds_the_limit(spare_probes: int, trial: Trial) -> Finding | None:
     elif (finding := _unusable(trial, hidden)) is None:
         return None
     if probes := [f"{value:g}" for value in trial.run.facts["values"][:6]]:
-        first = say("first-probes", "Its probes began with {values}.", values=listed(probes))
+        first = say("Its probes began with {values}.", values=listed(probes))
     else:
-        first = say("no-probes", "It made no probe.")
+        first = say("It made no probe.")
     return finding.and_says(first)._replace(in_picture=False)
 
 
-def _too_many(trial: Trial, spare: int) -> Finding | None:
+def _too_many(trial: CaseResult, spare: int) -> Finding | None:
     most = trial.expected.total + spare
     if trial.run.total <= most and not trial.run.error:
         return None
     text = say(
-        "too-many-probes",
         "Your function had not found the limit after {most} probes, which is the most allowed.",
+        id="too-many-probes",
         most=most,
     )
     return found("too many probes", text)
 
 
-def _far_off(trial: Trial, hidden: HiddenLimit) -> Finding | None:
+def _far_off(trial: CaseResult, hidden: HiddenLimit) -> Finding | None:
     best, precision = trial.run.results, trial.case.options["precision"]
     if not _is_number(best) or abs(best - hidden.limit) <= precision + 1e-9:
         return None
     text = say(
-        "far-off",
         "Your function returned {best:g}, which is more than {precision:g} from the limit.",
+        id="far-off",
         best=best,
         precision=precision,
     )
     return found("not close enough", text)
 
 
-def _unusable(trial: Trial, hidden: HiddenLimit) -> Finding | None:
+def _unusable(trial: CaseResult, hidden: HiddenLimit) -> Finding | None:
     best = trial.run.results
     if not _is_number(best):
         text = say(
-            "no-number", "Your function returned `{got}`, instead of a number.", got=brief(best)
+            "Your function returned `{got}`, instead of a number.",
+            id="no-number",
+            got=short_repr(best),
         )
         return found("no result", text)
     if hidden.works(best):
         return None
     text = say(
-        "unsafe", "Your function returned {best:g}, but a probe of that value fails.", best=best
+        "Your function returned {best:g}, but a probe of that value fails.", id="unsafe", best=best
     )
     return found("unsafe answer", text)
 
@@ -115,7 +117,7 @@ def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e100
 
 
-def _useless_probe(trial: Trial, hidden: HiddenLimit) -> Finding | None:
+def _useless_probe(trial: CaseResult, hidden: HiddenLimit) -> Finding | None:
     """The first probe whose answer was known already."""
     low, high = trial.case.options["low"], trial.case.options.get("high", math.inf)
     untried = {low, high}  # trying each end once is reasonable
@@ -127,16 +129,16 @@ def _useless_probe(trial: Trial, hidden: HiddenLimit) -> Finding | None:
             low, high = (value, high) if is_below else (low, value)
         elif value in (low, high):
             text = say(
-                "probed-again",
                 "Your function probed {value:g} again, although it knew the answer.",
+                id="probed-again",
                 value=value,
             )
             return found("repeated probe", text)
         else:
             text = say(
-                "probed-outside",
                 "The limit was known to be between {low:g} and {high:g}, but your function then "
                 "probed {value:g}.",
+                id="probed-outside",
                 low=low,
                 high=high,
                 value=value,
@@ -146,7 +148,7 @@ def _useless_probe(trial: Trial, hidden: HiddenLimit) -> Finding | None:
 
 
 def _case(hidden: HiddenLimit, twists: int = 0, **options: float) -> Case:
-    about = say("case-limit", "the limit is {limit:g}", limit=hidden.limit)
+    about = say("the limit is {limit:g}", limit=hidden.limit)
     return Case((about,), hidden, dict(options), twists)
 
 
@@ -165,7 +167,7 @@ def _between_two_ends(works_above: bool) -> list[Case]:
         *(case(limit, 2, 20, 1, 0) for limit in (8.2, 7.1, 17.3, 2.4, 19.9, 11)),
         case(20 if works_above else 2, 2, 20, 0.1, 1),
         case(4.5, 4, 5, 2, 1),
-        *drawn(make, 2 * DRAWN),
+        *random_cases(make, 2 * DRAWN),
     ]
 
 
@@ -179,7 +181,7 @@ def _without_an_upper_end() -> list[Case]:
         _case(HiddenLimit(limit), 0, low=2, precision=0.5) for limit in (8.7, 2.9, 16, 2, 700.3)
     )
     below_precision = _case(HiddenLimit(0.3), 1, low=0.1, precision=0.5)
-    return [*chosen, below_precision, *drawn(make, 2 * DRAWN)]
+    return [*chosen, below_precision, *random_cases(make, 2 * DRAWN)]
 
 
 def _search(solution: Strategy, cases: list[Case], spare_probes: int) -> Exercise:

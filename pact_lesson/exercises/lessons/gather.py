@@ -5,15 +5,15 @@ from functools import partial
 from random import Random
 from typing import Any
 
+from ...i18n import Message, say, say_counted
 from ...simulation.scenarios.delete_users import DeleteUsers
-from ...words import Text, say, say_counted
 from .. import cases
 from ..exercise import exercise
 from ..parts import Case, found
 from ..rules import AT_ONCE
 from ..running.loop import stop
 from ..script import Tasks, together
-from ..values import brief, numbered
+from ..values import numbered, short_repr
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,15 +29,15 @@ class Accounts(DeleteUsers):
     async def delete_user(self, user: int) -> int:
         if not isinstance(user, int) or user not in range(self.users):
             text = say(
-                "wrong-user",
                 "`delete_user` was given `{given}`. It needs the number of one user.",
-                given=brief(user),
+                id="wrong-user",
+                given=short_repr(user),
             )
             stop(found("wrong argument", text))
         return await super().delete_user(user)
 
 
-USERS = numbered(say_counted("user-names", "user {rows}", "users {rows}", count=1))
+USERS = numbered(say_counted("user {rows}", "users {rows}"))
 
 
 def _lists_of_users() -> list[Case]:
@@ -64,12 +64,12 @@ async def _delete_everyone(api: DeleteUsers) -> list[Any]:
     return await together([partial(api.delete_user, n) for n in api.remaining], fail_fast=False)
 
 
-def so_many_users(count: int) -> Text:
-    return say_counted("case-users", "{count} user", "{count} users", count=count)
+def so_many_users(count: int) -> Message:
+    return say_counted("{count} user", "{count} users", id="case-users", count=count)
 
 
 def _services() -> list[Case]:
-    gone = say("case-gone", "users 0 and 1 are not in `api.remaining`")
+    gone = say("users 0 and 1 are not in `api.remaining`")
     return [
         *(Case((so_many_users(n),), Accounts(n), twists=n < 3) for n in (4, 12, 25, 1, 0)),
         Case((so_many_users(4), gone), Accounts(6, gone=2), twists=1),

@@ -10,32 +10,32 @@ from typing import Any
 import httpx2
 
 from ...control import Rate, Retry, http_status, pool, retry_after, with_limits
+from ...i18n import Message, filled, say, say_counted
 from ...practice import PracticeAPI
 from ...practice.shop import Problem, Reply, Request, Target
-from ...words import Text, filled, say, say_counted
 from ..exercise import exercise
-from ..parts import Case, Finding, Trial
+from ..parts import Case, CaseResult, Finding
 from ..rules import ALL_DONE, calls, delivery, limits, outcome, timing
-from ..values import numbered, some
+from ..values import numbered, short_list
 
 ATTEMPTS = 8
 HOPELESS = ("ServiceError: 401", "ServiceError: 422", "ServiceError: 451")
-OUTAGE = say("case-outage", "the service is down for a few seconds")
-SLOW = say("case-slow-replies", "some replies take 8 s")
-STATUS = say("case-status", "the first reply has the status {status}")
-BAD = say("case-bad-address", "an address is not valid")
+OUTAGE = say("the service is down for a few seconds", id="case-outage")
+SLOW = say("some replies take 8 s", id="case-slow-replies")
+STATUS = say("the first reply has the status {status}", id="case-status")
+BAD = say("an address is not valid", id="case-bad-address")
 
 
-def _customers(count: int) -> Text:
-    return say_counted("case-customers", "{count} customer", "{count} customers", count=count)
+def _customers(count: int) -> Message:
+    return say_counted("{count} customer", "{count} customers", id="case-customers", count=count)
 
 
-def _page_names(rows: Sequence[int]) -> Text:
-    numbers = some([row + 1 for row in rows])
-    return say_counted("page-names", "page {rows}", "pages {rows}", count=len(rows), rows=numbers)
+def _page_names(rows: Sequence[int]) -> Message:
+    numbers = short_list([row + 1 for row in rows])
+    return say_counted("page {rows}", "pages {rows}", count=len(rows), rows=numbers)
 
 
-CUSTOMERS = numbered(say_counted("customer-names", "customer {rows}", "customers {rows}", count=1))
+CUSTOMERS = numbered(say_counted("customer {rows}", "customers {rows}"))
 
 
 @dataclass(frozen=True, repr=False)
@@ -119,17 +119,17 @@ def _signed_in(api: PracticeAPI) -> httpx2.AsyncClient:
     return client
 
 
-def _waits_as_stated(trial: Trial) -> Finding | None:
+def _waits_as_stated(trial: CaseResult) -> Finding | None:
     attempts = [span for span in trial.run.spans if span.task == trial.case.options["customer"]]
     for failures, (failed, again) in enumerate(pairwise(attempts)):
         wanted = max(0.5 * 2**failures, failed.status == "refused")
         if finding := timing.wait_between(failed.end, again.start, failures + 2, wanted):
-            told = say("retry-after-told", "The reply before it had `Retry-After: 1`.")
+            told = say("The reply before it had `Retry-After: 1`.")
             return finding.and_says(told) if failed.status == "refused" else finding
     return None
 
 
-def _one_customer(*about: Text, kind: type[PracticeAPI] = PracticeAPI, **settings: Any) -> Case:
+def _one_customer(*about: Message, kind: type[PracticeAPI] = PracticeAPI, **settings: Any) -> Case:
     api = kind(5, **settings)  # an outage begins at the middle one
     return Case(about or (_customers(1),), api, {"customer": 2}, len(about))
 
@@ -141,18 +141,18 @@ email_one = exercise(
         _one_customer(BAD, bad=1),
         _one_customer(OUTAGE, outage=3),
         *(_one_customer(SLOW, slow=0.5, seed=seed) for seed in (4, 6, 8, 9)),
-        _one_customer(say("case-wrong-key", "the key is wrong"), key="another"),
-        _one_customer(say("case-down", "the service never comes back"), outage=1e9),
-        _one_customer(say("case-busy", "the first three calls are refused"), kind=Busy),
+        _one_customer(say("the key is wrong", id="case-wrong-key"), key="another"),
+        _one_customer(say("the service never comes back", id="case-down"), outage=1e9),
+        _one_customer(say("the first three calls are refused", id="case-busy"), kind=Busy),
         *(_one_customer(filled(STATUS, status=n), kind=Faulty, status=n) for n in (500, 451)),
         replace(
-            _one_customer(say("case-next-customer", "afterwards it is called for customer 3")),
+            _one_customer(say("afterwards it is called for customer 3", id="case-next-customer")),
             then={"customer": 3},
         ),
     ],
     rules=(
         delivery.none_twice,
-        partial(delivery.hopeless_once, errors=HOPELESS),
+        partial(delivery.no_retry_after_fatal_error, errors=HOPELESS),
         partial(delivery.few_attempts, most=ATTEMPTS),
         _waits_as_stated,
         outcome.escaped,
@@ -172,25 +172,25 @@ async def _email_everyone(client: httpx2.AsyncClient, key: str) -> int:
     return sum(await pool(tasks, 10, rate=rate, retry=retry))
 
 
-def _campaign(count: int, *about: Text, **settings: Any) -> Case:
+def _campaign(count: int, *about: Message, **settings: Any) -> Case:
     api = PracticeAPI(count, key="red", **settings)
     return Case((_customers(count), *about), api, {"key": "red"}, len(about) + (count < 2))
 
 
-def _in_good_time(trial: Trial) -> Finding | None:
+def _in_good_time(trial: CaseResult) -> Finding | None:
     return None if trial.expected.error else limits.slower_than(trial, 2 * trial.expected.end + 5)
 
 
-def _never_refused(trial: Trial) -> Finding | None:
-    text = say("every-call-counts", "Every call counts, also a page or a retry.")
+def _never_refused(trial: CaseResult) -> Finding | None:
+    text = say("Every call counts, also a page or a retry.")
     return (finding := limits.never_refused(trial)) and finding.and_says(text)
 
 
-def _counts_what_was_sent(trial: Trial) -> Finding | None:
+def _counts_what_was_sent(trial: CaseResult) -> Finding | None:
     if (finding := outcome.results(trial)) and (bad := trial.run.facts["bad"]):
         text = say(
-            "not-sent-422",
             "The reply for {rows} had the status 422, so no email was sent there.",
+            id="not-sent-422",
             rows=trial.names(bad),
         )
         return finding.and_says(text)
@@ -206,12 +206,12 @@ email_everyone = exercise(
         _campaign(25, BAD, bad=0.1),
         _campaign(25, OUTAGE, outage=3),
         _campaign(25, SLOW, slow=0.35, seed=6),  # over 10 timeouts, but at most 2 for a customer
-        _campaign(5, say("case-down", "the service never comes back"), outage=1e9),
+        _campaign(5, say("the service never comes back", id="case-down"), outage=1e9),
     ],
     rules=(
         _never_refused,
         delivery.none_twice,
-        partial(delivery.hopeless_once, errors=HOPELESS),
+        partial(delivery.no_retry_after_fatal_error, errors=HOPELESS),
         outcome.escaped,
         calls.left_running,
         delivery.none_lost,

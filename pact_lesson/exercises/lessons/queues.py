@@ -3,10 +3,10 @@
 import asyncio
 from dataclasses import dataclass
 
-from ...words import say, say_counted
+from ...i18n import say, say_counted
 from ..cases import SEVEN
 from ..exercise import exercise
-from ..parts import Case, Finding, Trial
+from ..parts import Case, CaseResult, Finding
 from ..rules import ALL_DONE, calls, limits, outcome
 from ..script import Scripted
 from ..values import numbered
@@ -48,15 +48,15 @@ async def _crawl(site: Site, concurrency: int) -> int:
 
 
 def _site(count: int, concurrency: int) -> Case:
-    about = say_counted("case-pages", "{count} page", "{count} pages", count=count)
+    about = say_counted("{count} page", "{count} pages", count=count)
     return Case((about,), Site(count), {"concurrency": concurrency}, twists=count < 3)
 
 
-def _each_page_once(trial: Trial) -> Finding | None:
+def _each_page_once(trial: CaseResult) -> Finding | None:
     text = say(
-        "seen-when-found",
         "Several pages link to it. Every page, also page 0, must count as seen from the moment "
         "when it is known, and not only when it has been read.",
+        id="seen-when-found",
     )
     return (finding := calls.repeated(trial)) and finding.and_says(text)
 
@@ -65,5 +65,5 @@ crawl = exercise(
     _crawl,
     [_site(*each) for each in ((9, 3), (12, 1), (20, 2), (60, 5), (30, 20), (1, 3))],
     rules=(calls.too_many, _each_page_once, *ALL_DONE, outcome.results, limits.too_slow),
-    row_names=numbered(say_counted("page-names", "page {rows}", "pages {rows}", count=1)),
+    row_names=numbered(say_counted("page {rows}", "pages {rows}")),
 )

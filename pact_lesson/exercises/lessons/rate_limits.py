@@ -7,13 +7,13 @@ from random import Random
 from typing import Any
 
 from ...control import Rate, pool, series, with_limits
+from ...i18n import Message, filled, say
 from ...simulation.runs.run import TOLERANCE, Run
 from ...simulation.scenarios.delete_users import DeleteUsers
-from ...words import Text, filled, say
 from .. import cases
 from ..cases import FALSY, SEVEN, pick, scripted
 from ..exercise import exercise
-from ..parts import Case, Finding, Rule, Trial, found
+from ..parts import Case, CaseResult, Finding, Rule, found
 from ..rules import ALL_DONE, calls, limits, outcome, timing
 from ..script import Script, Tasks, together
 
@@ -21,7 +21,7 @@ Limits = tuple[tuple[int, float], ...]  # each has a number of calls, and the se
 TWO_LIMITS: Limits = ((5, 1), (12, 10))
 
 
-def _over(limits: Limits, moments: list[float], text: Text) -> Text | None:
+def _over(limits: Limits, moments: list[float], text: Message) -> Message | None:
     moments = sorted(moments)
     for most, per in limits:
         for first, last in zip(moments, moments[most:], strict=False):
@@ -30,47 +30,46 @@ def _over(limits: Limits, moments: list[float], text: Text) -> Text | None:
     return None
 
 
-def _crowd(run: Run, limits: Limits) -> Text | None:
+def _crowd(run: Run, limits: Limits) -> Message | None:
     text = say(
-        "over-the-rate",
         "By {last:.2f} s, {calls} calls had started within {per} s. The limit is {most}, and a "
         "call still counts when it has ended.",
+        id="over-the-rate",
     )
     return _over(limits, [span.start for span in run.spans], text)
 
 
-def _crowd_arriving(trial: Trial, limits: Limits) -> Text | None:
+def _crowd_arriving(trial: CaseResult, limits: Limits) -> Message | None:
     if not vars(trial.case.scenario)["in_transit"]:
         return None
     text = say(
-        "over-on-arrival",
         "By {last:.2f} s, {calls} calls had arrived within {per} s, and the limit is {most}. A "
         "call must keep its slot until its reply is back.",
+        id="over-on-arrival",
     )
     return _over(limits, [s.start if s.task % 2 else s.end for s in trial.run.spans], text)
 
 
-def _refused(trial: Trial) -> Finding | None:
+def _refused(trial: CaseResult) -> Finding | None:
     if (finding := limits.never_refused(trial)) is None:
         return None
     in_transit = say(
-        "refused-in-transit",
         "You sent the calls far enough apart, but some took longer than others to arrive. "
-        "Count the second from the reply of a call, and not from its start.",
+        "Count the second from the reply of a call, and not from its start."
     )
     sent_well = _crowd(trial.run, ((trial.case.options["calls"], 1),)) is None
     return found("refused", *finding.texts[:2], in_transit if sent_well else None)
 
 
-def _slots_returned(trial: Trial) -> Finding | None:
+def _slots_returned(trial: CaseResult) -> Finding | None:
     """The function has raised, and has left the other calls waiting for ever."""
     waits = [wait.places[-1] for wait in trial.stuck if wait.places]
     if not (waits and trial.run.failed and trial.run.never_started):
         return None
     text = say(
-        "slot-kept",
         "After calls had failed, the other calls waited for ever on this line. A call that fails "
         "must give its slot back too.",
+        id="slot-kept",
     )
     return found("slot not returned", text).at(waits[0])
 
@@ -80,29 +79,27 @@ def _unless_a_call_failed(rule: Rule) -> Rule:
 
 
 def _quotas() -> list[Case]:
-    def case(api: DeleteUsers, *twists: Text) -> Case:
+    def case(api: DeleteUsers, *twists: Message) -> Case:
         about = (cases.so_many_tasks(api.users), *twists)
         return Case(about, api, {"calls": api.quota}, len(twists) + (api.users < 3))
 
     def make(dice: Random) -> Case:
         size, quota, seed = (pick(dice, range(*ends)) for ends in ((8, 25), (1, 8), (99,)))
         api = DeleteUsers(size, quota=quota, transit=pick(dice, (0.05, 0.3, 1.5)), seed=seed)
-        return case(api, say("case-transit", "a call takes up to {s} s to arrive", s=api.transit))
+        return case(api, say("a call takes up to {s} s to arrive", s=api.transit))
 
     def long_tail(dice: Random) -> float:
         return 2.5 if dice.random() < 0.2 else 0.1
 
     return [
         *(case(DeleteUsers(n, quota=q)) for n, q in ((7, 3), (12, 4), (35, 10), (1, 3), (0, 3))),
-        case(DeleteUsers(20, quota=5, latency=0.02), say("case-quick", "replies are very quick")),
-        case(
-            DeleteUsers(30, quota=5, latency=long_tail), say("case-slow", "some replies are slow")
-        ),
+        case(DeleteUsers(20, quota=5, latency=0.02), say("replies are very quick")),
+        case(DeleteUsers(30, quota=5, latency=long_tail), say("some replies are slow")),
         *(
             case(DeleteUsers(size, quota=quota, failing=bad), cases.these_fail(bad))
             for size, quota, bad in ((9, 3, (0, 1, 2)), (10, 2, (2, 5)))
         ),
-        *cases.drawn(make, 6),
+        *cases.random_cases(make, 6),
     ]
 
 
@@ -124,21 +121,21 @@ within_rate = exercise(
 )
 
 
-def _keeping_to(limits_of: Callable[[Trial], Limits]) -> tuple[Rule, ...]:
-    def within(trial: Trial) -> Finding | None:
+def _keeping_to(limits_of: Callable[[CaseResult], Limits]) -> tuple[Rule, ...]:
+    def within(trial: CaseResult) -> Finding | None:
         text = _crowd(trial.run, limits_of(trial)) or _crowd_arriving(trial, limits_of(trial))
         if text is None:
             return None
-        none = say("no-rate", "Your function took no slot from a `Rate`.")
+        none = say("Your function took no slot from a `Rate`.", id="no-rate")
         return found("over the rate", text, limits.rates_used(trial) or none)
 
-    def no_needless_wait(trial: Trial) -> Finding | None:
+    def no_needless_wait(trial: CaseResult) -> Finding | None:
         return _needless_wait(trial, limits_of(trial))
 
     return within, *ALL_DONE, _jobs_in_series, no_needless_wait, timing.wait_at_end, outcome.results
 
 
-def _needless_wait(trial: Trial, all_limits: Limits) -> Finding | None:
+def _needless_wait(trial: CaseResult, all_limits: Limits) -> Finding | None:
     """Report a task that waited beside a free slot. A slot is free a period after its reply."""
     spans = trial.run.spans
     ends = {span.task: span.end for span in spans}
@@ -157,9 +154,9 @@ def _needless_wait(trial: Trial, all_limits: Limits) -> Finding | None:
         meanwhile = [s.start for s in spans if moment < s.start <= moment + margin]
         if late and all(map(has_room, [moment, *meanwhile])):
             text = say(
-                "needless-wait",
                 "At {moment:.2f} s there was room for another call, but task {task} waited until "
                 "{start:.2f} s.",
+                id="needless-wait",
                 moment=moment,
                 task=late[0].task,
                 start=late[0].start,
@@ -168,14 +165,14 @@ def _needless_wait(trial: Trial, all_limits: Limits) -> Finding | None:
     return None
 
 
-def _jobs_in_series(trial: Trial) -> Finding | None:
+def _jobs_in_series(trial: CaseResult) -> Finding | None:
     spans = {span.task: span for span in trial.run.spans}
     for task, later in _neighbours_in_a_job(trial):
         if spans[later].start < spans[task].end - timing.SLACK:
             text = say(
-                "job-not-in-series",
                 "Task {later} started before task {task} had ended. They are in the same job, so "
                 "they must run one after the other.",
+                id="job-not-in-series",
                 later=later,
                 task=task,
             )
@@ -183,7 +180,7 @@ def _jobs_in_series(trial: Trial) -> Finding | None:
     return None
 
 
-def _neighbours_in_a_job(trial: Trial) -> list[tuple[int, int]]:
+def _neighbours_in_a_job(trial: CaseResult) -> list[tuple[int, int]]:
     script = trial.case.scenario
     assert isinstance(script, Script)
     return [pair for job in script.ranges() for pair in pairwise(job)]
@@ -218,7 +215,7 @@ two_limits = exercise(
         *(scripted(Script((SEVEN * 5)[:size])) for size in (5, 6, 12, 13, 33, 1, 0)),
         scripted(Script((0.01,) * 26)),
         scripted(Script((0,) * 14, results=FALSY)),
-        *cases.drawn(lambda d: scripted(Script(cases.durations(d, 8) * pick(d, (2, 3)))), 3),
+        *cases.random_cases(lambda d: scripted(Script(cases.durations(d, 8) * pick(d, (2, 3)))), 3),
     ],
     rules=_keeping_to(lambda trial: TWO_LIMITS),
 )

@@ -10,38 +10,38 @@ from typing import Any, NamedTuple
 
 from ...control import with_limits
 from ...control.arguments import Task
+from ...i18n import Message, listed, say, say_counted
 from ...simulation.errors import QuotaExceeded, Refused, ServiceError
+from ...simulation.inspection.frames import in_traceback
 from ...simulation.runs.strategy import Strategy
-from ...words import Text, listed, say, say_counted
 from ..cases import DRAWN, SEVEN, Choices, in_turn
 from ..exercise import exercise
-from ..parts import Case, Exercise, Finding, Trial, found
+from ..parts import Case, CaseResult, Exercise, Finding, found
 from ..rules import calls, outcome, timing
 from ..rules.timing import SLACK
 from ..script import OtherError, Scripted
-from ..source import in_traceback
 
 
-class Reply(NamedTuple):
+class ScriptedReply(NamedTuple):
     seconds: float = 0.1
     error: type[Exception] | None = None
     retry_after: float | None = None
 
-    def told(self, attempts: list[int]) -> Text:
+    def told(self, attempts: list[int]) -> Message:
         if self.error is None:
             return say_counted(
-                "case-slow-attempts",
                 "attempt {numbers} needs {seconds:g} s",
                 "attempts {numbers} need {seconds:g} s",
+                id="case-slow-attempts",
                 count=len(attempts),
                 numbers=listed(attempts),
                 seconds=self.seconds,
             )
         asked = f"(retry_after={self.retry_after})" if self.retry_after else ""
         return say_counted(
-            "case-failing-attempts",
             "attempt {numbers} raises `{error}`",
             "attempts {numbers} raise `{error}`",
+            id="case-failing-attempts",
             count=len(attempts),
             numbers=listed(attempts),
             error=self.error.__name__ + asked,
@@ -52,7 +52,7 @@ class Reply(NamedTuple):
 class Replies(Scripted):
     """One task, with a reply for each attempt. Any further attempt succeeds."""
 
-    replies: tuple[Reply, ...]
+    replies: tuple[ScriptedReply, ...]
     result: object
 
     def tasks(self) -> list[Task[Any]]:
@@ -60,7 +60,7 @@ class Replies(Scripted):
 
     async def task(self) -> Any:
         attempt = len(self.recorder.calls)
-        reply = self.replies[attempt] if attempt < len(self.replies) else Reply()
+        reply = self.replies[attempt] if attempt < len(self.replies) else ScriptedReply()
         with self.recorder.call(0):
             await asyncio.sleep(reply.seconds)
             if reply.error is QuotaExceeded:
@@ -70,15 +70,17 @@ class Replies(Scripted):
         return self.result
 
 
-Setbacks = Callable[[int, int], list[Reply]]  # (count, variant) -> that many bad replies
+Setbacks = Callable[[int, int], list[ScriptedReply]]  # (count, variant) -> that many bad replies
 
 
-def _case(replies: list[Reply], twists: int, result: object = "tea", **options: Any) -> Case:
+def _case(
+    replies: list[ScriptedReply], twists: int, result: object = "tea", **options: Any
+) -> Case:
     alike = [reply._replace(seconds=0) if reply.error else reply for reply in replies]
     runs = groupby(range(1, len(replies) + 1), key=lambda attempt: alike[attempt - 1])
     about = [reply.told(list(attempts)) for reply, attempts in runs]
     if len(replies) < options["attempts"]:
-        about += [say("case-success", "the next attempt returns `{result!r}`", result=result)]
+        about += [say("the next attempt returns `{result!r}`", result=result)]
     return Case(tuple(about), Replies(tuple(replies), result), options, twists)
 
 
@@ -91,29 +93,29 @@ def _cases(setbacks: Setbacks, others: Sequence[type[Exception]], **choices: Cho
         options = in_turn(choices, turn)
         cases.append(_case(setbacks(options["attempts"] - turn % 2, turn), 1, **options))
     for turn, error in enumerate(others):
-        cases.append(_case([*setbacks(turn % 2, 0), Reply(error=error)], 1, **usual))
+        cases.append(_case([*setbacks(turn % 2, 0), ScriptedReply(error=error)], 1, **usual))
     return cases + [_case(setbacks(1, 0), 1, result, **usual) for result in (None, 0)]
 
 
 def _refusals(waits: Sequence[float | None], **choices: Choices) -> list[Case]:
     """`waits` are the values of retry_after, which the refusals take in turn."""
 
-    def refused(number: int, turn: int) -> list[Reply]:
+    def refused(number: int, turn: int) -> list[ScriptedReply]:
         asked = [waits[(turn + n) % len(waits)] for n in range(number)]
-        return [Reply(SEVEN[n % 7], QuotaExceeded, wait) for n, wait in enumerate(asked)]
+        return [ScriptedReply(SEVEN[n % 7], QuotaExceeded, wait) for n, wait in enumerate(asked)]
 
     return _cases(refused, (ServiceError, Refused, OtherError), **choices)
 
 
 def _timeouts(**choices: Choices) -> list[Case]:
-    def slow(number: int, turn: int) -> list[Reply]:
-        return [Reply((30, 3.2, 8)[(turn + n) % 3]) for n in range(number)]
+    def slow(number: int, turn: int) -> list[ScriptedReply]:
+        return [ScriptedReply((30, 3.2, 8)[(turn + n) % 3]) for n in range(number)]
 
-    just_in_time = _case([Reply(30), Reply(1.95)], 1, attempts=3, seconds=2)
+    just_in_time = _case([ScriptedReply(30), ScriptedReply(1.95)], 1, attempts=3, seconds=2)
     return [*_cases(slow, (ServiceError, QuotaExceeded, OtherError), **choices), just_in_time]
 
 
-def _each_attempt(trial: Trial) -> Finding | None:
+def _each_attempt(trial: CaseResult) -> Finding | None:
     """Check each attempt's wait and length in order, and report the first that is wrong."""
     ended = rightly_ended = 0.0
     pairs = zip(trial.run.spans, trial.expected.spans, strict=False)
@@ -123,8 +125,8 @@ def _each_attempt(trial: Trial) -> Finding | None:
         took, allowed = span.end - span.start, right.end - right.start
         if abs(took - allowed) > SLACK:
             text = say(
-                "attempt-length",
                 "Attempt {number} ran for {took:.2f} s, instead of {allowed:.2f} s.",
+                id="attempt-length",
                 number=number,
                 took=took,
                 allowed=allowed,
@@ -136,30 +138,30 @@ def _each_attempt(trial: Trial) -> Finding | None:
     return None
 
 
-def _number_of_attempts(trial: Trial) -> Finding | None:
+def _number_of_attempts(trial: CaseResult) -> Finding | None:
     run, right = trial.run, trial.expected
     made, wanted = len(run.spans), len(right.spans)
     if made == wanted:
         return None
     count = say_counted(
-        "attempts-made",
         "Your function made {count} attempt, instead of {wanted}.",
         "Your function made {count} attempts, instead of {wanted}.",
+        id="attempts-made",
         count=made,
         wanted=wanted,
     )
     if made < wanted and run.error:
         name = type(run.error).__name__
-        text = say("not-retried", "`{error}` came out of your function too soon.", error=name)
+        text = say("`{error}` came out of your function too soon.", error=name)
         return found("gave up early", count, text).at(*in_traceback(run.error)[-1:])
     if made < wanted:
         return found("gave up early", count)
     if right.error is None:
-        text = say("retried-success", "It called the task again after a success.")
+        text = say("It called the task again after a success.")
         return found("repeated task", count, text)
     if wanted < trial.case.options["attempts"]:
         name = type(right.error).__name__
-        text = say("retried-error", "It called the task again after `{error}`.", error=name)
+        text = say("It called the task again after `{error}`.", error=name)
         return found("wrong except", count, text)
     return found("too many attempts", count)
 

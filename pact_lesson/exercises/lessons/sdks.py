@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any
 
 from ...control import Retry, pool
+from ...i18n import Message, say
 from ...simulation.errors import ServiceError
 from ...simulation.scenarios.delete_users import DeleteUsers
-from ...words import Text, say
 from ..exercise import exercise
 from ..parts import Case
 from ..rules import calls, delivery, outcome, timing
@@ -33,20 +33,20 @@ async def _only_the_quota(sdk: Sdk) -> list[Any]:
     return await pool(tasks, 5, retry=retry, fail_fast=False)
 
 
-def _case(sdk: Sdk, *twists: Text) -> Case:
+def _case(sdk: Sdk, *twists: Message) -> Case:
     return Case((so_many_users(sdk.users), *twists), sdk, twists=len(twists) + (sdk.users < 3))
 
 
-HOPELESS = say("case-hopeless-user", "a user cannot be deleted")
+HOPELESS = say("a user cannot be deleted", id="case-hopeless-user")
 only_the_quota = exercise(
     _only_the_quota,
     [
         *(_case(Sdk(users, quota=quota)) for users, quota in ((12, 5), (30, 10), (0, 4))),
         *(_case(Sdk(12, quota=5, failing=bad), HOPELESS) for bad in ((2,), (0, 11))),
-        _case(Sdk(4, quota=2, per=1e6), say("case-used-up", "the quota never comes back")),
+        _case(Sdk(4, quota=2, per=1e6), say("the quota never comes back", id="case-used-up")),
     ],
     rules=(
-        partial(delivery.hopeless_once, errors=("ServiceError: INTERNAL_ERROR",)),
+        partial(delivery.no_retry_after_fatal_error, errors=("ServiceError: INTERNAL_ERROR",)),
         partial(delivery.few_attempts, most=ATTEMPTS),
         outcome.escaped,
         calls.left_running,

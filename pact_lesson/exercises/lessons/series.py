@@ -4,7 +4,7 @@ from random import Random
 from typing import Any
 
 from ...control import batches
-from ..cases import SEVEN, WAITS, drawn, durations, pick, scripted, succeeding
+from ..cases import SEVEN, WAITS, durations, pick, random_cases, scripted, succeeding
 from ..exercise import exercise
 from ..parts import Case
 from ..rules import calls, of_a_job, timing
@@ -31,7 +31,7 @@ def _searches() -> list[Case]:
         scripted(Script(SEVEN, results=(["oak"], ["fig"])), wanted=["fig"]),  # equal, not identical
         *(scripted(Script(SEVEN, results=("oak", "", None, 0)), wanted=w) for w in (0, None)),
         scripted(Script((0, 0.2, 0, 0, 0.1)), wanted="oak"),
-        *drawn(make, 5),
+        *random_cases(make, 5),
     ]
 
 

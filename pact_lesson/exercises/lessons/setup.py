@@ -7,15 +7,15 @@ from functools import partial
 from operator import attrgetter
 
 from ...control.arguments import Task
+from ...i18n import listed, say
 from ...simulation.runs.strategy import Strategy
-from ...words import listed, say
 from ..exercise import exercise
-from ..parts import Case, Exercise, Finding, Trial, found
+from ..parts import Case, CaseResult, Exercise, Finding, found
 from ..rules import calls, outcome, timing
 from ..rules.timing import SLACK
 from ..running.loop import stop
 from ..script import Scripted
-from ..values import brief
+from ..values import short_repr
 
 Brew = Callable[[str], Awaitable[str]]
 DRINKS = ("tea", "coffee")
@@ -36,9 +36,9 @@ class Kitchen(Scripted):
     async def brew(self, drink: str) -> str:
         if drink not in (wanted := DRINKS[: self.size]):
             text = say(
-                "wrong-drink",
                 "`brew` was given `{given}`. This exercise needs only {wanted}.",
-                given=brief(drink),
+                id="wrong-drink",
+                given=short_repr(drink),
                 wanted=listed(f"`{name!r}`" for name in wanted),
             )
             stop(found("wrong argument", text))
@@ -51,13 +51,13 @@ def _names(rows: Sequence[int]) -> object:
     return listed(f"`{DRINKS[row]!r}`" for row in rows)
 
 
-def _all_ready(trial: Trial) -> Finding | None:
+def _all_ready(trial: CaseResult) -> Finding | None:
     run = trial.run
     for span in run.spans:
         if span.end > run.duration + SLACK or span.status == "cancelled":
             text = say(
-                "drink-not-ready",
                 "Your function ended at {end:.2f} s, while {drink} was still brewing.",
+                id="drink-not-ready",
                 end=run.duration,
                 drink=trial.name(span.task),
             )
@@ -65,16 +65,16 @@ def _all_ready(trial: Trial) -> Finding | None:
     return None
 
 
-def _each_once(trial: Trial) -> Finding | None:
+def _each_once(trial: CaseResult) -> Finding | None:
     for row in range(trial.expected.total):
         drink, made = trial.name(row), sum(span.task == row for span in trial.run.spans)
         if made == 0:
-            text = say("drink-missing", "Your function never brewed {drink}.", drink=drink)
+            text = say("Your function never brewed {drink}.", id="drink-missing", drink=drink)
             return found("missing drink", text)
         if made > 1:
             text = say(
-                "drink-repeated",
                 "Your function brewed {drink} {times} times, instead of once.",
+                id="drink-repeated",
                 drink=drink,
                 times=made,
             )
@@ -82,24 +82,24 @@ def _each_once(trial: Trial) -> Finding | None:
     return None
 
 
-def _on_time(trial: Trial) -> Finding | None:
+def _on_time(trial: CaseResult) -> Finding | None:
     spans = {span.task: span for span in trial.run.spans}
     for right in trial.expected.spans:
         start = spans[right.task].start
         if abs(start - right.start) <= SLACK:
             continue
         text = say(
-            "drink-mistimed",
             "Your function started to brew {drink} at {start:.2f} s, instead of {due:.2f} s.",
+            id="drink-mistimed",
             drink=trial.name(right.task),
             start=start,
             due=right.start,
         )
         if any(span.start for span in trial.expected.spans):
-            rule = say("tea-first", "Start the tea at once, and the coffee when the tea is ready.")
+            rule = say("Start the tea at once, and the coffee when the tea is ready.")
             return found("order of drinks", text, rule)
         if any(abs(other.end - start) <= SLACK for other in spans.values()):
-            rule = say("start-both", "It waited for the other drink. Start both before you wait.")
+            rule = say("It waited for the other drink. Start both before you wait.")
             return found("one after the other", text, rule)
         return found("late start", text)
     return None
@@ -108,12 +108,12 @@ def _on_time(trial: Trial) -> Finding | None:
 def _in_the_kitchen(solution: Strategy, wanted: int) -> Exercise:
     def case(times: tuple[float, ...]) -> Case:
         about = (
-            say("case-drink", "{drink} takes {seconds} s", drink=_names([row]), seconds=seconds)
+            say("{drink} takes {seconds} s", drink=_names([row]), seconds=seconds)
             for row, seconds in enumerate(times)
         )
         return Case(tuple(about), Kitchen(times))
 
-    hot = say("case-hot", "`brew` returns `'hot tea'`")
+    hot = say("`brew` returns `'hot tea'`")
     return exercise(
         solution,
         [

@@ -6,9 +6,9 @@ from functools import cached_property, partial
 from random import Random
 
 from ...control import pool
+from ...i18n import say, say_counted
 from ...simulation.errors import ServiceError
-from ...words import say, say_counted
-from ..cases import SEVEN, drawn, durations, pick, scripted
+from ..cases import SEVEN, durations, pick, random_cases, scripted
 from ..exercise import exercise
 from ..parts import Case, found
 from ..rules import AT_ONCE, calls, limits, outcome
@@ -29,7 +29,7 @@ def _sums() -> list[Case]:
         return scripted(Script(durations(dice, pick(dice, range(4, 12))), results=AMOUNTS))
 
     chosen = (SEVEN[:3], SEVEN[:1], (), (0, 0.2, 0, 0.1))
-    return [*(scripted(Script(each, results=AMOUNTS)) for each in chosen), *drawn(make, 4)]
+    return [*(scripted(Script(each, results=AMOUNTS)) for each in chosen), *random_cases(make, 4)]
 
 
 add_up = exercise(_add_up, _sums(), rules=AT_ONCE)
@@ -60,10 +60,10 @@ class Mail(Scripted):
         now = self.recorder.now()
         if self._log_ins and now < self._log_ins[-1] + LIFETIME:
             text = say(
-                "needless-log-in",
                 "This line logged in at {moment:.2f} s, although the token from the log-in at "
                 "{before:.2f} s was still good. A worker may log in only if the token that it "
                 "used for its read is still the newest, and nobody else is logging in.",
+                id="needless-log-in",
                 moment=now,
                 before=self._log_ins[-1],
             )
@@ -103,7 +103,7 @@ async def _read_all(mail: Mail, concurrency: int) -> list[str]:
 
 
 def _mailbox(count: int, concurrency: int) -> Case:
-    about = say_counted("case-letters", "{count} letter", "{count} letters", count=count)
+    about = say_counted("{count} letter", "{count} letters", count=count)
     return Case((about,), Mail(count), {"concurrency": concurrency}, twists=count < 30)
 
 
@@ -118,5 +118,5 @@ read_all = exercise(
         outcome.results,
         limits.too_slow,
     ),
-    row_names=numbered(say_counted("letter-names", "letter {rows}", "letters {rows}", count=1)),
+    row_names=numbered(say_counted("letter {rows}", "letters {rows}")),
 )

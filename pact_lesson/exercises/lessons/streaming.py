@@ -7,14 +7,14 @@ from random import Random
 
 from ...control import lines, pool
 from ...control.arguments import Task
+from ...i18n import say, say_counted
 from ...simulation.scenarios.process_file import ProcessFile
-from ...words import say, say_counted
-from ..cases import drawn, pick
+from ..cases import pick, random_cases
 from ..exercise import exercise
-from ..parts import Case, Finding, Trial, found
+from ..parts import Case, CaseResult, Finding, found
 from ..rules import calls, limits, outcome, timing
 from ..running.loop import stop
-from ..values import brief, numbered
+from ..values import numbered, short_repr
 
 MOST_LINES_HELD = 150  # room for a queue of 100, the running calls and a chunk
 
@@ -26,43 +26,41 @@ class File(ProcessFile):
     async def process(self, line: str) -> int:
         if not isinstance(line, str) or line.removesuffix("\n") not in self._rows:
             text = say(
-                "not-a-line",
                 "`process` was given `{given}`, but it needs one whole line, as a `str`.",
-                given=brief(line[:30] if isinstance(line, str | bytes) else line),
+                id="not-a-line",
+                given=short_repr(line[:30] if isinstance(line, str | bytes) else line),
             )
             stop(found("not a line", text))
         return await super().process(line)
 
 
-LINES = numbered(say_counted("line-names", "file line {rows}", "file lines {rows}", count=1))
+LINES = numbered(say_counted("file line {rows}", "file lines {rows}"))
 
 
 def _files() -> list[Case]:
     def case(size: int, concurrency: int, seed: int) -> Case:
         length = 30 if seed % 2 == 0 else 80
         file = File(size, line_length=length, latency=(0.05, 0.4), calls_per_line=1, seed=seed)
-        about = say_counted(
-            "case-lines", "a file of {count} line", "a file of {count} lines", count=size
-        )
+        about = say_counted("a file of {count} line", "a file of {count} lines", count=size)
         return Case((about,), file, {"concurrency": concurrency}, twists=size < 3)
 
     def make(dice: Random) -> Case:
         return case(pick(dice, range(8, 30)), pick(dice, range(2, 7)), pick(dice, range(99)))
 
     sizes = ((7, 3), (12, 4), (8, 1), (9, 20), (403, 10), (2, 3), (1, 3), (0, 3))
-    return [*(case(*size, seed) for seed, size in enumerate(sizes, 1)), *drawn(make, 6)]
+    return [*(case(*size, seed) for seed, size in enumerate(sizes, 1)), *random_cases(make, 6)]
 
 
-def _small_memory(trial: Trial) -> Finding | None:
+def _small_memory(trial: CaseResult) -> Finding | None:
     file = trial.case.scenario
     assert isinstance(file, ProcessFile)
     held = trial.run.facts["memory"] // file.line_length
     if held <= MOST_LINES_HELD:
         return None
     text = say(
-        "too-much-held",
         "At one moment, {held} lines had been read and were not yet processed. The most allowed "
         "is {most}. The loop that reads the file must itself wait while all the workers are busy.",
+        id="too-much-held",
         held=held,
         most=MOST_LINES_HELD,
     )

@@ -4,11 +4,11 @@ from dataclasses import replace
 from functools import partial
 
 from ...control import Rate, Rates
+from ...i18n import Message, say, say_counted
 from ...simulation.scenarios import summarise
 from ...simulation.scenarios.summarise import Summarise, Summary
-from ...words import Text, say, say_counted
 from ..exercise import exercise
-from ..parts import Case, Finding, Trial, found
+from ..parts import Case, CaseResult, Finding, found
 from ..rules import ALL_DONE, limits, outcome, timing
 from ..script import together
 from ..values import numbered
@@ -27,20 +27,20 @@ async def _within_budget(api: Summarise) -> list[Summary]:
     return await together([partial(call, text) for text in api.texts])
 
 
-TEXTS = numbered(say_counted("text-names", "text {rows}", "texts {rows}", count=1))
+TEXTS = numbered(say_counted("text {rows}", "texts {rows}"))
 
 
 def _budgets(*ways: str) -> list[Case]:
-    def case(api: Summarise, *twists: Text) -> Case:
+    def case(api: Summarise, *twists: Message) -> Case:
         api = replace(api, counts=ways[api.seed % len(ways)])
-        size = say_counted("case-texts", "{count} text", "{count} texts", count=api.count)
+        size = say_counted("{count} text", "{count} texts", count=api.count)
         settings = f"api.requests={api.requests}, api.tokens={api.tokens}"
         settings += f", api.counts={api.counts!r}" * (len(ways) > 1)
         return Case((size, *twists, settings), api, twists=len(twists) + (api.count < 2))
 
     sizes = [(60, 500, 10_000), (40, 7, 90_000), (90, 30, 20_000), (1, 1, 3000), (0, 5, 9000)]
     # Slow replies would hide too short a period.
-    quick = say("case-quick", "replies are very quick")
+    quick = say("replies are very quick")
     return [
         *(
             case(Summarise(n, requests=r, tokens=t, seed=seed))
@@ -50,33 +50,30 @@ def _budgets(*ways: str) -> list[Case]:
     ]
 
 
-def _never_refused(trial: Trial) -> Finding | None:
+def _never_refused(trial: CaseResult) -> Finding | None:
     finding = limits.never_refused(trial)
     if finding is None:
         return None
     if sorted(trial.rates) != sorted(trial.expected_rates):
         wanted = say(
-            "rates-wanted",
             "It needs one `Rate` for the requests and one for the tokens, each with the service's "
-            "own number and a period of 60 s.",
+            "own number and a period of 60 s."
         )
         return found("refused", *finding.texts, wanted)
     costs = say(
-        "costs-too-low",
         "Your `Rate` objects are right, so the slots took too few tokens. A slot must first "
-        "reserve the most that its call can cost, and then be settled with the whole real cost.",
+        "reserve the most that its call can cost, and then be settled with the whole real cost."
     )
     if vars(trial.case.scenario)["counts"] == "most":
         costs = say(
-            "costs-not-given-back",
             "Your `Rate` objects are right, but they counted too few tokens. This service counts "
             "the most that a call can cost, and gives nothing back. So a slot must take that "
-            "much, and must not call `settle`.",
+            "much, and must not call `settle`."
         )
     return found("refused", *finding.texts[:2], costs)
 
 
-def _budget_used(trial: Trial) -> Finding | None:
+def _budget_used(trial: CaseResult) -> Finding | None:
     return limits.slower_than(trial, 1.15 * trial.expected.duration + 1)
 
 

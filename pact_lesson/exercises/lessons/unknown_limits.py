@@ -5,16 +5,16 @@ from bisect import insort
 from collections import Counter
 from itertools import zip_longest
 
+from ...i18n import Message, say
 from ...simulation.runs.run import Run
 from ...simulation.scenarios.delete_users import DeleteUsers
-from ...words import Text, say
 from ..cases import so_many_tasks
 from ..exercise import exercise
-from ..parts import Case, Finding, Trial, found
+from ..parts import Case, CaseResult, Finding, found
 from ..rules import calls, outcome, timing
 from ..rules.timing import SLACK
 from ..script import Tasks, together
-from ..values import brief
+from ..values import short_repr
 
 
 async def _learning(tasks: Tasks) -> list[int]:
@@ -35,20 +35,20 @@ async def _learning(tasks: Tasks) -> list[int]:
 
 
 def _hidden_quotas() -> list[Case]:
-    def case(api: DeleteUsers, *twists: Text) -> Case:
-        quota = say("case-quota", "the quota is {quota}", quota=api.quota)
+    def case(api: DeleteUsers, *twists: Message) -> Case:
+        quota = say("the quota is {quota}", quota=api.quota)
         about = (so_many_tasks(api.users), quota, *twists)
         return Case(about, api, twists=len(twists) + (api.users < 2))
 
     jobs = [(30, 5), (40, 8), (12, 1), (70, 11), (15, 100), (14, 5), (7, 3), (1, 4), (0, 4)]
     return [
         *(case(DeleteUsers(size, quota=quota)) for size, quota in jobs),
-        case(DeleteUsers(40, quota=9, change=(6, 2)), say("case-falls", "it falls to 2 after 6 s")),
-        case(DeleteUsers(20, quota=3, rival=3), say("case-rival", "somebody else uses it too")),
+        case(DeleteUsers(40, quota=9, change=(6, 2)), say("it falls to 2 after 6 s")),
+        case(DeleteUsers(20, quota=3, rival=3), say("somebody else uses it too")),
     ]
 
 
-def _same_estimates(trial: Trial) -> Finding | None:
+def _same_estimates(trial: CaseResult) -> Finding | None:
     """Report the first wrong estimate, with the counts that it should have come from."""
     got, wanted, starts = trial.run.results, trial.expected.results, list(_rounds(trial.run))
     pairs = zip(got, wanted, strict=False) if isinstance(got, list) else ()
@@ -59,45 +59,43 @@ def _same_estimates(trial: Trial) -> Finding | None:
     ended = Counter(span.status for span in spans if round(span.start, 3) == start)
     earlier = sum(span.status == "refused" and span.start < start - SLACK for span in spans)
     text = say(
-        "wrong-estimate",
         "In round {number}, `calls` was {calls}. Accepted: {accepted}. Refused: {refused}. "
         "Refused in earlier rounds: {earlier}. Then `calls` became `{got}`, instead of {right}.",
+        id="wrong-estimate",
         number=number,
         calls=got[number - 1],
         accepted=ended["succeeded"],
         refused=ended["refused"],
         earlier=earlier,
-        got=brief(got[number]),
+        got=short_repr(got[number]),
         right=wanted[number],
     )
-    rule = say("estimate-doubles", "While nothing has ever been refused, `calls` doubles.")
+    rule = say("While nothing has ever been refused, `calls` doubles.")
     if ended["refused"]:
-        rule = say(
-            "estimate-falls", "After a refusal, `calls` is the number accepted, but at least 1."
-        )
+        rule = say("After a refusal, `calls` is the number accepted, but at least 1.")
     elif earlier:
-        rule = say("estimate-grows", "After any earlier refusal, `calls` grows only by 1.")
+        rule = say("After any earlier refusal, `calls` grows only by 1.")
     return found("wrong estimate", text, rule)
 
 
-def _same_rounds(trial: Trial) -> Finding | None:
+def _same_rounds(trial: CaseResult) -> Finding | None:
     pairs = zip_longest(
         *(_rounds(run).items() for run in (trial.run, trial.expected)), fillvalue=(0, [])
     )
     for number, ((start, sent), (due, right)) in enumerate(pairs, start=1):
         if sent != right:
             text = say(
-                "wrong-round",
                 "Round {number} sent the tasks `{sent}`, instead of `{right}`.",
+                id="wrong-round",
                 number=number,
-                sent=brief(sent),
-                right=brief(right),
+                sent=short_repr(sent),
+                right=short_repr(right),
             )
             return found("wrong round", text)
         if abs(start - due) > SLACK:
             text = say(
-                "round-mistimed",
                 "Round {number} started at {start:.2f} s, instead of {due:.2f} s.",
+                id="round-mistimed",
                 number=number,
                 start=start,
                 due=due,

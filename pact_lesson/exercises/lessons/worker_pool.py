@@ -4,31 +4,30 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from ... import control
+from ...i18n import Message, say, say_counted
 from ...simulation.scenarios.insert_rows import InsertRows
-from ...simulation.scenarios.scenario import Report
-from ...words import Text, say, say_counted
+from ...simulation.scenarios.scenario import ServiceReport
 from .. import cases
 from ..cases import SIZES
 from ..exercise import exercise
-from ..parts import Case, Finding, Trial, found
+from ..parts import Case, CaseResult, Finding, found
 from ..rules import calls, of_a_job, outcome, timing
 from ..running.loop import stop
-from ..values import brief, numbered
+from ..values import numbered, short_repr
 
 ORDER = say(
-    "steps-order",
     "The order is: `connect`, `create_table`, `insert` for each row, and `disconnect`. Each step "
-    "must have ended before the next one starts.",
+    "must have ended before the next one starts."
 )
 
 
-def _idle_worker(trial: Trial) -> Finding | None:
+def _idle_worker(trial: CaseResult) -> Finding | None:
     starts = timing.starts(trial.run)
     for span in trial.expected.spans:
         if starts.get(span.task, 0) > span.start + timing.SLACK:
             text = say(
-                "idle-worker",
                 "A worker was free at {free:.2f} s, but task {task} started only at {start:.2f} s.",
+                id="idle-worker",
                 free=span.start,
                 task=span.task,
                 start=starts[span.task],
@@ -37,7 +36,7 @@ def _idle_worker(trial: Trial) -> Finding | None:
     return None
 
 
-def _workers_go_on(trial: Trial) -> Finding | None:
+def _workers_go_on(trial: CaseResult) -> Finding | None:
     """For an answer with workers: asyncio tasks that each make one call after another."""
     run, wanted = trial.run, trial.expected
     workers = run.details.caller
@@ -45,15 +44,15 @@ def _workers_go_on(trial: Trial) -> Finding | None:
         return None
     if len(set(workers)) == 1 < timing.width(wanted) and len(run.spans) == len(wanted.spans):
         text = say(
-            "one-worker", "One asyncio task made all the calls, so there was only one worker."
+            "One asyncio task made all the calls, so there was only one worker.", id="one-worker"
         )
         return found("too few at once", text)
     first_task = [worker for worker, span in zip(workers, run.spans, strict=True) if span.task == 0]
     if len(set(first_task)) > 1:
         text = say(
-            "own-iterators",
             "Several workers ran task 0, so each worker goes through the tasks by itself. The "
             "workers must share one iterator.",
+            id="own-iterators",
         )
         return found("repeated task", text)
     for number, span in enumerate(run.spans):
@@ -63,10 +62,10 @@ def _workers_go_on(trial: Trial) -> Finding | None:
         is_its_last = workers[number] not in workers[number + 1 :]
         if is_its_last and started < due and not (wanted.error or run.outlived):
             text = say(
-                "worker-ended",
                 "The worker that ran task {task} took no other task after it, although tasks "
                 "were waiting. Every free worker must take the next task that nobody has taken, "
                 "whatever became of its last one.",
+                id="worker-ended",
                 task=span.task,
             )
             return found("worker ended", text)
@@ -111,10 +110,10 @@ class Database(InsertRows):
     async def insert(self, row: int) -> int:
         if not isinstance(row, int) or row not in range(self.rows):
             text = say(
-                "wrong-row",
                 "`insert` was given `{given}`, but the table has no such row. Rows are numbered "
                 "from 0, and `db.rows` is {rows}.",
-                given=brief(row),
+                id="wrong-row",
+                given=short_repr(row),
                 rows=self.rows,
             )
             stop(found("wrong argument", text))
@@ -124,23 +123,25 @@ class Database(InsertRows):
     async def disconnect(self) -> None:
         self._begin("disconnect", after="connect")
         if self.recorder.open:
-            text = say("disconnect-early", "`disconnect` was called while an insert was running.")
+            text = say(
+                "`disconnect` was called while an insert was running.", id="disconnect-early"
+            )
             stop(found("steps out of order", text, ORDER))
         await super().disconnect()
 
-    def report(self, duration: float) -> Report:
+    def report(self, duration: float) -> ServiceReport:
         report = super().report(duration)
         return report._replace(facts={**report.facts, "steps": set(self._steps)})
 
     def _begin(self, step: str, after: str | None) -> None:
         if "disconnect" in self._steps:
-            text = say("after-disconnect", "`{step}` was called after `disconnect`.", step=step)
+            text = say("`{step}` was called after `disconnect`.", id="after-disconnect", step=step)
         elif step in self._steps and step != "insert":
-            text = say("step-again", "`{step}` was called a second time.", step=step)
+            text = say("`{step}` was called a second time.", id="step-again", step=step)
         elif after and not self._steps.get(after):
             text = say(
-                "step-early",
                 "`{step}` was called before `{after}` had succeeded.",
+                id="step-early",
                 step=step,
                 after=after,
             )
@@ -156,39 +157,39 @@ class Database(InsertRows):
 
 
 def _tables() -> list[Case]:
-    def case(db: Database, concurrency: int, *twists: Text) -> Case:
-        size = say_counted("case-rows", "{count} row", "{count} rows", count=db.rows)
+    def case(db: Database, concurrency: int, *twists: Message) -> Case:
+        size = say_counted("{count} row", "{count} rows", count=db.rows)
         return Case((size, *twists), db, {"concurrency": concurrency}, len(twists) + (db.rows < 3))
 
     sizes = ((7, 3), (12, 4), (9, 1), (10, 20), (60, 5), (1, 3), (0, 3))
-    no_table = say("case-no-table", "the table cannot be created")
+    no_table = say("the table cannot be created")
     return [
         *(case(Database(rows, seed=rows), concurrency) for rows, concurrency in sizes),
         *(
-            case(Database(7, failing=(row,)), 3, say("case-bad-row", "row {row} fails", row=row))
+            case(Database(7, failing=(row,)), 3, say("row {row} fails", row=row))
             for row in (4, 0, 6)
         ),
         case(Database(8, table_fails=True), 3, no_table),
     ]
 
 
-def _every_step(trial: Trial) -> Finding | None:
+def _every_step(trial: CaseResult) -> Finding | None:
     for step in ("connect", "create_table"):
         if step not in trial.run.facts["steps"]:
             return found(
-                "missing step", say("step-missing", "`{step}` was never called.", step=step)
+                "missing step", say("`{step}` was never called.", id="step-missing", step=step)
             )
     return None
 
 
-def _disconnected(trial: Trial) -> Finding | None:
+def _disconnected(trial: CaseResult) -> Finding | None:
     if not trial.run.facts["connected"]:
         return None
     text = say(
-        "left-open",
         "The connection was still open when your function ended. It must be closed when the "
         "function returns, when it raises an error, and when it is cancelled. A `finally` block "
         "runs in all three cases.",
+        id="left-open",
     )
     return found("connection left open", text, in_picture=False)
 
@@ -214,5 +215,5 @@ load_table = exercise(
         outcome.wrong_error,
     ),
     cleanup_rules=[_disconnected],
-    row_names=numbered(say_counted("row-names", "row {rows}", "rows {rows}", count=1)),
+    row_names=numbered(say_counted("row {rows}", "rows {rows}")),
 )

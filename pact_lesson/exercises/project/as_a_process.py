@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ...practice import PracticeAPI
 from ...practice.web import LOOPBACK, serving
-from .watching import LOOK_EVERY, Ending, How, Stop, watch
+from .watching import LOOK_EVERY, How, ScriptExit, Stop, watch
 
 LAST_BYTES = 8000  # of what the script printed
 # Ignored signals are inherited, and a shell starts its background jobs with Ctrl-C ignored.
@@ -21,7 +21,9 @@ START = (
 )
 
 
-async def run(script: Path, home: Path, api: PracticeAPI, stops: tuple[Stop, ...]) -> list[Ending]:
+async def run(
+    script: Path, home: Path, api: PracticeAPI, stops: tuple[Stop, ...]
+) -> list[ScriptExit]:
     """Run the script until each of the stops, and then to its end. Its modules are in `home`."""
     endings = []
     with serving(api.answer) as address:
@@ -43,7 +45,7 @@ async def run(script: Path, home: Path, api: PracticeAPI, stops: tuple[Stop, ...
 
 async def _once(
     script: Path, environment: dict[str, str], api: PracticeAPI, stop: Stop | None
-) -> Ending:
+) -> ScriptExit:
     with (
         tempfile.TemporaryFile() as output,
         subprocess.Popen(
@@ -64,7 +66,9 @@ async def _once(
             _kill(process)
         output.seek(max(0, output.seek(0, os.SEEK_END) - LAST_BYTES))
         printed = output.read().decode(errors="replace")
-    return Ending(how or ("failed" if process.returncode else "finished"), len(api.log), printed)
+    return ScriptExit(
+        how or ("failed" if process.returncode else "finished"), len(api.log), printed
+    )
 
 
 async def _interrupt(process: subprocess.Popen[bytes], api: PracticeAPI) -> How:

@@ -15,16 +15,18 @@ from unittest.mock import patch
 import httpx2
 
 from ...practice import PracticeAPI
-from ...practice.transport import ADDRESS, InProcess
+from ...practice.transport import ADDRESS, InProcessTransport
 from ...simulation.clock.session import run_virtual
-from .watching import Ending, How, Stop, watch
+from .watching import How, ScriptExit, Stop, watch
 
 
 class _TooSlow(BaseException):
     """Not an Exception, so that the script's `except Exception` lets it by."""
 
 
-async def run(script: Path, home: Path, api: PracticeAPI, stops: tuple[Stop, ...]) -> list[Ending]:
+async def run(
+    script: Path, home: Path, api: PracticeAPI, stops: tuple[Stop, ...]
+) -> list[ScriptExit]:
     """Like `as_a_process.run`, without stops. Only `httpx2.AsyncClient` reaches the API."""
     assert not stops
     clock = 0.0
@@ -43,7 +45,7 @@ async def run(script: Path, home: Path, api: PracticeAPI, stops: tuple[Stop, ...
         return run_virtual(watched(work)).result()
 
     how: How = "finished"
-    printed, door = io.StringIO(), InProcess(api.answer).handle_async_request
+    printed, door = io.StringIO(), InProcessTransport(api.answer).handle_async_request
     with (
         chdir(script.parent),
         patch.dict(os.environ, PRACTICE_URL=ADDRESS, PRACTICE_KEY=api.key),
@@ -65,7 +67,7 @@ async def run(script: Path, home: Path, api: PracticeAPI, stops: tuple[Stop, ...
             traceback.print_exc()
         finally:
             _forget_modules_in(home)
-    return [Ending(how, len(api.log), printed.getvalue())]
+    return [ScriptExit(how, len(api.log), printed.getvalue())]
 
 
 def _forget_modules_in(folder: Path) -> None:

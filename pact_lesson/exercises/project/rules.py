@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
+from ...i18n import Message, say, say_counted
 from ...practice import PracticeAPI
 from ...practice.model import Entry
 from ...practice.shop import Target
-from ...words import Text, say, say_counted
 from ..parts import Finding, found
-from ..values import some
-from .watching import LOOK_EVERY, Ending, least_work
+from ..values import short_list
+from .watching import LOOK_EVERY, ScriptExit, least_work
 
 MOST_REFUSED = 0.05  # of all calls
 MOST_REPEATED = 100  # calls, after each stop
@@ -20,7 +20,7 @@ class Job(NamedTuple):
     """One server, and each run of the script against it."""
 
     api: PracticeAPI
-    endings: list[Ending]
+    endings: list[ScriptExit]
 
     def answered(self, status: int) -> list[Entry]:
         return [entry for entry in self.api.log if entry.reply.status == status]
@@ -54,15 +54,15 @@ class Job(NamedTuple):
         return [len(runs[n].keys() & set().union(*runs[:n])) for n in range(1, len(runs))]
 
     def names(self, orders: Iterable[Target]) -> object:
-        return some([f"`{self.api.shop.name_of(order)}`" for order in orders])
+        return short_list([f"`{self.api.shop.name_of(order)}`" for order in orders])
 
     @property
-    def figures(self) -> Text:
+    def figures(self) -> Message:
         return say(
-            "job-figures",
             "Of {total:,} orders, {bad:,} have no valid address. Shipped: {shipped:,}. Lost: "
             "{lost:,}. Shipped twice: {twice:,}. Repeated after a stop: {repeated:,}. Refused: "
             "{refused:,}.",
+            id="job-figures",
             total=self.api.count,
             bad=len(self.api.shop.bad),
             shipped=len(self.api.shop.done),
@@ -76,11 +76,11 @@ class Job(NamedTuple):
 Rule = Callable[[Job], Finding | None]
 
 
-def _last_problem(entries: list[Entry]) -> Text | None:
+def _last_problem(entries: list[Entry]) -> Message | None:
     for _, request, reply in (each for each in entries[-1:] if each.reply.status != 200):
         return say(
-            "job-last-problem",
             "A reply to `{method} {path}` had the status {status}: `{error}`",
+            id="job-last-problem",
             method=request.method,
             path=request.path,
             status=reply.status,
@@ -93,9 +93,9 @@ def makes_a_call(job: Job) -> Finding | None:
     if any(entry.target for entry in job.api.log):
         return None
     text = say(
-        "job-no-call",
         "No call arrived at an address that the API has. The server's own address is in "
         '`os.environ["PRACTICE_URL"]`, and it is different in each check.',
+        id="job-no-call",
     )
     return found("no call", text, _last_problem(job.api.log))
 
@@ -104,9 +104,9 @@ def sends_the_key(job: Job) -> Finding | None:
     if any(entry.target and entry.target.route != "product" for entry in job.answered(200)):
         return None
     text = say(
-        "job-no-key",
         "No call that needs the key was accepted. The key is in "
         '`os.environ["PRACTICE_KEY"]`, and it is different in each check.',
+        id="job-no-key",
     )
     return found("no key", text, _last_problem(job.api.log))
 
@@ -117,8 +117,8 @@ def reads_every_page(job: Job) -> Finding | None:
     if (read := sum(Target("orders", page) in targets for page in range(pages))) == pages:
         return None
     text = say(
-        "job-pages",
         "The script read {read} of the {pages} pages of orders.",
+        id="job-pages",
         read=read,
         pages=pages,
     )
@@ -131,9 +131,9 @@ def keeps_to_the_limit(job: Job) -> Finding | None:
     if refused <= MOST_REFUSED * calls:
         return None
     text = say(
-        "job-refused",
         "Of {calls:,} calls, the server refused {refused:,}. In this check, the limit was "
         "{quota:,} calls in any second. Every call counts, also a page or a retry.",
+        id="job-refused",
         calls=calls,
         refused=refused,
         quota=job.api.quota,
@@ -145,9 +145,9 @@ def ships_none_twice(job: Job) -> Finding | None:
     if not job.twice:
         return None
     text = say(
-        "job-twice",
         "Shipped more than once: {orders}. Every call for one order needs the same "
         "`Idempotency-Key`, also in a later run of the script.",
+        id="job-twice",
         orders=job.names(job.twice),
     )
     return found("done twice", text)
@@ -164,8 +164,8 @@ def leaves_bad_orders(job: Job) -> Finding | None:
     if not (again := _called_again(job, 422)):
         return None
     text = say(
-        "job-retried-bad",
         "These orders were tried again after the status 422, which never goes away: {orders}.",
+        id="job-retried-bad",
         orders=job.names(again),
     )
     return found("retried needlessly", text)
@@ -175,9 +175,9 @@ def shares_the_orders(job: Job) -> Finding | None:
     if not (again := _called_again(job, 200)):
         return None
     text = say(
-        "job-called-again",
         "In one run, these orders got the status 200 more than once: {orders}. Does each order go "
         "to only one worker? Does the retry loop end after a success?",
+        id="job-called-again",
         orders=job.names(again),
     )
     return found("repeated task", text)
@@ -187,24 +187,24 @@ def ends_well(job: Job) -> Finding | None:
     ending = job.endings[-1]
     if ending.how == "too slow":
         text = say(
-            "job-too-slow",
             "In {seconds} s, the script did not end, and it shipped fewer than {least:,} more "
             "orders. So the check stopped it. Look at how many calls it has open at once, and at "
             "how long it waits.",
+            id="job-too-slow",
             seconds=LOOK_EVERY,
             least=least_work(job.api),
         )
         return found("too slow", text)
     if ending.how == "ignored Ctrl-C":
         text = say(
-            "job-ignores-ctrl-c",
             "The script went on after Ctrl-C. Ctrl-C cancels your code, and `except:` or "
             "`except BaseException` catches that.",
+            id="job-ignores-ctrl-c",
         )
         return found("cancellation ignored", text)
     # A script may well exit with 1 because some orders have no address.
     if ending.how == "failed" and (ending.crashed or job.lost):
-        text = say("job-failed", "The script ended with an error.")
+        text = say("The script ended with an error.", id="job-failed")
         lately = job.api.log[-job.api.quota :]
         return found("crash", text, _last_problem([e for e in lately if e.reply.status != 200]))
     return None
@@ -213,10 +213,9 @@ def ends_well(job: Job) -> Finding | None:
 def loses_nothing(job: Job) -> Finding | None:
     if not (lost := job.lost):
         return None
-    text = say("job-lost", "Never shipped: {orders}.", orders=job.names(lost))
+    text = say("Never shipped: {orders}.", id="job-lost", orders=job.names(lost))
     calls = [entry for entry in job.api.log if entry.target == lost[0]]
     why = say_counted(
-        "job-lost-calls",
         "The first of these had {count} call.",
         "The first of these had {count} calls.",
         count=len(calls),
@@ -229,10 +228,10 @@ def goes_on_where_it_was(job: Job) -> Finding | None:
     if (most := max(job.repeated, default=0)) <= MOST_REPEATED:
         return None
     text = say(
-        "job-repeated",
         "After a stop, the script called {repeated:,} orders again that were already shipped. The "
         "most allowed is {most}. Write each order to a file as soon as it is done, flush the "
         "file, and skip those orders in the next run.",
+        id="job-repeated",
         repeated=most,
         most=MOST_REPEATED,
     )

@@ -11,15 +11,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from ...course.help_link import show_help_link
+from ...course.progress import record_verdict
+from ...course.store import attendee_store
+from ...i18n import Message, paragraph, say
 from ...practice import PracticeAPI
 from ...practice.server import HAS_SOCKETS
-from ...progress import notes
-from ...reporting import record
 from ...simulation.runs.run import Run
 from ...simulation.simulate import run_of
-from ...views.start import show_help_link
 from ...views.timeline import show
-from ...words import Text, paragraph, say
 from ..blanks import CAUSE as NOT_ATTEMPTED
 from ..parts import Finding, found
 from ..verdict import wrapped
@@ -44,20 +44,20 @@ WHOLE_JOB = (
 
 
 class Stage(NamedTuple):
-    title: Text
+    title: Message
     api: PracticeAPI  # stages with the same settings are judged by the same run
     rules: tuple[Rule, ...]  # causes before their effects
     stops: tuple[Stop, ...] = ()
 
 
 STAGES = (
-    Stage(say("stage-call", "Stage 1, one call"), SMALL, (rules.makes_a_call,)),
-    Stage(say("stage-key", "Stage 2, the key"), SMALL, (rules.sends_the_key,)),
-    Stage(say("stage-pages", "Stage 3, all the pages"), SMALL, (rules.reads_every_page,)),
-    Stage(say("stage-limit", "Stage 4, the limit"), SMALL, WHOLE_JOB),
-    Stage(say("stage-large", "Stage 5, 10,000 orders"), LARGE, WHOLE_JOB),
+    Stage(say("Stage 1, one call"), SMALL, (rules.makes_a_call,)),
+    Stage(say("Stage 2, the key"), SMALL, (rules.sends_the_key,)),
+    Stage(say("Stage 3, all the pages"), SMALL, (rules.reads_every_page,)),
+    Stage(say("Stage 4, the limit"), SMALL, WHOLE_JOB),
+    Stage(say("Stage 5, 10,000 orders"), LARGE, WHOLE_JOB),
     Stage(
-        say("stage-stopped", "Stage 6, being stopped"),
+        say("Stage 6, being stopped"),
         STOPPED,
         WHOLE_JOB,
         (Stop(300, gently=True), Stop(800, gently=False)),
@@ -99,9 +99,11 @@ async def check_job(
 
     With `real=False`, as in a browser, it runs on the virtual clock and can't be stopped.
     """
-    script = (await notes().fetch(Path(path).expanduser())).resolve()
+    script = (await attendee_store().fetch(Path(path).expanduser())).resolve()
     if not script.is_file():
-        text = say("job-no-file", "Not attempted yet: there is no file `{path}` here.", path=path)
+        text = say(
+            "Not attempted yet: there is no file `{path}` here.", id="job-no-file", path=path
+        )
         report(str(text))
         return JobVerdict(0, found(NOT_ATTEMPTED, text), None)
     jobs: dict[PracticeAPI, Job] = {}
@@ -109,9 +111,9 @@ async def check_job(
     for stage in STAGES[:stages]:
         if stage.stops and not real:
             text = say(
-                "stage-needs-a-process",
                 "{stage}: not checked, because it needs a real process. Download your script, and "
                 "check it on a computer where the workshop is installed.",
+                id="stage-needs-a-process",
                 stage=stage.title,
             )
             report(wrapped(str(text)))
@@ -125,7 +127,7 @@ async def check_job(
             break
         passed += 1
     if finding or stages >= len(STAGES):
-        record(notes(script.parent), "job", "", finding and finding.cause)
+        record_verdict(attendee_store(script.parent), "job", "", finding and finding.cause)
     return JobVerdict(passed, finding, run)
 
 
@@ -144,12 +146,12 @@ async def _run(script: Path, stage: Stage, real: bool) -> Job:
 def _told(stage: Stage, job: Job, finding: Finding | None) -> str:
     figures = [textwrap.indent(wrapped(str(job.figures)), "  ")] * (stage.rules is WHOLE_JOB)
     if finding is None:
-        passed = say("stage-passed", "{stage}: passed.", stage=stage.title)
+        passed = say("{stage}: passed.", stage=stage.title)
         return "\n".join([str(passed), *figures])
-    heading = say("stage-not-yet", "{stage}: not yet.", stage=stage.title)
+    heading = say("{stage}: not yet.", stage=stage.title)
     lines = [str(heading), *figures, wrapped(paragraph(finding.texts))]
     if printed := _without_library_frames(job.endings[-1].printed):
-        lines += ["", str(say("stage-printed", "The script's last lines were:"))]
+        lines += ["", str(say("The script's last lines were:"))]
         lines += [textwrap.indent("\n".join(printed[-LAST_LINES:]), "  ")]
     return "\n".join(lines)
 

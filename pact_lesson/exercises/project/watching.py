@@ -10,7 +10,7 @@ LOOK_EVERY = 15  # seconds
 How = Literal["finished", "failed", "too slow", "stopped", "ignored Ctrl-C"]
 
 
-class Ending(NamedTuple):
+class ScriptExit(NamedTuple):
     how: How
     calls: int  # in the server's log by then
     printed: str

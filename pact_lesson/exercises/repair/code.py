@@ -11,13 +11,13 @@ from functools import partial
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple, cast
 
+from ...i18n import filled
+from ...simulation.inspection import functions, source
+from ...simulation.inspection.source import Place
 from ...simulation.internals import running_loop
 from ...simulation.runs.strategy import Strategy
-from ...words import filled
-from .. import source
 from ..parts import Finding
-from ..running.loop import WatchfulLoop, stop
-from ..source import Place
+from ..running.loop import CheckingLoop, stop
 from .copies import is_plain_error_class, plain_copy
 
 LARGEST = 10**6  # the largest factor in edited code, or `size **= size` would never end
@@ -68,13 +68,15 @@ class Code:
     def __init__(
         self, function: FunctionType, first_argument: object, kinds: dict[str, type]
     ) -> None:
-        self.filename = source.filename_of(function)
+        self.filename = functions.filename_of(function)
         self._function = plain_copy(function)
         outer: dict[str, Any] = {}  # the values of the names that the code doesn't define
         self.functions: list[source.Function] = []
-        for each in source.with_helpers(function):
-            if source.filename_of(each) == self.filename and (tree := source.definition(each)):
-                outer |= source.outer_values(each)
+        for each in functions.with_helpers(function):
+            if functions.filename_of(each) == self.filename and (
+                tree := functions.definition(each)
+            ):
+                outer |= functions.outer_values(each)
                 self.functions.append(tree)
         self.error_classes = {
             name: value
@@ -157,9 +159,9 @@ class Code:
         """Each run gets fresh copies of what the function uses, so no run affects the next."""
         twin = plain_copy(self._function)
         names = twin.__globals__
-        for each in source.with_helpers(twin):
-            if source.filename_of(each) == self.filename:
-                names |= source.outer_values(each)  # what was in a closure is now a global
+        for each in functions.with_helpers(twin):
+            if functions.filename_of(each) == self.filename:
+                names |= functions.outer_values(each)  # what was in a closure is now a global
         names |= self.error_classes | HELPERS
         exec(compiled, names)
         function: Strategy = names[twin.__name__]
@@ -201,7 +203,7 @@ def _node(kind: type[ast.AST], line: int, /, **fields: Any) -> Any:
 
 def _turn() -> None:
     """A turn of a loop counts as a step, so that an endless one uses up its steps at once."""
-    if isinstance(loop := running_loop(), WatchfulLoop):
+    if isinstance(loop := running_loop(), CheckingLoop):
         loop.count_step()
         if loop.fatal:
             raise loop.fatal

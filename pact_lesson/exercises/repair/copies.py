@@ -17,7 +17,7 @@ from types import BuiltinFunctionType, CellType, FunctionType, MethodType, Modul
 from typing import Any
 
 from ...control import Rate, Retry
-from .. import source
+from ...simulation.inspection import files, functions
 
 MODULES = {
     "__future__", "_asyncio", "_bisect", "_collections", "_functools", "_heapq", "_operator",
@@ -102,7 +102,7 @@ class _Copier:
 
     def function(self, function: FunctionType) -> FunctionType:
         code, names = function.__code__, function.__globals__
-        if is_own := source.is_own(code.co_filename):
+        if is_own := files.is_users_file(code.co_filename):
             _refuse_ways_out(function)
             names = self._globals[id(names)]
             names["__name__"] = function.__module__ or "__main__"
@@ -116,7 +116,7 @@ class _Copier:
         self._copies[id(function)] = twin
         for part in ("__defaults__", "__kwdefaults__", "__dict__"):
             setattr(twin, part, self.value(getattr(function, part)))
-        for name, value in source.outer_values(function).items():
+        for name, value in functions.outer_values(function).items():
             if name in code.co_freevars:
                 new_cells[code.co_freevars.index(name)].cell_contents = self.value(value)
             elif is_own:
@@ -135,7 +135,7 @@ def _is_library_code(value: object) -> bool:
 
 
 def _refuse_ways_out(function: FunctionType) -> None:
-    for step in source.instructions(function.__code__):
+    for step in functions.instructions(function.__code__):
         if step.opname == "IMPORT_NAME" and not _is_allowed(step.argval):
             raise NotPlain
         if step.opname != "LOAD_CONST" and str(step.argval) in WAYS_OUT:
@@ -146,7 +146,7 @@ def _only_for_errors(function: FunctionType, name: str, module: object) -> bool:
     """Whether every use of this name is like the one in `except httpx2.TransportError`."""
     if not isinstance(module, ModuleType):
         return False
-    steps = pairwise(source.instructions(function.__code__))
+    steps = pairwise(functions.instructions(function.__code__))
     uses = [after for step, after in steps if step.opname != "LOAD_CONST" and step.argval == name]
     taken = (
         getattr(module, use.argval, None) if use.opname == "LOAD_ATTR" else None for use in uses

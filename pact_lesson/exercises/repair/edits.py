@@ -9,42 +9,46 @@ from functools import partial
 from itertools import product
 from typing import Any
 
-from ...words import say
+from ...i18n import say
 from ..parts import found
 from .code import Code, Edit, changed, edit, expression
 
 # `code` is filled in with the piece of the attendee's code that the edit replaces.
-OPERATOR = found("", say("hint-operator", "The operator in `{code}` should be a different one."))
-VALUE = found("", say("hint-value", "This line needs another value in place of `{code}`."))
+OPERATOR = found("", say("The operator in `{code}` should be a different one.", id="hint-operator"))
+VALUE = found("", say("This line needs another value in place of `{code}`.", id="hint-value"))
 OFF_BY_ONE = found(
-    "", say("hint-one", "This line is off by one: it needs 1 more, or 1 less, than `{code}`.")
+    "", say("This line is off by one: it needs 1 more, or 1 less, than `{code}`.", id="hint-one")
 )
 NAME = found(
-    "", say("hint-name", "This line needs another variable or function in place of `{code}`.")
+    "", say("This line needs another variable or function in place of `{code}`.", id="hint-name")
 )
-ERROR_CLASS = found("", say("hint-class", "`{code}` is the wrong class of error."))
-CONDITION = found("", say("hint-condition", "The condition `{code}` should test the opposite."))
-ORDER = found("", say("hint-order", "Two parts of `{code}` are in the wrong order."))
-EXTRA = found("", say("hint-extra", "A part of `{code}` should be removed."))
+ERROR_CLASS = found("", say("`{code}` is the wrong class of error.", id="hint-class"))
+CONDITION = found("", say("The condition `{code}` should test the opposite.", id="hint-condition"))
+ORDER = found("", say("Two parts of `{code}` are in the wrong order.", id="hint-order"))
+EXTRA = found("", say("A part of `{code}` should be removed.", id="hint-extra"))
 MISSING = found(
     "",
-    say("hint-missing", "`{code}` alone is not enough. It needs more code around it, or after it."),
+    say(
+        "`{code}` alone is not enough. It needs more code around it, or after it.",
+        id="hint-missing",
+    ),
 )
-QUOTES = found("", say("hint-quotes", "`{code}` is a text, so it needs quotes around it."))
+QUOTES = found("", say("`{code}` is a text, so it needs quotes around it.", id="hint-quotes"))
 COMMA = found(
-    "", say("hint-comma", "`and` and `or` give only one of their sides. A comma keeps both.")
+    "", say("`and` and `or` give only one of their sides. A comma keeps both.", id="hint-comma")
 )
 INSTANCE = found(
     "",
     say(
-        "hint-instance", "Test the class of an error with `isinstance`, which knows of subclasses."
+        "Test the class of an error with `isinstance`, which knows of subclasses.",
+        id="hint-instance",
     ),
 )
-MADE_ONCE = found("", say("hint-once", "`{code}` makes one item, and repeats that same item."))
-ARITHMETIC_MISSING = found("", say("hint-term", "The calculation at `{code}` lacks one step."))
-BRACKETS = found("", say("hint-brackets", "`{code}` needs round brackets in one place."))
-TUPLE = found("", say("hint-tuple", "The values in `{code}` belong together in one tuple."))
-ARGUMENT = found("", say("hint-argument", "The call `{code}` needs one more argument."))
+MADE_ONCE = found("", say("`{code}` makes one item, and repeats that same item.", id="hint-once"))
+ARITHMETIC_MISSING = found("", say("The calculation at `{code}` lacks one step.", id="hint-term"))
+BRACKETS = found("", say("`{code}` needs round brackets in one place.", id="hint-brackets"))
+TUPLE = found("", say("The values in `{code}` belong together in one tuple.", id="hint-tuple"))
+ARGUMENT = found("", say("The call `{code}` needs one more argument.", id="hint-argument"))
 
 ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Pow)
 COMPARISONS = (ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE)

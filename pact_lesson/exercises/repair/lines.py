@@ -5,30 +5,32 @@ from collections.abc import Iterator
 from itertools import permutations
 from typing import Any
 
-from ...words import say
-from .. import source
+from ...i18n import say
+from ...simulation.inspection import source
 from ..parts import found
 from .code import Code, Edit, Replacements, assigned, changed, edit, expression
 from .edits import ARITHMETIC, OPERATOR, set_aside
 
-MOVE = found("", say("hint-move", "This line needs another place, or another indentation."))
-SWAP = found("", say("hint-swap", "These two lines are in the wrong order."))
+MOVE = found("", say("This line needs another place, or another indentation.", id="hint-move"))
+SWAP = found("", say("These two lines are in the wrong order.", id="hint-swap"))
 NESTING = found(
-    "", say("hint-nesting", "The outer block and the inner block should change places.")
+    "", say("The outer block and the inner block should change places.", id="hint-nesting")
 )
-NEEDLESS = found("", say("hint-needless", "This line should be removed."))
+NEEDLESS = found("", say("This line should be removed.", id="hint-needless"))
 KEYWORD = found(
-    "", say("hint-keyword", "This line should begin with a different keyword of Python.")
+    "", say("This line should begin with a different keyword of Python.", id="hint-keyword")
 )
 NOT_RETURNED = found(
-    "", say("hint-return", "A `return` is missing on this line, or just after it.")
+    "", say("A `return` is missing on this line, or just after it.", id="hint-return")
 )
-APPEND = found("", say("hint-append", "`+=` adds each part of a value. `append` adds it whole."))
-FIRST_VALUE = found("", say("hint-first", "A variable needs its first value above this line."))
-BARE_EXCEPT = found("", say("hint-except", "`except` needs the name of a class of errors."))
-NOT_KEPT = found("", say("hint-kept", "The value of this line is thrown away, but it is needed."))
-ONLY_SOMETIMES = found("", say("hint-guard", "This line should run only under a condition."))
-OVERWRITES = found("", say("hint-overwrites", "This line should not assign to its variable."))
+APPEND = found("", say("`+=` adds each part of a value. `append` adds it whole.", id="hint-append"))
+FIRST_VALUE = found("", say("A variable needs its first value above this line.", id="hint-first"))
+BARE_EXCEPT = found("", say("`except` needs the name of a class of errors.", id="hint-except"))
+NOT_KEPT = found(
+    "", say("The value of this line is thrown away, but it is needed.", id="hint-kept")
+)
+ONLY_SOMETIMES = found("", say("This line should run only under a condition.", id="hint-guard"))
+OVERWRITES = found("", say("This line should not assign to its variable.", id="hint-overwrites"))
 
 
 def lines_wrong(code: Code) -> Iterator[Edit]:

@@ -8,14 +8,14 @@ from itertools import chain
 from types import CodeType, FunctionType
 from typing import NamedTuple
 
+from ...i18n import say
 from ...simulation.errors import from_service
 from ...simulation.runs.strategy import Strategy
-from ...words import say
 from ..judge import all_cases, expected, judge
 from ..parts import Case, Exercise, Finding
 from ..rules.timing import calls_alike
 from ..running.quiet import quietly
-from . import edits, lines, slips
+from . import edits, known_slips, lines
 from .code import Code, Edit, Replacements
 from .copies import NotPlain
 
@@ -27,19 +27,19 @@ STEPS_FOR_EACH_PART = 10  # a call, an asyncio task or a slot of a rate
 SECONDS = 15  # a second limit, for code whose steps are very slow
 MOST_SUMS = 250  # how many edits of arithmetic to try before pairs of edits
 HALF_REPAIRS = 2  # how many edits that help, but not enough, get a second edit
-ONE = say("hint-proved", "With one small change there, your function passes every case.")
-SECOND = say("hint-second", "You also need a second change.")
-TWO = say("hint-proved-two", "With both changes, your function passes every case.")
+ONE = say("With one small change there, your function passes every case.")
+SECOND = say("You also need a second change.", id="hint-second")
+TWO = say("With both changes, your function passes every case.", id="hint-proved-two")
 
 
-class Proof(NamedTuple):
+class ProvedHint(NamedTuple):
     hint: Finding
     repaired: Strategy  # it is never shown: it is the answer
 
 
 def prove(
     function: Strategy, exercise: Exercise, case: Case, finding: Finding, kinds: dict[str, type]
-) -> Proof | None:
+) -> ProvedHint | None:
     """`finding` is what went wrong in `case`. Edits near its lines are tried first.
 
     `kinds` has the type of what each variable held in that case.
@@ -54,7 +54,7 @@ def prove(
     # If the recompiled source passes this case unedited, an edit would prove nothing.
     if not code.functions or (unedited := search.progress({})).cases:
         return None
-    helpful: list[tuple[Progress, Edit]] = []
+    helpful: list[tuple[EditScore, Edit]] = []
     for edit, *more in _likeliest_first(code, finding, helpful):
         if search.is_spent():
             break
@@ -64,7 +64,7 @@ def prove(
         progress = search.progress(replacements)
         if progress.cases == len(search.cases):
             hint = _told(code, edit, *more)
-            return Proof(hint, code.function(code.compiled(replacements)))
+            return ProvedHint(hint, code.function(code.compiled(replacements)))
         # Merely ending a crash is no progress, since deleting its line does that too.
         if (
             not more
@@ -83,7 +83,7 @@ def _told(code: Code, first: Edit, second: Edit | None = None) -> Finding:
     return hint.and_says(SECOND, *other.texts, TWO).at(*hint.places, *other.places)
 
 
-class Progress(NamedTuple):
+class EditScore(NamedTuple):
     """How far a function gets. More is better, and the first field counts most."""
 
     cases: int  # that it passes before the first that it fails
@@ -100,7 +100,7 @@ class _Search:
     def is_spent(self) -> bool:
         return self._steps > STEPS or time.perf_counter() > self._deadline
 
-    def progress(self, replacements: Replacements) -> Progress:
+    def progress(self, replacements: Replacements) -> EditScore:
         self._steps += len(self._code.parents) * STEPS_FOR_EACH_NODE
         passed = 0
         try:
@@ -108,10 +108,10 @@ class _Search:
                 compiled = self._code.compiled(replacements)
             for passed, case in enumerate(self.cases):
                 if trouble := self._trouble(compiled, case):
-                    return Progress(passed, *trouble)
+                    return EditScore(passed, *trouble)
         except Exception:  # the edit doesn't compile, or returns something that no rule can read
-            return Progress(passed, False, 0)
-        return Progress(len(self.cases), True, 0)
+            return EditScore(passed, False, 0)
+        return EditScore(len(self.cases), True, 0)
 
     def _trouble(self, compiled: CodeType, case: Case) -> tuple[bool, int] | None:
         self._steps += STEPS_FOR_EACH_RUN
@@ -130,7 +130,7 @@ class _Search:
 
 
 def _likeliest_first(
-    code: Code, finding: Finding, helpful: list[tuple[Progress, Edit]]
+    code: Code, finding: Finding, helpful: list[tuple[EditScore, Edit]]
 ) -> Iterator[tuple[Edit, ...]]:
     """Each is one edit or two. `helpful` is filled in by the caller, as it tries them."""
     suspects = {place.line for place in finding.places if place.filename == code.filename}
@@ -142,7 +142,7 @@ def _likeliest_first(
         return sorted(chain(*kinds), key=distance)
 
     has_crashed = finding.cause == "crash"
-    known = slips.slips_in(code, has_crashed)
+    known = known_slips.slips_in(code, has_crashed)
     # The smaller an edit is, the likelier it is the one that the attendee would make.
     likely = [
         # A crash often comes some lines after its slip, and it is the slip that should be repaired.

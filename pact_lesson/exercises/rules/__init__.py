@@ -18,7 +18,7 @@ def of_a_job(*schedule: Rule) -> tuple[Rule, ...]:
         outcome.swallowed,
         calls.cancellations,
         timing.wait_at_end,
-        outcome.nobodys_error,
+        outcome.wrong_error_of_any_task,
         outcome.results,
     )
 
@@ -37,7 +37,7 @@ AS_WELL_AS_THE_SOLUTION = (
     calls.left_running,
     _unless_the_solution_has("error", calls.lost),
     outcome.swallowed,
-    outcome.nobodys_error,
+    outcome.wrong_error_of_any_task,
     outcome.results,
     limits.too_slow,
 )

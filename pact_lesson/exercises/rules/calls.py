@@ -2,18 +2,18 @@
 
 from collections import Counter
 
+from ...i18n import Message, say, say_counted
 from ...simulation.runs.run import Run
-from ...words import Text, say, say_counted
-from ..parts import Finding, Trial, found
+from ..parts import CaseResult, Finding, found
 from .timing import POLLING, width
 
 
-def repeated(trial: Trial) -> Finding | None:
+def repeated(trial: CaseResult) -> Finding | None:
     for task, times in sorted(_calls(trial.run).items()):
         if times > 1:
             text = say(
-                "repeated",
                 "The call for {row} was made {times} times, instead of once.",
+                id="repeated",
                 row=trial.name(task),
                 times=times,
             )
@@ -21,79 +21,76 @@ def repeated(trial: Trial) -> Finding | None:
     return None
 
 
-def lost(trial: Trial) -> Finding | None:
+def lost(trial: CaseResult) -> Finding | None:
     if (text := _no_call(trial)) is None:
         return None
     if not trial.run.spans:
-        text = say("no-calls", "Your function made no call at all.")
+        text = say("Your function made no call at all.", id="no-calls")
     others = sorted(_calls(trial.run).keys() - _calls(trial.expected).keys())
     if not others:
         return found("lost task", text)
-    instead = say("calls-instead", "There were calls for {rows} instead.", rows=trial.names(others))
+    instead = say("There were calls for {rows} instead.", rows=trial.names(others))
     return found("lost task", text, instead)
 
 
-def lost_without_error(trial: Trial) -> Finding | None:
+def lost_without_error(trial: CaseResult) -> Finding | None:
     """Like `lost`, for exercises that allow skipping the other tasks after an error."""
     return None if trial.run.error else lost(trial)
 
 
-def left_running(trial: Trial) -> Finding | None:
+def left_running(trial: CaseResult) -> Finding | None:
     run = trial.run
     if run.outlived:
         seen = say_counted(
-            "outlived",
             "Your function ended at {ended:.2f} s, but {count} call ran until {end:.2f} s.",
             "Your function ended at {ended:.2f} s, but {count} calls ran until {end:.2f} s.",
+            id="outlived",
             count=run.outlived,
             ended=run.duration,
             end=run.end,
         )
-        rule = say("wait-for-calls", "It must wait until every call that it started has ended.")
+        rule = say("It must wait until every call that it started has ended.")
         if all(span.status == "cancelled" for span in run.spans if span.end > run.duration):
-            rule = say(
-                "wait-after-cancel",
-                "These calls were cancelled, but they were still cleaning up.",
-            )
+            rule = say("These calls were cancelled, but they were still cleaning up.")
         return found("work left running", seen, rule)
     if run.left_running:
         seen = say_counted(
-            "tasks-left",
             "Your function ended at {ended:.2f} s, and left {count} asyncio task unfinished.",
             "Your function ended at {ended:.2f} s, and left {count} asyncio tasks unfinished.",
+            id="tasks-left",
             count=run.left_running,
             ended=run.duration,
         )
-        rule = say(
-            "await-tasks", "Await each task that you create, or cancel it and then await it."
-        )
+        rule = say("Await each task that you create, or cancel it and then await it.")
         return found("work left running", seen, rule)
     return None
 
 
-def too_many(trial: Trial) -> Finding | None:
+def too_many(trial: CaseResult) -> Finding | None:
     peak = width(trial.run)
     allowed = trial.case.options.get("concurrency", max(width(trial.expected), 1))
     if peak <= allowed:
         return None
     text = say(
-        "too-many", "{peak} calls ran at once. The most allowed is {most}.", peak=peak, most=allowed
+        "{peak} calls ran at once. The most allowed is {most}.",
+        id="too-many",
+        peak=peak,
+        most=allowed,
     )
     return found("too many at once", text)
 
 
-def not_wanted(trial: Trial) -> Finding | None:
+def not_wanted(trial: CaseResult) -> Finding | None:
     run, wanted = trial.run, _calls(trial.expected)
     for span in (span for span in run.spans if span.task not in wanted):
         text = say(
-            "not-wanted",
             "The call for {row} started at {start:.2f} s, but it should not start at all.",
+            id="not-wanted",
             row=trial.name(span.task),
             start=span.start,
         )
         failed = [s.task for s in run.spans if s.status == "failed" and s.end <= span.start]
         before = say_counted(
-            "failed-before",
             "By then, {count} task had failed.",
             "By then, {count} tasks had failed.",
             count=len(failed),
@@ -102,7 +99,7 @@ def not_wanted(trial: Trial) -> Finding | None:
     return None
 
 
-def cancellations(trial: Trial) -> Finding | None:
+def cancellations(trial: CaseResult) -> Finding | None:
     wanted = {span.task: span for span in trial.expected.spans}
     for span in trial.run.spans:
         right = wanted[span.task]
@@ -112,9 +109,9 @@ def cancellations(trial: Trial) -> Finding | None:
         if right.status == "cancelled" and is_late:
             last = max((s for s in wanted.values() if s.status != "cancelled"), key=lambda s: s.end)
             text = say(
-                "not-cancelled",
                 "Task {task} ran until {end:.2f} s. It should be cancelled at {due:.2f} s, "
                 "when task {other} ended.",
+                id="not-cancelled",
                 task=span.task,
                 end=span.end,
                 due=last.end,
@@ -124,16 +121,16 @@ def cancellations(trial: Trial) -> Finding | None:
     return None
 
 
-def all_finished(trial: Trial) -> Finding | None:
+def all_finished(trial: CaseResult) -> Finding | None:
     cut = sorted(span.task for span in trial.run.spans if span.status == "cancelled")
     all_should = not (trial.expected.error or trial.expected.cancelled)
     return _cancelled_needlessly(trial, cut) if cut and all_should else None
 
 
-def _cancelled_needlessly(trial: Trial, rows: list[int]) -> Finding:
+def _cancelled_needlessly(trial: CaseResult, rows: list[int]) -> Finding:
     text = say(
-        "cancelled-needlessly",
         "The work on {rows} was cancelled, but it should run to its end.",
+        id="cancelled-needlessly",
         rows=trial.names(rows),
     )
     return found("cancelled needlessly", text)
@@ -143,7 +140,7 @@ def _calls(run: Run) -> Counter[int]:
     return Counter(span.task for span in run.spans)
 
 
-def _no_call(trial: Trial) -> Text | None:
+def _no_call(trial: CaseResult) -> Message | None:
     if missing := sorted(_calls(trial.expected).keys() - _calls(trial.run).keys()):
-        return say("no-call", "There was no call for {rows}.", rows=trial.names(missing))
+        return say("There was no call for {rows}.", id="no-call", rows=trial.names(missing))
     return None

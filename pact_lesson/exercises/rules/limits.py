@@ -1,30 +1,27 @@
 """Keeping to a service's limit, and using it well."""
 
+from ...i18n import Message, filled, listed, say, say_counted
 from ...simulation.runs.run import Run
-from ...words import Text, filled, listed, say, say_counted
-from ..parts import Finding, Trial, found
+from ..parts import CaseResult, Finding, found
 from .timing import width
 
-MANY_CANCELLED = say(
-    "many-cancelled", "Of its {calls} calls, {cancelled} were cancelled before their reply came."
-)
+MANY_CANCELLED = say("Of its {calls} calls, {cancelled} were cancelled before their reply came.")
 
 
-def never_refused(trial: Trial) -> Finding | None:
+def never_refused(trial: CaseResult) -> Finding | None:
     run = trial.run
     if not run.refused:
         return None
     count = say_counted(
-        "refused",
         "The service refused {count} call.",
         "The service refused {count} calls.",
+        id="refused",
         count=run.refused,
     )
     call = next(number for number, span in enumerate(run.spans) if span.status == "refused")
-    why = say("refused-said", "It said: `{error}`", error=run.details.error[call])
+    why = say("It said: `{error}`", error=run.details.error[call])
     if (over := run.details.over_quota[call]) and run.window:
         why = say(
-            "refused-over",
             "In one period of {per:g} s, {arrived} calls arrived, and the limit is {calls}.",
             calls=run.window.calls,
             per=run.window.per,
@@ -33,45 +30,45 @@ def never_refused(trial: Trial) -> Finding | None:
     return found("refused", count, why, rates_used(trial))
 
 
-def rates_used(trial: Trial) -> Text | None:
+def rates_used(trial: CaseResult) -> Message | None:
     taken, made = sum(len(rate.times) for rate in trial.run.slots), len(trial.run.spans)
     if 0 < taken < made and len(trial.run.slots) == len(trial.rates):
         return say(
-            "few-slots",
             "Your function made {made} calls, but took a slot for only {taken} of them. Every "
             "call needs a slot of its own, also when it is a retry.",
+            id="few-slots",
             taken=taken,
             made=made,
         )
     if len(trial.rates) > len(trial.expected_rates) > 0:
         return say(
-            "many-rates",
             "Your function took its slots from {count} separate `Rate` objects, and each of them "
             "counts only its own calls.",
+            id="many-rates",
             count=len(trial.rates),
         )
     if trial.rates:
         names = listed(f"`{name}`" for name in trial.rates)
-        return say("rates-used", "Your function took its slots from {names}.", names=names)
+        return say("Your function took its slots from {names}.", id="rates-used", names=names)
     return None
 
 
-def too_slow(trial: Trial) -> Finding | None:
+def too_slow(trial: CaseResult) -> Finding | None:
     if trial.run.error or trial.expected.error:
         return None
     return slower_than(trial, 1.15 * trial.expected.duration + 0.1)
 
 
-def slower_than(trial: Trial, allowed: float) -> Finding | None:
+def slower_than(trial: CaseResult, allowed: float) -> Finding | None:
     """Report a run that is longer than allowed, with measurements that may explain it."""
     run, best = trial.run, trial.expected
     if run.duration <= allowed:
         return None
     texts = [
         say(
-            "too-slow",
             "Your function took {took:.2f} s. The job can be done in {best:.2f} s, and the most "
             "allowed is {allowed:.2f} s.",
+            id="too-slow",
             took=run.duration,
             best=best.duration,
             allowed=allowed,
@@ -79,19 +76,19 @@ def slower_than(trial: Trial, allowed: float) -> Finding | None:
     ]
     if _longest(run) > 2 * _longest(best):
         texts += [
-            say("long-call", "It waited up to {wait:.0f} s for one reply.", wait=_longest(run))
+            say("It waited up to {wait:.0f} s for one reply.", id="long-call", wait=_longest(run))
         ]
     if run.cancelled > 2 * best.cancelled + 2:
         texts += [filled(MANY_CANCELLED, calls=len(run.spans), cancelled=run.cancelled)]
     if width(run) <= width(best) / 2:
         texts += [
-            say("few-open", "The most calls that were open at once was {peak}.", peak=width(run))
+            say("The most calls that were open at once was {peak}.", id="few-open", peak=width(run))
         ]
     if run.load.limit and run.load.peak < 0.8 * best.load.peak:
         texts += [
             say(
-                "limit-unused",
                 "Of the service's limit of {limit:,}, it used at most {peak:,}.",
+                id="limit-unused",
                 limit=run.load.limit,
                 peak=run.load.peak,
             )

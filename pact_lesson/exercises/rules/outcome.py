@@ -5,67 +5,67 @@ from functools import partial
 from typing import Any
 
 from ...control.errors import described
+from ...i18n import Message, say
 from ...simulation.errors import ServiceError
+from ...simulation.inspection.frames import in_traceback
 from ...simulation.runs.run import Run
-from ...words import Text, say
-from ..parts import Finding, Trial, found
+from ..parts import CaseResult, Finding, found
 from ..script import OtherError
-from ..source import in_traceback
-from ..values import brief, flattened
+from ..values import flattened, short_repr
 
 
-def escaped(trial: Trial) -> Finding | None:
+def escaped(trial: CaseResult) -> Finding | None:
     error = trial.run.error
     if error is None or trial.expected.error is not None:
         return None
     while isinstance(error, BaseExceptionGroup):
         error = error.exceptions[0]
     text = say(
-        "escaped",
         "`{error}` came out of your function at {end:.2f} s. A right answer raises no error "
         "in this case.",
-        error=brief(error),
+        id="escaped",
+        error=short_repr(error),
         end=trial.run.duration,
     )
     why = None if isinstance(error, ServiceError | OtherError) else last_error(trial.run)
     return found("error escaped", text, why).at(*in_traceback(error)[-1:])
 
 
-def last_error(run: Run) -> Text | None:
+def last_error(run: Run) -> Message | None:
     if error := next(filter(None, reversed(run.details.error)), None):
-        return say("service-said", "The last error from the service was `{error}`", error=error)
+        return say("The last error from the service was `{error}`", id="service-said", error=error)
     return None
 
 
-def swallowed(trial: Trial) -> Finding | None:
+def swallowed(trial: CaseResult) -> Finding | None:
     run, error = trial.run, trial.expected.error
     if error is None or run.error is not None:
         return None
     text = say(
-        "swallowed",
         "Your function returned `{got}`, but it should raise `{error}`.",
-        got=brief(run.results),
+        id="swallowed",
+        got=short_repr(run.results),
         error=_named(error),
     )
     return found("swallowed error", text, in_picture=False)
 
 
-def wrong_error(trial: Trial) -> Finding | None:
+def wrong_error(trial: CaseResult) -> Finding | None:
     error, wanted = trial.run.error, trial.expected.error
     if error is None or wanted is None or _named(error) == _named(wanted):
         return None
     text = say(
-        "wrong-error",
         "Your function raised `{got}`, but it should raise `{error}`.",
-        got=brief(error),
+        id="wrong-error",
+        got=short_repr(error),
         error=_named(wanted),
     )
-    group = say("error-group", "A group keeps the errors themselves in its list `.exceptions`.")
+    group = say("A group keeps the errors themselves in its list `.exceptions`.")
     is_group = isinstance(error, BaseExceptionGroup)
     return found("wrong error", text, group if is_group else None, in_picture=False)
 
 
-def nobodys_error(trial: Trial) -> Finding | None:
+def wrong_error_of_any_task(trial: CaseResult) -> Finding | None:
     """Like `wrong_error`, but accepts the error of any task that failed."""
     error = trial.run.error
     return (
@@ -73,18 +73,18 @@ def nobodys_error(trial: Trial) -> Finding | None:
     )
 
 
-def lost_results(trial: Trial) -> Finding | None:
+def lost_results(trial: CaseResult) -> Finding | None:
     """Comes before the timing rules, because lost results can cause wrong timing too."""
     got, wanted = _as_lists(trial.run.results), trial.expected.results
     if not (isinstance(got, list) and isinstance(wanted, list) and 0 < len(got) < len(wanted)):
         return None
     if len(wanted) != len(trial.run.spans) or not all(any(same(g, w) for w in wanted) for g in got):
         return None
-    lost = say("lost-results", "Every task ran, but some results were overwritten or not kept.")
+    lost = say("Every task ran, but some results were overwritten or not kept.")
     return found("lost results", _instead(got, wanted), lost, in_picture=False)
 
 
-def results(trial: Trial) -> Finding | None:
+def results(trial: CaseResult) -> Finding | None:
     got, wanted = _as_lists(trial.run.results), trial.expected.results
     if trial.expected.error or same(got, wanted):
         return None
@@ -104,38 +104,38 @@ def same(got: Any, wanted: Any) -> bool:
 def _difference(got: Any, wanted: Any, run: Run) -> Finding:
     items = list(flattened(got))
     if items and all(item is None for item in items):
-        none = say("gives-none", "A function gives `None` if it reaches no `return`.")
+        none = say("A function gives `None` if it reaches no `return`.", id="gives-none")
         return found("no result", none)
     if any(
         inspect.isawaitable(each) or isinstance(each, partial) or inspect.isroutine(each)
         for each in items
     ):
         work = say(
-            "not-a-result",
             "It gave back a function, a coroutine or an asyncio task, in place of the result.",
+            id="not-a-result",
         )
         return found("not a result", work)
     if isinstance(got, list) and isinstance(wanted, list):
-        if sorted(map(brief, got)) == sorted(map(brief, wanted)):
-            order = say("results-order", "The values are right, but their order is not.")
+        if sorted(map(short_repr, got)) == sorted(map(short_repr, wanted)):
+            order = say("The values are right, but their order is not.", id="results-order")
             ended = [span.task for span in sorted(run.spans, key=lambda span: span.end)]
             if sorted(ended) == list(range(len(wanted))) and same(got, [wanted[n] for n in ended]):
                 order = say(
-                    "results-as-ended",
                     "The results are in the order in which the tasks ended. Each result must be "
                     "stored at the position of its task.",
+                    id="results-as-ended",
                 )
             return found("order of results", order)
         if same(items, list(flattened(wanted))):
-            shape = say("results-shape", "The values are right, but the square brackets differ.")
+            shape = say("The values are right, but the square brackets differ.", id="results-shape")
             return found("shape of results", shape)
         if _errors(got) < _errors(wanted):
-            errors = say("results-errors", "Each error should be at the position of its task.")
+            errors = say("Each error should be at the position of its task.", id="results-errors")
             return found("swallowed error", errors)
         if len(got) != len(wanted):
             length = say(
-                "results-length",
                 "Its length is {got}, instead of {wanted}.",
+                id="results-length",
                 got=len(got),
                 wanted=len(wanted),
             )
@@ -143,17 +143,17 @@ def _difference(got: Any, wanted: Any, run: Run) -> Finding:
     return found("wrong result")
 
 
-def _instead(got: object, wanted: object) -> Text:
+def _instead(got: object, wanted: object) -> Message:
     return say(
-        "returned",
         "Your function returned `{got}`, instead of `{wanted}`.",
-        got=brief(got),
-        wanted=brief(wanted),
+        id="returned",
+        got=short_repr(got),
+        wanted=short_repr(wanted),
     )
 
 
 def _named(error: BaseException) -> str:
-    return "TimeoutError" if isinstance(error, TimeoutError) else brief(error)
+    return "TimeoutError" if isinstance(error, TimeoutError) else short_repr(error)
 
 
 def _as_lists(value: Any, depth: int = 2) -> Any:

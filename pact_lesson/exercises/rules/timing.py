@@ -2,20 +2,20 @@
 
 from itertools import pairwise
 
+from ...i18n import say, say_counted
 from ...simulation.runs.run import Load, Run, Span
-from ...words import say, say_counted
-from ..parts import Finding, Trial, found
+from ..parts import CaseResult, Finding, found
 
 SLACK = 0.004  # seconds; less than would show in a message
 POLLING = 0.5  # seconds that a loop may take to notice that the tasks have stopped
 
 
-def start_order(trial: Trial) -> Finding | None:
+def start_order(trial: CaseResult) -> Finding | None:
     for (task, start), (later, early) in pairwise(sorted(starts(trial.run).items())):
         if early < start - SLACK:
             text = say(
-                "start-order",
                 "Task {later} started before task {task}. The tasks should start in their order.",
+                id="start-order",
                 later=later,
                 task=task,
             )
@@ -23,11 +23,11 @@ def start_order(trial: Trial) -> Finding | None:
     return None
 
 
-def at_once(trial: Trial) -> Finding | None:
+def at_once(trial: CaseResult) -> Finding | None:
     for span in (span for span in trial.run.spans if span.start > SLACK):
         text = say(
-            "late-start",
             "The call for {row} started at {start:.2f} s. All the calls should start at 0 s.",
+            id="late-start",
             row=trial.name(span.task),
             start=span.start,
         )
@@ -35,7 +35,7 @@ def at_once(trial: Trial) -> Finding | None:
     return None
 
 
-def in_batches(trial: Trial) -> Finding | None:
+def in_batches(trial: CaseResult) -> Finding | None:
     """Each task must start when the solution's does. A series is batches of one."""
     got, wanted = starts(trial.run), starts(trial.expected)
     wrong = [task for task in wanted if task in got and abs(got[task] - wanted[task]) > SLACK]
@@ -50,9 +50,9 @@ def in_batches(trial: Trial) -> Finding | None:
             size, right = (_starting(run, moment) for run in (trial.run, trial.expected))
             if size and size != right and (size > right or start > due):
                 text = say_counted(
-                    "batch-size",
                     "The batch at {start:.2f} s had {count} task, instead of {right}.",
                     "The batch at {start:.2f} s had {count} tasks, instead of {right}.",
+                    id="batch-size",
                     count=size,
                     start=moment,
                     right=right,
@@ -61,25 +61,24 @@ def in_batches(trial: Trial) -> Finding | None:
     return _mistimed(trial, min(wrong), start, due)
 
 
-def _mistimed(trial: Trial, task: int, start: float, due: float) -> Finding:
+def _mistimed(trial: CaseResult, task: int, start: float, due: float) -> Finding:
     seen = say(
-        "mistimed",
         "Task {task} started at {start:.2f} s, instead of {due:.2f} s.",
+        id="mistimed",
         task=task,
         start=start,
         due=due,
     )
     earlier = {span.task: span for span in trial.expected.spans if span.start < due - SLACK}
     if not earlier:
-        nothing = say("nothing-before", "There is nothing to wait for before it.")
+        nothing = say("There is nothing to wait for before it.")
         return found("wait at the start", seen, nothing, moment=0)
     before = [span for span in trial.run.spans if span.task in earlier]
     pause = due - max(span.end for span in earlier.values())
     if pause <= SLACK:
-        rule = say("no-pause", "It should start as soon as the previous work has ended.")
+        rule = say("It should start as soon as the previous work has ended.")
     elif period := trial.case.options.get("period"):
         rule = say(
-            "period-from-start",
             "The previous batch started at {began:.2f} s, and the period of {period:.2f} s "
             "should be counted from that moment.",
             began=max(span.start for span in before),
@@ -87,7 +86,6 @@ def _mistimed(trial: Trial, task: int, start: float, due: float) -> Finding:
         )
     else:
         rule = say(
-            "pause-from-end",
             "The previous work ended at {ended:.2f} s, and the wait of {pause:.2f} s should be "
             "counted from that moment.",
             ended=max(span.end for span in before),
@@ -102,14 +100,14 @@ def _mistimed(trial: Trial, task: int, start: float, due: float) -> Finding:
     )
 
 
-def too_few(trial: Trial) -> Finding | None:
+def too_few(trial: CaseResult) -> Finding | None:
     peak, wanted = width(trial.run), width(trial.expected)
     if peak >= wanted or trial.run.error:
         return None
     text = say_counted(
-        "too-few",
         "Only {count} call ran at a time, but {wanted} should run at the same time.",
         "Only {count} calls ran at a time, but {wanted} should run at the same time.",
+        id="too-few",
         count=peak,
         wanted=wanted,
     )
@@ -120,16 +118,16 @@ def wait_between(ended: float, start: float, number: int, wanted: float) -> Find
     """Judge the wait from the end of one attempt to the start of attempt `number`."""
     if (wait := start - ended) < -SLACK:
         text = say(
-            "attempts-overlap",
             "Attempt {number} started while the attempt before it was still running.",
+            id="attempts-overlap",
             number=number,
         )
         return found("attempts overlap", text)
     if abs(wait - wanted) <= SLACK:
         return None
     text = say(
-        "attempt-wait",
         "The wait before attempt {number} was {wait:.2f} s, instead of {wanted:.2f} s.",
+        id="attempt-wait",
         number=number,
         wait=wait,
         wanted=wanted,
@@ -139,14 +137,14 @@ def wait_between(ended: float, start: float, number: int, wanted: float) -> Find
     return found("wait too short", text, moment=ended if wait > SLACK else None)
 
 
-def wait_at_end(trial: Trial) -> Finding | None:
+def wait_at_end(trial: CaseResult) -> Finding | None:
     run = trial.run
     extra = run.duration - run.working[1]
     if extra <= SLACK + (POLLING if trial.expected.cancelled else 0):
         return None
     text = say(
-        "wait-at-end",
         "Your function waited {extra:.2f} s at the end, when it had nothing left to start.",
+        id="wait-at-end",
         extra=extra,
     )
     return found("wait at the end", text, moment=run.working[1], in_picture=False)

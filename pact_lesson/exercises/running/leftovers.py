@@ -8,7 +8,7 @@ from typing import Any
 
 from ...simulation.clock.session import Interrupted
 from ...simulation.clock.ticks import by_tracing
-from ...simulation.internals import lend_thread
+from ...simulation.internals import set_running_loop_aside
 
 MOST_TRIES = 10_000
 
@@ -19,7 +19,7 @@ def force_to_end(coroutine: Any) -> None:
             raise Interrupted
 
     with ExitStack() as undo:
-        lend_thread(None, undo)  # or it would go on with its work on the notebook's loop
+        set_running_loop_aside(None, undo)  # or it would go on with its work on the notebook's loop
         undo.callback(by_tracing(interrupt))
         for _ in range(MOST_TRIES):
             if getattr(coroutine, "cr_frame", None) is None:

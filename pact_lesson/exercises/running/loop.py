@@ -4,18 +4,18 @@ import asyncio
 import inspect
 import math
 from collections.abc import Callable
-from typing import Any, NoReturn, cast
+from typing import Any, NoReturn
 
+from ...i18n import paragraph
 from ...simulation import slips
 from ...simulation.clock.loop import VirtualLoop
 from ...simulation.clock.time_module import SECOND
 from ...simulation.errors import Endless
+from ...simulation.inspection import frames
+from ...simulation.inspection.source import Place
 from ...simulation.internals import running_loop
 from ...simulation.scenarios.scenario import Scenario
-from ...words import paragraph
-from .. import source
-from ..parts import Finding, Wait, found
-from ..source import Place
+from ..parts import Finding, TaskPosition, found
 
 BUSY = 1000  # steps without a timer: only code that polls with sleep(0) takes so many
 MOST_TASKS = 10_000
@@ -35,21 +35,21 @@ class Stopped(Exception):
 
 def stop(finding: Finding | None = None) -> NoReturn:
     """End the run at the attendee's line that is running. No `except` can prevent that."""
-    error = Stopped(finding and finding.at(*finding.places, *source.running()[-1:]))
-    if isinstance(loop := running_loop(), WatchfulLoop):  # `step_through` has another loop
+    error = Stopped(finding and finding.at(*finding.places, *frames.running()[-1:]))
+    if isinstance(loop := running_loop(), CheckingLoop):  # `step_through` has another loop
         loop.abort(error)
     raise error
 
 
 def note_forgotten(coroutine: Any) -> None:
     """Hears of each coroutine that is thrown away without having run."""
-    if isinstance(loop := running_loop(), WatchfulLoop):
-        loop.forgotten += source.origin(coroutine)
+    if isinstance(loop := running_loop(), CheckingLoop):
+        loop.forgotten += frames.origin(coroutine)
         if len(loop.forgotten) > MOST_FORGOTTEN:
             loop.abort(Endless())
 
 
-class WatchfulLoop(VirtualLoop):
+class CheckingLoop(VirtualLoop):
     """A run is endless when it goes on past `horizon` seconds, or takes `most_steps` steps."""
 
     def __init__(self, seed: int, horizon: float = math.inf, most_steps: float = math.inf) -> None:
@@ -60,8 +60,8 @@ class WatchfulLoop(VirtualLoop):
         self.tasks: list[asyncio.Task[Any]] = []
         self.errors: list[BaseException] = []  # of callbacks, which nothing else would show
         self.forgotten: list[Place] = []  # where coroutines were made that never ran
-        self.stuck: list[Wait] = []  # where the tasks stood when nothing more could happen
-        self.cut_short: list[Wait] = []  # where they stood when the run was aborted
+        self.stuck: list[TaskPosition] = []  # where the tasks stood when nothing more could happen
+        self.cut_short: list[TaskPosition] = []  # where they stood when the run was aborted
         self._horizon, self._most_steps = horizon * SECOND, most_steps
         self.is_for_an_edit = most_steps < math.inf
         self._busy_steps = 0
@@ -108,22 +108,21 @@ class WatchfulLoop(VirtualLoop):
 
     def abort(self, error: BaseException) -> None:
         if not (self.cut_short or self.is_for_an_edit):
-            self.cut_short = [Wait(source.running()), *self.waits()]
+            self.cut_short = [TaskPosition(frames.running()), *self.waits()]
         super().abort(error)
 
     def call_exception_handler(self, context: dict[str, Any]) -> None:
         if "handle" in context and isinstance(error := context.get("exception"), Exception):
             self.errors.append(error)
 
-    def waits(self) -> list[Wait]:
+    def waits(self) -> list[TaskPosition]:
         return [_wait_of(task) for task in self.tasks[:MOST_WAITS] if not task.done()]
 
 
-def _wait_of(task: asyncio.Task[Any]) -> Wait:
-    frames, work = [], cast(Any, task.get_coro())
-    while frame := getattr(work, "cr_frame", None):
-        frames.append((frame, frame.f_lineno))
-        work = work.cr_await
-    inside = tuple(frame.f_code.co_qualname for frame, _ in frames)
-    in_call = any(isinstance(frame.f_locals.get("self"), Scenario) for frame, _ in frames)
-    return Wait(source.in_frames(frames), inside, in_call)
+def _wait_of(task: asyncio.Task[Any]) -> TaskPosition:
+    stack = list(frames.frames_of(task.get_coro()))
+    inside = tuple(frame.f_code.co_qualname for frame in stack)
+    in_call = any(isinstance(frame.f_locals.get("self"), Scenario) for frame in stack)
+    return TaskPosition(
+        frames.in_frames((frame, frame.f_lineno) for frame in stack), inside, in_call
+    )

@@ -6,10 +6,10 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 
-from ...words import say
+from ...i18n import say
 
 LINES, WIDTH = 8, 120
-MORE = say("printed-more", "(The rest is not shown.)")
+MORE = say("(The rest is not shown.)")
 
 
 class Printed(io.TextIOBase):

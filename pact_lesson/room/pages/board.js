@@ -43,9 +43,9 @@ function fill(id, table, hands = []) {
 }
 
 async function update() {
-  if (!model.values.kit) {
+  if (!model.values.theme_payload) {
     const about = await (await ask("board/about")).json();
-    model.values.kit = about.kit;
+    model.values.theme_payload = about.theme_payload;
     say(byId("join"), about.join);
     Object.assign(byId("qr"), { src: about.qr, alt: words.qr });
   }

@@ -15,7 +15,7 @@ from ...control.arguments import T
 from ..errors import Deadlock
 from ..internals import LoopBase, callback_of, is_cancelled, run_callback, running_loop
 from .threads import ThreadClock
-from .time_module import SECOND, Began
+from .time_module import SECOND, StartTimes
 
 F = TypeVar("F", bound=Callable[..., object])
 ORDINARY = 1000  # turns or clock reads in one instant before the code counts as busy-waiting
@@ -29,9 +29,9 @@ class ClockId:
     """Identifies one simulation's clock, so that times saved on another can be discarded."""
 
 
-def elsewhere(callback: F) -> F:
+def server_side_timer(callback: F) -> F:
     """Mark a timer callback as a remote service's, so it fires even during `time.sleep`."""
-    callback.elsewhere = True  # type: ignore[attr-defined]
+    callback.is_server_side = True  # type: ignore[attr-defined]
     return callback
 
 
@@ -43,7 +43,7 @@ class VirtualLoop(LoopBase):
         self.clock_id = ClockId()
         self.rate_windows: dict[object, object] = {}
         self.random = Random(f"loop {seed}")
-        self.began = Began()
+        self.began = StartTimes()
         self.progress = 0
         self.step: asyncio.Handle | None = None  # the callback that is running
         self.fatal: BaseException | None = None
@@ -151,7 +151,7 @@ class VirtualLoop(LoopBase):
         until, timers = self.now + nanoseconds, self.timers
         while timers and timers[0][0] <= until:
             self.now, _, timer = heapq.heappop(timers)
-            if hasattr(callback_of(timer), "elsewhere"):
+            if hasattr(callback_of(timer), "is_server_side"):
                 run_callback(timer)
             else:
                 self.ready.append(timer)

@@ -10,7 +10,7 @@ from .tracing import Listener
 LINES, CHARACTERS = 30, 5000  # shown at once. The rest is shown when the code has ended
 
 
-class _Held:
+class _BufferedStream:
     """Stands in for `sys.stdout` or `sys.stderr`."""
 
     def __init__(self, stream: Any) -> None:
@@ -42,11 +42,11 @@ class _Held:
         return getattr(self.stream, name)
 
 
-class HoldingBackFloods:
+class OutputLimiter:
     """Holds back output past the first lines until exit. Drops it after Endless or Ctrl-C."""
 
     def __enter__(self) -> None:
-        self._streams = {name: _Held(getattr(sys, name)) for name in ("stdout", "stderr")}
+        self._streams = {name: _BufferedStream(getattr(sys, name)) for name in ("stdout", "stderr")}
         vars(sys).update(self._streams)
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:

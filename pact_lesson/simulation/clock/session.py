@@ -11,12 +11,13 @@ from types import FrameType
 from typing import Any, NoReturn
 
 from ...control.arguments import T, positive
-from ..blame import is_theirs
 from ..errors import Endless
-from ..internals import STEP, lend_thread, let_die_quietly, running_loop
+from ..inspection.files import is_outside_us_and_python
+from ..inspection.functions import unwrapped
+from ..internals import STEP, running_loop, set_running_loop_aside, silence_destroyed_warning
 from .guard import Guard
 from .loop import VirtualLoop, count_progress
-from .printing import HoldingBackFloods
+from .printing import OutputLimiter
 from .ticks import on_main_thread, start_ticks
 from .time_module import follow
 from .tracing import stop_listeners
@@ -28,7 +29,7 @@ class Interrupted(BaseException):
     """Thrown into code that never awaits. Not an Exception, so `except Exception` lets it by."""
 
 
-class _Handler(partial[None]): ...
+class _InterruptHandler(partial[None]): ...
 
 
 def run_virtual(coroutine: Awaitable[T], *, patience: float = 20) -> T:
@@ -43,7 +44,7 @@ def run_virtual(coroutine: Awaitable[T], *, patience: float = 20) -> T:
         )
     loop = VirtualLoop()
     guard = Guard(positive("patience", patience), lambda: loop.progress)
-    with HoldingBackFloods():
+    with OutputLimiter():
         return run_on(loop, partial(loop.finish, coroutine), guard, coroutine)
 
 
@@ -64,7 +65,7 @@ def run_on(loop: VirtualLoop, body: Callable[[], T], guard: Guard, code: object)
         elif loop.fatal is not None and loop.step and _in_step(frame):
             # The step is stuck. Interrupt it in the user's code if possible, which is safest.
             waited = next(overdue)
-            if is_theirs(frame.f_code.co_filename) or waited >= 3:
+            if is_outside_us_and_python(frame.f_code.co_filename) or waited >= 3:
                 raise Interrupted
 
     def on_stop_button(usual: Callable[..., object], *args: object) -> None:
@@ -81,9 +82,9 @@ def run_on(loop: VirtualLoop, body: Callable[[], T], guard: Guard, code: object)
         with ExitStack() as undo:
             if on_main_thread() and callable(usual := signal.getsignal(signal.SIGINT)):
                 undo.callback(signal.signal, signal.SIGINT, usual)
-                if isinstance(usual, _Handler):  # installed by an enclosing simulation
+                if isinstance(usual, _InterruptHandler):  # installed by an enclosing simulation
                     usual = usual.args[0]
-                signal.signal(signal.SIGINT, _Handler(on_stop_button, usual))
+                signal.signal(signal.SIGINT, _InterruptHandler(on_stop_button, usual))
             undo.callback(loop.close)
             _become_the_running_loop(loop, undo)
             undo.callback(follow(_globals_of(code)))
@@ -125,7 +126,7 @@ def _become_the_running_loop(loop: VirtualLoop, undo: ExitStack) -> None:
     # In a notebook, the kernel's loop and its task are set aside for the duration. Staying
     # on the caller's thread is what lets the stop button through.
     undo.callback(count_progress, running_loop())
-    lend_thread(loop, undo)
+    set_running_loop_aside(loop, undo)
     undo.callback(sys.set_asyncgen_hooks, *sys.get_asyncgen_hooks())
     sys.set_asyncgen_hooks(*loop.generator_hooks)
 
@@ -135,13 +136,11 @@ def _cancel_everything(loop: VirtualLoop, left: set[asyncio.Task[Any]]) -> None:
         # The main task first, so that a pool hears of it before its workers are cancelled.
         for task in sorted(left, key=lambda task: task is not loop.main):
             task.cancel()
-            let_die_quietly(task)
+            silence_destroyed_warning(task)
         loop.spin(asyncio.gather(*left, return_exceptions=True).done)
         loop.spin(loop.create_task(loop.shutdown_asyncgens()).done)
 
 
 def _globals_of(code: object) -> dict[str, Any]:
-    while inner := getattr(code, "func", None) or getattr(code, "__wrapped__", None):
-        code = inner
-    frame = getattr(code, "cr_frame", None)
+    frame = getattr(code := unwrapped(code), "cr_frame", None)
     return frame.f_globals if frame else getattr(code, "__globals__", {})

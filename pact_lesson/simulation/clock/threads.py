@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any
 
-from .time_module import SECOND, Began, this_thread
+from .time_module import SECOND, StartTimes, this_thread
 
 GRACE = 1  # real seconds to wait for a thread with the simulation paused, to keep runs repeatable
 
@@ -14,7 +14,7 @@ GRACE = 1  # real seconds to wait for a thread with the simulation paused, to ke
 class ThreadClock:
     """The clock of a function on a thread. It advances only in `time.sleep`."""
 
-    def __init__(self, began: Began, now: int) -> None:
+    def __init__(self, began: StartTimes, now: int) -> None:
         self.began, self.now = began, now
         self.is_virtual = True
 

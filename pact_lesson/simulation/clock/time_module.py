@@ -9,7 +9,7 @@ from functools import lru_cache, update_wrapper
 from types import ModuleType
 from typing import Any
 
-from ..blame import is_installed, is_theirs
+from ..inspection.files import is_installed, is_outside_us_and_python
 from ..internals import frame_at, running_loop
 
 SECOND = 10**9
@@ -49,7 +49,7 @@ _simulations = 0  # they nest, and may run on several threads
 _lock = threading.RLock()
 
 
-class Began:
+class StartTimes:
     """The real clock readings at the start. Virtual time is added, so it never seems to go back."""
 
     def __init__(self) -> None:
@@ -92,7 +92,9 @@ def _modules(count: int, newest: str) -> tuple[list[tuple[Namespace, str]], list
             file = str(namespace.get("__file__") or "")
             if is_installed(file):
                 libraries.append(namespace)
-            elif namespace.get("__name__") == "__main__" or (file and is_theirs(file)):
+            elif namespace.get("__name__") == "__main__" or (
+                file and is_outside_us_and_python(file)
+            ):
                 of_the_user.append(namespace)
     return _holders(*libraries), of_the_user
 

@@ -10,7 +10,7 @@ from ...control.arguments import T
 _started: ContextVar[set[asyncio.Future[Any]] | None] = ContextVar("started", default=None)
 
 
-class _Noting:
+class _TrackingTaskFactory:
     """A task factory that keeps each new task in the current `_started` set until it is done."""
 
     def __init__(self, usual: Any) -> None:
@@ -28,10 +28,10 @@ class _Noting:
 
 
 def watch_new_tasks() -> Callable[[], None]:
-    """Make `noting` work on this loop, until the returned function is called."""
+    """Make `track_child_tasks` work on this loop, until the returned function is called."""
     loop = asyncio.get_running_loop()
     usual = loop.get_task_factory()
-    factory = usual if isinstance(usual, _Noting) else _Noting(usual)
+    factory = usual if isinstance(usual, _TrackingTaskFactory) else _TrackingTaskFactory(usual)
     factory.users += 1
     loop.set_task_factory(factory)
 
@@ -43,7 +43,7 @@ def watch_new_tasks() -> Callable[[], None]:
     return stop
 
 
-async def noting(started: set[Any] | None, work: Callable[[], Awaitable[T]]) -> T:
+async def track_child_tasks(started: set[Any] | None, work: Callable[[], Awaitable[T]]) -> T:
     """Await `work()`. `started` holds the unfinished tasks it started, directly or indirectly."""
     token = _started.set(started)
     try:

@@ -10,7 +10,7 @@ from ...control._source import close
 from ...control.arguments import Task, call, check_tasks, not_a_task
 from ...control.errors import results_so_far
 from ...control.retry import Errors
-from .leftovers import noting, watch_new_tasks
+from .leftovers import track_child_tasks, watch_new_tasks
 from .recorder import QUIET, Recorder, TaskList
 from .recording import Recording
 from .run import Run
@@ -43,7 +43,7 @@ async def record(
 
     async def recorded(index: int, task: Task[Any]) -> Any:
         with recorder.call(index):
-            return await noting(
+            return await track_child_tasks(
                 None, partial(call, task)
             )  # an HTTP client's tasks aren't leftovers
 
@@ -74,7 +74,9 @@ async def record(
         try:
             async with recording:
                 recorder.watch_rates(settings(strategy, options).get("rate"))
-                results = await noting(started, partial(start, strategy, wrapped, options))
+                results = await track_child_tasks(
+                    started, partial(start, strategy, wrapped, options)
+                )
         except Exception:
             if not recorder.calls:
                 raise

@@ -7,7 +7,7 @@ from typing import NoReturn, Self
 
 from ...control.arguments import positive, whole
 from ...control.retry import Errors, error_test
-from ...words import say
+from ...i18n import say
 from ..blame import readable
 from .recorder import Call, Recorder
 from .run import QUOTA, Load, Run
@@ -44,9 +44,9 @@ class Recording:
         recorder, loop = self.recorder, self._check_begun()
         spans, failure = recorder.spans(), recorder.first_failure
         sent = [span.start for span in spans]
-        remark = say("run-first-failure", "first failure {error}", error=failure)
+        remark = say("first failure {error}", error=failure)
         return Run(
-            name=str(say("run-recording", "recording")),
+            name=str(say("recording")),
             total=len(self._labels),
             spans=spans,
             details=recorder.details(),

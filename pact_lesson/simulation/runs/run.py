@@ -7,29 +7,25 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any, Literal, NamedTuple
 
-from ...words import Text, filled, say, say_counted
+from ...i18n import Message, filled, say, say_counted
 from ..blame import explain
 from ..errors import from_service
 from .wording import Label, Verb, by_period, in_a_row
 
 Status = Literal["succeeded", "refused", "failed", "cancelled"]
 TOLERANCE = 1e-6  # seconds; without it, float error alone gets calls refused
-LIMIT = say("run-limit", "limit")
-QUOTA = say("run-quota", "quota")
+LIMIT = say("limit")
+QUOTA = say("quota")
 # The summary and the pictures share these labels.
-NAMED = say("run-named", "{name}: {findings}")
-FINISHED = say("run-finished", "{score} in {time}")
-RAISED = say("run-raised", "raised {error}")
-REFUSED = say_counted("run-refused", "{count:,} refused", "{count:,} refused", count=0)
-FAILED = say_counted("run-failed", "{count:,} failed", "{count:,} failed", count=0)
-CANCELLED = say_counted("run-cancelled", "{count:,} cancelled", "{count:,} cancelled", count=0)
-NEVER_STARTED = say_counted(
-    "run-never-started", "{count:,} never started", "{count:,} never started", count=0
-)
-RETRIED = say_counted("run-retried", "{count:,} retried", "{count:,} retried", count=0)
-OUTLIVED = say_counted(
-    "run-outlived", "{count:,} ran on afterwards", "{count:,} ran on afterwards", count=0
-)
+NAMED = say("{name}: {findings}")
+FINISHED = say("{score} in {time}")
+RAISED = say("raised {error}")
+REFUSED = say_counted("{count:,} refused", count=0)
+FAILED = say_counted("{count:,} failed", count=0)
+CANCELLED = say_counted("{count:,} cancelled", count=0)
+NEVER_STARTED = say_counted("{count:,} never started", count=0)
+RETRIED = say_counted("{count:,} retried", count=0)
+OUTLIVED = say_counted("{count:,} ran on afterwards", count=0)
 
 
 class Span(NamedTuple):
@@ -52,7 +48,7 @@ class Details(NamedTuple):
     over_quota: tuple[tuple[int, float] | None, ...] = ()
 
 
-class Window(NamedTuple):
+class QuotaWindow(NamedTuple):
     """A quota, as the service keeps it."""
 
     kind: str
@@ -103,17 +99,17 @@ class Load:
         falls = tuple(time + per - TOLERANCE for time in times)
         label = label or by_period(
             per,
-            say("run-calls-second", "calls in the\nlast second"),
-            say("run-calls-minute", "calls in the\nlast minute"),
-            say("run-calls-hour", "calls in the\nlast hour"),
-            say("run-calls-period", "calls in the\nlast {per:g} s"),
+            say("calls in the\nlast second"),
+            say("calls in the\nlast minute"),
+            say("calls in the\nlast hour"),
+            say("calls in the\nlast {per:g} s"),
         )
         return cls(label, limit, tuple(times), falls, **more)
 
     @classmethod
     def of_spans(cls, spans: tuple[Span, ...]) -> "Load":
         starts, ends = tuple(s.start for s in spans), tuple(s.end for s in spans)
-        return cls(say("run-tasks-running", "tasks\nrunning"), None, starts, ends)
+        return cls(say("tasks\nrunning"), None, starts, ends)
 
     @cached_property
     def peak(self) -> int:
@@ -144,7 +140,7 @@ class Run:
     details: Details = Details()  # noqa: RUF009
     labels: tuple[str, ...] = ()  # the tasks' names, if they have any
     worker_names: tuple[str, ...] = ()  # if there are any, each of `details.caller` is one of these
-    window: Window | None = None
+    window: QuotaWindow | None = None
     slots: tuple[Slots, ...] = ()
     estimates: tuple[float, ...] = ()  # a self-adjusting rate limit's `calls` at each call's start
     buffer: Buffer | None = None
@@ -221,7 +217,7 @@ class Run:
         return str(self.wording)
 
     @property
-    def score(self) -> Text:
+    def score(self) -> Message:
         return filled(self.wording.score, count=self.done, total=self.total)
 
     @property
@@ -245,11 +241,11 @@ class Run:
         return [*found, *self.remarks]
 
     @property
-    def _headline(self) -> Text:
+    def _headline(self) -> Message:
         if self.error is not None:
-            text = say("run-gave-up", "gave up after {time}, {score}")
+            text = say("gave up after {time}, {score}")
         elif self.outlived:
-            text = say("run-returned-early", "returned early, after {time}, {score}")
+            text = say("returned early, after {time}, {score}")
         else:
             text = FINISHED
         return filled(text, score=self.score, time=seconds(self.duration))

@@ -11,15 +11,15 @@ from random import Random
 from ...control.arguments import Task, not_negative, positive, whole
 from ..errors import QuotaExceeded, ServiceError, UserNotFound
 from ..runs.recorder import Call
-from ..runs.run import QUOTA, TOLERANCE, Load, Window
+from ..runs.run import QUOTA, TOLERANCE, Load, QuotaWindow
 from ..runs.wording import DELETED
 from .quota import WINDOWS
 from .scenario import (
     MOST_TASKS,
-    Draws,
     Latency,
-    Report,
     Scenario,
+    SeededValues,
+    ServiceReport,
     check_failing,
     over_the_network,
     sampler,
@@ -88,7 +88,7 @@ class DeleteUsers(Scenario):
         delete_user = self.delete_user  # one bound method for all, rather than one each
         return [partial(delete_user, user) for user in range(self.users)]
 
-    def report(self, duration: float) -> Report:
+    def report(self, duration: float) -> ServiceReport:
         server = self._server
         shared = (
             Load.of_calls(server.arrivals + server.rival_calls, None, self.per)
@@ -104,8 +104,8 @@ class DeleteUsers(Scenario):
             change=self.change,
         )
         facts = {"remaining": self.remaining, "rival_refused": server.rival_refused}
-        window = Window(self.window, int(self.quota), self.per, tuple(server.quota.counted))
-        return Report(self.users, self.users - len(server.users), load, facts, window=window)
+        window = QuotaWindow(self.window, int(self.quota), self.per, tuple(server.quota.counted))
+        return ServiceReport(self.users, self.users - len(server.users), load, facts, window=window)
 
     @cached_property
     def _server(self) -> "_Server":
@@ -122,9 +122,11 @@ class _Server:
         self.quota = WINDOWS[settings.window](int(settings.quota), settings.per)
         self._settings = settings
         self._failing = set(settings.failing)
-        self._latency = Draws(sampler("latency", settings.latency), count, f"users {seed}")
-        self._transit = Draws(Random.random, count if settings.transit else 0, f"transit {seed}")
-        self._stall = Draws(Random.random, count if settings.stalls else 0, f"stall {seed}")
+        self._latency = SeededValues(sampler("latency", settings.latency), count, f"users {seed}")
+        self._transit = SeededValues(
+            Random.random, count if settings.transit else 0, f"transit {seed}"
+        )
+        self._stall = SeededValues(Random.random, count if settings.stalls else 0, f"stall {seed}")
         self._rival_dice = Random(f"rival {seed}")
         self._clock: object = self  # no clock yet
 

@@ -7,16 +7,16 @@ from functools import cached_property, partial
 from typing import Any
 
 from ...control.arguments import Task, whole
-from ...words import say
+from ...i18n import say
 from ..errors import Refused, ServiceError
 from ..runs.wording import INSERTED
 from .scenario import (
     MOST_TASKS,
-    Draws,
     Latency,
     OpenCalls,
-    Report,
     Scenario,
+    SeededValues,
+    ServiceReport,
     check_failing,
     sampler,
 )
@@ -26,7 +26,7 @@ STEP = 0.01  # seconds to connect, to create the table, or to disconnect
 
 @dataclass
 class _State:
-    latency: Draws
+    latency: SeededValues
     failing: set[int]
     rows: set[int] = field(default_factory=set)
     connected: bool = False
@@ -112,11 +112,13 @@ class InsertRows(Scenario):
         finally:
             await self.disconnect()
 
-    def report(self, duration: float) -> Report:
+    def report(self, duration: float) -> ServiceReport:
         state = self._state
-        load = state.open.load(say("run-statements-open", "statements\nopen"), self.max_open)
-        remarks = (say("run-left-open", "connection left open"),) if state.connected else ()
-        return Report(self.rows, len(state.rows), load, {"connected": state.connected}, remarks)
+        load = state.open.load(say("statements\nopen"), self.max_open)
+        remarks = (say("connection left open"),) if state.connected else ()
+        return ServiceReport(
+            self.rows, len(state.rows), load, {"connected": state.connected}, remarks
+        )
 
     def _need_connection(self) -> None:
         if not self._state.connected:
@@ -124,5 +126,5 @@ class InsertRows(Scenario):
 
     @cached_property
     def _state(self) -> _State:
-        latency = Draws(sampler("latency", self.latency), self.rows, self.seed)
+        latency = SeededValues(sampler("latency", self.latency), self.rows, self.seed)
         return _State(latency, set(self.failing))

@@ -9,17 +9,17 @@ from random import Random
 from typing import Any
 
 from ...control.arguments import Task, positive, whole
-from ...words import say
+from ...i18n import say
 from ..clock.loop import count_progress
 from ..errors import Refused, ServiceError
 from ..runs.run import Buffer
 from ..runs.wording import PROCESSED
-from .scenario import MOST_TASKS, Draws, Latency, OpenCalls, Report, Scenario, sampler
+from .scenario import MOST_TASKS, Latency, OpenCalls, Scenario, SeededValues, ServiceReport, sampler
 
 
 @dataclass
 class _State:
-    latency: Draws
+    latency: SeededValues
     # (time, bytes so far). What has been read and is not done is held in memory.
     read: list[tuple[float, int]] = field(default_factory=lambda: [(0, 0)])
     done: list[tuple[float, int]] = field(default_factory=lambda: [(0, 0)])
@@ -111,17 +111,19 @@ class ProcessFile(Scenario):
         await self.read()  # making a task for every line needs the whole file first
         return await job()
 
-    def report(self, duration: float) -> Report:
+    def report(self, duration: float) -> ServiceReport:
         state = self._state
-        load = state.open.load(say("run-requests-open", "requests\nopen"), self.max_open)
+        load = state.open.load(say("requests\nopen"), self.max_open)
         billed = math.ceil(round(duration * 1000, 3))
         facts = {"memory": state.most_held, "billed_ms": billed}
         remarks = (
-            say("run-held", "held {kilobytes:.1f} KB", kilobytes=round(state.most_held / 1000, 1)),
-            say("run-billed", "billed {milliseconds:,} ms", milliseconds=billed),
+            say("held {kilobytes:.1f} KB", kilobytes=round(state.most_held / 1000, 1)),
+            say("billed {milliseconds:,} ms", milliseconds=billed),
         )
         buffer = Buffer(tuple(state.read), tuple(state.done))
-        return Report(self.lines, len(self.recorder.succeeded), load, facts, remarks, buffer=buffer)
+        return ServiceReport(
+            self.lines, len(self.recorder.succeeded), load, facts, remarks, buffer=buffer
+        )
 
     async def _request(self, number: int) -> None:
         state = self._state
@@ -139,4 +141,4 @@ class ProcessFile(Scenario):
     @cached_property
     def _state(self) -> _State:
         calls = self.lines * self.calls_per_line
-        return _State(Draws(sampler("latency", self.latency), calls, self.seed))
+        return _State(SeededValues(sampler("latency", self.latency), calls, self.seed))

@@ -9,9 +9,9 @@ from random import Random
 from typing import Any, ClassVar, NamedTuple, NoReturn
 
 from ...control.arguments import Task, not_negative, positive, whole
-from ..clock.loop import elsewhere
+from ..clock.loop import server_side_timer
 from ..runs.recorder import Recorder
-from ..runs.run import QUOTA, Buffer, Load, Window
+from ..runs.run import QUOTA, Buffer, Load, QuotaWindow
 from ..runs.wording import DONE, Label, Verb
 
 MOST_TASKS = 5_000_000  # a Run keeps every call: this many need a few GB
@@ -19,7 +19,7 @@ Latency = float | tuple[float, float] | Callable[[Random], float]
 Arrive = Callable[[], tuple[float, Exception | None]]
 
 
-class Report(NamedTuple):
+class ServiceReport(NamedTuple):
     """The service's side of a Run."""
 
     total: int
@@ -27,7 +27,7 @@ class Report(NamedTuple):
     load: Load
     facts: dict[str, Any]
     remarks: tuple[Label, ...] = ()
-    window: Window | None = None
+    window: QuotaWindow | None = None
     buffer: Buffer | None = None
 
 
@@ -78,7 +78,7 @@ class Scenario(ABC):
         """What a strategy gets whose first parameter is called `handle`."""
         return self
 
-    def report(self, duration: float) -> Report:
+    def report(self, duration: float) -> ServiceReport:
         """By default, compare the calls with the scenario's `quota` or `max_open`, if any."""
         spans = self.recorder.spans()
         if quota := getattr(self, "quota", None):
@@ -86,7 +86,7 @@ class Scenario(ABC):
             load = Load.of_calls(sent, quota, per, limit_label=QUOTA)
         else:
             load = replace(Load.of_spans(spans), limit=getattr(self, "max_open", None))
-        return Report(self.size, len(self.recorder.succeeded), load, {})
+        return ServiceReport(self.size, len(self.recorder.succeeded), load, {})
 
     async def around(self, job: Callable[[], Awaitable[Any]]) -> Any:
         """Run `job` with any setup and cleanup, for a strategy that is given only the tasks."""
@@ -130,7 +130,7 @@ def sampler(name: str, latency: Latency) -> Callable[[Random], float]:
     return lambda dice: low + (high - low) * dice.random()
 
 
-class Draws:
+class SeededValues:
     """Seeded values by task, so that every strategy meets the same slow and quick replies."""
 
     def __init__(self, draw: Callable[[Random], float], count: int, seed: int | str) -> None:
@@ -157,7 +157,7 @@ def over_the_network(transit: float, arrive: Arrive) -> Awaitable[None]:
     return reply
 
 
-@elsewhere
+@server_side_timer
 def _serve(arrive: Arrive, reply: asyncio.Future[None]) -> None:
     delay, error = arrive()
     reply.get_loop().call_later(delay, _answer, reply, error)

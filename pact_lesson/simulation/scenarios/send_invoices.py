@@ -10,13 +10,13 @@ from functools import cached_property, partial
 from random import Random
 
 from ...control.arguments import Task, positive, whole
-from ...words import say_counted
+from ...i18n import say_counted
 from ..errors import QuotaExceeded, ServiceError
 from ..runs.recorder import Call
-from ..runs.run import QUOTA, TOLERANCE, Load, Window
+from ..runs.run import QUOTA, TOLERANCE, Load, QuotaWindow
 from ..runs.wording import SENT
 from .quota import SlidingWindow
-from .scenario import MOST_TASKS, Report, Scenario, over_the_network
+from .scenario import MOST_TASKS, Scenario, ServiceReport, over_the_network
 
 REPLY, TRANSIT, LOST_REPLY = (0.1, 1.5), 0.2, 300.0  # seconds
 BAD_ADDRESSES, UNAVAILABLE, LOST_REPLIES = 0.03, 0.08, 0.04  # probabilities
@@ -81,29 +81,22 @@ class SendInvoices(Scenario):
     def tasks(self) -> list[Task[str]]:
         return [partial(self.send, invoice) for invoice in self.invoices]
 
-    def report(self, duration: float) -> Report:
+    def report(self, duration: float) -> ServiceReport:
         state = self._state
         lost = [n for n in self.invoices if n not in state.sent and n not in state.bad]
         twice = sorted(n for n, times in state.sent.items() if times > 1)
         remarks = (
-            say_counted(
-                "run-undeliverable",
-                "{count} undeliverable",
-                "{count} undeliverable",
-                count=len(state.bad),
-            ),
-            say_counted("run-lost", "{count} lost", "{count} lost", count=len(lost)),
-            say_counted(
-                "run-sent-twice", "{count} sent twice", "{count} sent twice", count=len(twice)
-            ),
+            say_counted("{count} undeliverable", count=len(state.bad)),
+            say_counted("{count} lost", count=len(lost)),
+            say_counted("{count} sent twice", count=len(twice)),
         )
-        return Report(
+        return ServiceReport(
             self.count,
             len(state.sent),
             Load.of_calls(state.arrivals, self.quota, self.per, limit_label=QUOTA),
             {"bad": sorted(state.bad), "lost": lost, "twice": twice},
             remarks,
-            Window("sliding", state.quota.calls, self.per, tuple(state.quota.counted)),
+            QuotaWindow("sliding", state.quota.calls, self.per, tuple(state.quota.counted)),
         )
 
     def _arrive(

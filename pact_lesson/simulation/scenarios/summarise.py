@@ -8,12 +8,20 @@ from random import Random
 from typing import ClassVar, NamedTuple
 
 from ...control.arguments import Task, not_negative, positive, whole
-from ...words import say
+from ...i18n import say
 from ..errors import QuotaExceeded
 from ..runs.recorder import Call
 from ..runs.run import TOLERANCE, Load
 from ..runs.wording import SUMMARISED, by_period
-from .scenario import MOST_TASKS, Draws, Latency, Report, Scenario, over_the_network, sampler
+from .scenario import (
+    MOST_TASKS,
+    Latency,
+    Scenario,
+    SeededValues,
+    ServiceReport,
+    over_the_network,
+    sampler,
+)
 
 PERIODS = {1.0: "second", 60.0: "minute", 3600.0: "hour"}  # for the service's own errors
 
@@ -30,8 +38,8 @@ class Summary(NamedTuple):
 
 @dataclass
 class _State:
-    latency: Draws
-    transit: Draws
+    latency: SeededValues
+    transit: SeededValues
     length: list[int]  # of each summary
     counted: deque[tuple[float, int]] = field(default_factory=deque)
     arrivals: list[tuple[float, int]] = field(default_factory=list)
@@ -96,27 +104,27 @@ class Summarise(Scenario):
     def tasks(self) -> list[Task[Summary]]:
         return [partial(self.summarise, text) for text in self.texts]
 
-    def report(self, duration: float) -> Report:
+    def report(self, duration: float) -> ServiceReport:
         state = self._state
         times = [time for time, _ in state.arrivals]
         costs = tuple(cost for _, cost in state.arrivals)
         of_requests = by_period(
             self.per,
-            say("run-requests-second", "requests\nper second"),
-            say("run-requests-minute", "requests\nper minute"),
-            say("run-requests-hour", "requests\nper hour"),
-            say("run-requests-period", "requests\nper {per:g} s"),
+            say("requests\nper second"),
+            say("requests\nper minute"),
+            say("requests\nper hour"),
+            say("requests\nper {per:g} s"),
         )
         of_tokens = by_period(
             self.per,
-            say("run-tokens-second", "tokens\nper second"),
-            say("run-tokens-minute", "tokens\nper minute"),
-            say("run-tokens-hour", "tokens\nper hour"),
-            say("run-tokens-period", "tokens\nper {per:g} s"),
+            say("tokens\nper second"),
+            say("tokens\nper minute"),
+            say("tokens\nper hour"),
+            say("tokens\nper {per:g} s"),
         )
         requests = Load.of_calls(times, self.requests, self.per, of_requests)
         load = Load.of_calls(times, self.tokens, self.per, of_tokens, amounts=costs, also=requests)
-        return Report(self.count, len(state.done), load, {})
+        return ServiceReport(self.count, len(state.done), load, {})
 
     def _arrive(self, number: int, cost: int, call: Call) -> tuple[float, Exception | None]:
         state = self._state
@@ -140,7 +148,7 @@ class Summarise(Scenario):
     def _state(self) -> _State:
         dice = Random(f"summaries {self.seed}")
         return _State(
-            Draws(sampler("latency", self.latency), self.count, f"latency {self.seed}"),
-            Draws(Random.random, self.count, f"transit {self.seed}"),
+            SeededValues(sampler("latency", self.latency), self.count, f"latency {self.seed}"),
+            SeededValues(Random.random, self.count, f"transit {self.seed}"),
             [round(20 + dice.random() ** 4 * (self.longest_summary - 20)) for _ in self.texts],
         )

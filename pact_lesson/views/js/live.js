@@ -7,7 +7,7 @@ import { colourOf, fillOf, stamp, stroke, tint } from "./shapes.js";
 import { Viewer } from "./viewer.js";
 import { fill } from "./words.js";
 
-/** @import { Kit, Panel, Scene } from "./scene.js" */
+/** @import { ThemePayload, Panel, Scene } from "./scene.js" */
 /** @import { Frame, Pen, Theme } from "./shapes.js" */
 
 /** The canvas's pen, cleared, at the screen's density. @param {HTMLCanvasElement} canvas
@@ -22,13 +22,13 @@ function penOf(canvas, width, height) {
   return pen;
 }
 
-/** @param {HTMLElement} root @param {Kit} kit @returns {Theme} */
-function themeOf(root, kit) {
+/** @param {HTMLElement} root @param {ThemePayload} payload @returns {Theme} */
+function themeOf(root, payload) {
   const { color, fontSize, fontFamily } = getComputedStyle(root);
   const [red, green, blue] = (color.match(/[\d.]+/g) ?? []).map(Number);
   const dark = red + green + blue > 384; // light letters mean a dark page, whoever set the theme
-  const page = kit.pages[dark ? "dark" : "light"];
-  return { ...kit, ...page, dark, size: parseFloat(fontSize), font: fontFamily };
+  const page = payload.pages[dark ? "dark" : "light"];
+  return { ...payload, ...page, dark, size: parseFloat(fontSize), font: fontFamily };
 }
 
 /** The legend's sample of a style. @param {Theme} theme @param {string} name @param {boolean} on */
@@ -134,17 +134,17 @@ class PanelView {
   }
 }
 
-/** @type {import("@anywidget/types").Render<{kit: Kit, scene: object, by: "task" | "worker",
+/** @type {import("@anywidget/types").Render<{theme_payload: ThemePayload, scene: object, by: "task" | "worker",
  *   full_screen: boolean}>} */
 function render({ model, el }) {
-  const kit = model.get("kit");
+  const payload = model.get("theme_payload");
   const viewer = new Viewer(soon);
-  const [bar, updateToolbar] = toolbar(viewer, kit.words);
+  const [bar, updateToolbar] = toolbar(viewer, payload.words);
   const text = element("pre", { class: "pact-text" });
   const stage = element("div", {
     class: "pact-stage",
     tabindex: "0",
-    "aria-description": kit.words.help,
+    "aria-description": payload.words.help,
   });
   const legend = element("div", { class: "pact-legend" });
   const voice = element("div", { class: "pact-voice", "aria-live": "polite" });
@@ -173,7 +173,7 @@ function render({ model, el }) {
   function paint() {
     const { panels, legend: legends } = viewer.picture;
     if (!scene.picture || !stage.clientWidth) return;
-    const theme = themeOf(stage, kit);
+    const theme = themeOf(stage, payload);
     views.forEach((view, at) => view.head(panels[at], theme));
     const banded = views.map((view, at) => view.paint(panels[at], theme)).includes(true);
     const replaying = viewer.now !== Infinity;
@@ -197,10 +197,10 @@ function render({ model, el }) {
     say(
       voice,
       focus && !viewer.playing
-        ? describe(kit, panels[focus.panel], focus.call, viewer.now).join(". ")
+        ? describe(payload, panels[focus.panel], focus.call, viewer.now).join(". ")
         : "",
     );
-    const label = viewer.veiled ? kit.words.veiled : scene.summary;
+    const label = viewer.veiled ? payload.words.veiled : scene.summary;
     if (stage.getAttribute("aria-label") !== label) stage.setAttribute("aria-label", label);
     stage.setAttribute("role", "img");
   }

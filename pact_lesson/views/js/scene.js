@@ -28,7 +28,7 @@ import { fill, inARow } from "./words.js";
  *    mark: string, solid: boolean}} Style */
 /** @typedef {{ink: string, faint: string, paper: string}} Page */
 /** @typedef {{styles: Record<string, Style>, pages: Record<"light" | "dark", Page>, rules: Rules,
- *    dashes: Record<string, number[]>, words: Record<string, string>}} Kit */
+ *    dashes: Record<string, number[]>, words: Record<string, string>}} ThemePayload */
 /** @typedef {{picture?: Picture, summary: string, table?: string, veil?: number,
  *    subject?: string, question?: string}} Scene */
 
@@ -77,7 +77,7 @@ function explain(calls, call) {
 }
 
 /** A few lines on one call, with nothing that happens after `now`.
- * @param {Kit} kit @param {Panel} panel @param {number} call @param {number} now */
+ * @param {ThemePayload} payload @param {Panel} panel @param {number} call @param {number} now */
 export function describe({ words, styles, rules }, panel, call, now) {
   const { calls } = panel;
   const [task, start, end] = [calls.task[call], calls.start[call], calls.end[call]];

@@ -2,11 +2,11 @@
 import { markSizes } from "./rules.js";
 import { countUpTo, valueAt } from "./scene.js";
 
-/** @import { Bars, Curve, Kit, Marks, Page } from "./scene.js" */
+/** @import { Bars, Curve, ThemePayload, Marks, Page } from "./scene.js" */
 /** Where a chart is on the canvas, and which times and rows (or values) it shows there.
  * @typedef {{left: number, top: number, width: number, height: number, from: number, to: number,
  *    first: number, last: number, rows: number}} Frame */
-/** @typedef {Kit & Page & {dark: boolean, size: number, font: string}} Theme */
+/** @typedef {ThemePayload & Page & {dark: boolean, size: number, font: string}} Theme */
 /** @typedef {CanvasRenderingContext2D} Pen */
 
 /** @param {Frame} frame @param {number} time */

@@ -8,9 +8,9 @@ from typing import get_args
 
 import numpy as np
 
-from ...simulation.runs.run import Run, Status, Window
+from ...i18n import Message, filled, say
+from ...simulation.runs.run import QuotaWindow, Run, Status
 from ...simulation.runs.wording import Label, by_period
-from ...words import Text, filled, say
 from .parts import Floats, floats
 
 STATUSES: tuple[str, ...] = get_args(Status)
@@ -32,7 +32,7 @@ class Calls:
     nth: Floats
     since: Floats
     note: Floats  # an index into `notes`
-    notes: list[Label]  # an error's message, or a Text that lacks the call's `nth` and `since`
+    notes: list[Label]  # an error's message, or a Message that lacks the call's `nth` and `since`
 
     def having(self, status: str) -> np.ndarray:
         return np.flatnonzero(self.status == STATUSES.index(status))
@@ -111,50 +111,44 @@ def lanes(start: Floats, end: Floats) -> Floats:
     return floats(rows)
 
 
-def _over_quota(window: Window, calls: float, shared: bool) -> Text:
+def _over_quota(window: QuotaWindow, calls: float, shared: bool) -> Message:
     """Why the service refused a call."""
     if window.kind == "token-bucket":
         quota = by_period(
             window.per,
-            say("view-gains-second", "{calls:,} each second"),
-            say("view-gains-minute", "{calls:,} each minute"),
-            say("view-gains-hour", "{calls:,} each hour"),
-            say("view-gains-period", "{calls:,} each {per:g} s"),
+            say("{calls:,} each second"),
+            say("{calls:,} each minute"),
+            say("{calls:,} each hour"),
+            say("{calls:,} each {per:g} s"),
         )
         ours = say(
-            "view-no-token",
             "No token was left for arrival number {nth:,} since the bucket was full at "
-            "{since:.2f} s. The bucket gains {quota}.",
+            "{since:.2f} s. The bucket gains {quota}."
         )
         anyones = say(
-            "view-no-shared-token",
             "No token was left for arrival number {nth:,}, counting other clients, since "
-            "the bucket was full at {since:.2f} s. The bucket gains {quota}.",
+            "the bucket was full at {since:.2f} s. The bucket gains {quota}."
         )
     else:
         if window.kind == "fixed":
             quota = by_period(
                 window.per,
-                say("view-fixed-second", "{calls:,} in each whole second"),
-                say("view-fixed-minute", "{calls:,} in each whole minute"),
-                say("view-fixed-hour", "{calls:,} in each whole hour"),
-                say("view-fixed-period", "{calls:,} in each whole {per:g} s"),
+                say("{calls:,} in each whole second"),
+                say("{calls:,} in each whole minute"),
+                say("{calls:,} in each whole hour"),
+                say("{calls:,} in each whole {per:g} s"),
             )
         else:
             quota = by_period(
                 window.per,
-                say("view-sliding-second", "{calls:,} in any second"),
-                say("view-sliding-minute", "{calls:,} in any minute"),
-                say("view-sliding-hour", "{calls:,} in any hour"),
-                say("view-sliding-period", "{calls:,} in any {per:g} s"),
+                say("{calls:,} in any second"),
+                say("{calls:,} in any minute"),
+                say("{calls:,} in any hour"),
+                say("{calls:,} in any {per:g} s"),
             )
-        ours = say(
-            "view-over-quota",
-            "It was arrival number {nth:,} since {since:.2f} s, and the quota is {quota}.",
-        )
+        ours = say("It was arrival number {nth:,} since {since:.2f} s, and the quota is {quota}.")
         anyones = say(
-            "view-over-shared-quota",
             "It was arrival number {nth:,} since {since:.2f} s, counting other clients, "
-            "and the quota is {quota}.",
+            "and the quota is {quota}."
         )
     return filled(anyones if shared else ours, quota=filled(quota, calls=calls))

@@ -5,26 +5,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...simulation.runs.run import QUOTA, TOLERANCE, Buffer, Load, Run, Slots, Window
+from ...i18n import Message, filled, say, say_counted
+from ...simulation.runs.run import QUOTA, TOLERANCE, Buffer, Load, QuotaWindow, Run, Slots
 from ...simulation.runs.wording import by_period
-from ...words import Text, filled, say, say_counted
 from .calls import STATUSES, Calls, lanes
-from .parts import Band, Bars, Chart, Curve, Marks, Refusal, Series, Words, floats, shorten
+from .parts import Band, Bars, Chart, CountLabel, Curve, Marks, Refusal, Series, floats, shorten
 from .rules import RULES
 from .style import STYLES
 
 LETTERS = 24  # of a row's name
-TASK = say("view-task", "Task {task}")
-NAMED_TASK = say("view-named-task", "Task {task} ({label})")
-IN_USE = say_counted("view-slots-in-use", "{count:,} in use", "{count:,} in use", count=0)
-COMING_BACK = say_counted(
-    "view-slots-coming-back", "{count:,} coming back", "{count:,} coming back", count=0
-)
-FREE = say_counted("view-slots-free", "{count:,} free", "{count:,} free", count=0)
+TASK = say("Task {task}")
+NAMED_TASK = say("Task {task} ({label})")
+IN_USE = say_counted("{count:,} in use", count=0)
+COMING_BACK = say_counted("{count:,} coming back", count=0)
+FREE = say_counted("{count:,} free", count=0)
 
 
 def by_task(run: Run, calls: Calls, rows: int) -> Chart:
-    label = say("view-axis-task", "task")
+    label = say("task")
     chart = _calls(Chart(label, 5, rows, row_names=_short(run.labels)), calls, calls.task)
     never = floats(np.setdiff1d(np.arange(run.total), calls.task))
     whole_row = np.zeros(len(never)), np.full(len(never), np.inf)
@@ -41,11 +39,11 @@ def _short(labels: Sequence[str]) -> list[str]:
 
 def by_worker(run: Run, calls: Calls, rows: int) -> Chart:
     if run.worker_names:  # they are people, so their idle time and their retries are not the point
-        chart = Chart(say("view-axis-player", "player"), 5.6, rows, lanes=True)
+        chart = Chart(say("player"), 5.6, rows, lanes=True)
         chart.row_names = _short(run.worker_names)
         first_tries = replace(calls, ready=calls.start, attempt=np.ones(len(calls.start)))
         return _calls(chart, first_tries, calls.worker)
-    label = say("view-axis-worker", "worker")
+    label = say("worker")
     chart = _calls(Chart(label, 5.6, rows, caption=_idle(run), lanes=True), calls, calls.worker)
     count = workers_in(run, calls)
     first, last = (np.full(count, time) for time in run.working)
@@ -85,13 +83,13 @@ def busy_share(run: Run, calls: Calls) -> Chart:
         Curve("idle workers", Series(floats([first, last]), floats([workers, 0]))),
         Curve("busy", Series.counting(calls.start, calls.end)),
     ]
-    label = say("view-axis-workers", "workers")
+    label = say("workers")
     return Chart(label, 0.45, top=workers, curves=curves, caption=_idle(run), axis=False)
 
 
-def _idle(run: Run) -> list[Words]:
-    text = say("view-idle", "workers idle {share:.0%}", share=run.idle)
-    return [] if run.idle is None else [Words.after(run.end, text)]
+def _idle(run: Run) -> list[CountLabel]:
+    text = say("workers idle {share:.0%}", share=run.idle)
+    return [] if run.idle is None else [CountLabel.after(run.end, text)]
 
 
 def slots(rate: Slots, hidden: int) -> Chart:
@@ -106,13 +104,13 @@ def slots(rate: Slots, hidden: int) -> Chart:
     free = Series(np.append(-1, out.time), rate.calls - np.append(0, out.value))
     known = np.isfinite(counted)
     caption = [
-        Words(IN_USE, Series.counting(taken, counted[known]), always=True),
-        Words(COMING_BACK, Series.counting(counted[known], back[known]), always=True),
-        Words(FREE, free, always=True),
+        CountLabel(IN_USE, Series.counting(taken, counted[known]), always=True),
+        CountLabel(COMING_BACK, Series.counting(counted[known], back[known]), always=True),
+        CountLabel(FREE, free, always=True),
     ]
     rows = min(rate.calls, len(taken))
-    label = say("view-axis-slot", "slot")
-    more = say("view-more-rates", "{rate}; not drawn: {count} more", rate=rate.name, count=hidden)
+    label = say("slot")
+    more = say("{rate}; not drawn: {count} more", rate=rate.name, count=hidden)
     note = more if hidden else rate.name
     return Chart(label, 2.2, rows, bars=bars, caption=caption, note=note, final_caption=False)
 
@@ -122,20 +120,16 @@ def memory(buffer: Buffer, top: float) -> Chart:
     time = np.union1d(read.time, done.time)
     held = Series(time, np.round(read.at(time) - done.at(time), 1))
     caption = [
-        Words(
-            say("view-read", "{count:,} read"), Series(read.time, read.value.round(1)), always=True
-        ),
-        Words(
-            say("view-freed", "{count:,} freed"),
+        CountLabel(say("{count:,} read"), Series(read.time, read.value.round(1)), always=True),
+        CountLabel(
+            say("{count:,} freed"),
             Series(done.time, done.value.round(1)),
             always=True,
         ),
-        Words(
-            say("view-most-held", "at most {count:,} in memory"), held.highest_so_far(), always=True
-        ),
+        CountLabel(say("at most {count:,} in memory"), held.highest_so_far(), always=True),
     ]
     curves = [Curve("busy", done), Curve("in memory", read, over=done)]
-    label = say("view-axis-file", "KB of\nthe file")
+    label = say("KB of\nthe file")
     return Chart(label, 2, top=top, curves=curves, caption=caption)
 
 
@@ -149,7 +143,7 @@ def as_counted(run: Run) -> Load:
         return replace(_until_the_period_ends(load, window.per), everyone=everyone)
     taken, back, _ = floats(window.counted).reshape(-1, 3).T
     times = tuple(taken), tuple(back - TOLERANCE)
-    label, size = say("view-tokens-used", "tokens\nused up"), say("view-bucket", "bucket size")
+    label, size = say("tokens\nused up"), say("bucket size")
     return Load(label, load.limit, *times, limit_label=size, change=load.change)
 
 
@@ -157,10 +151,10 @@ def _until_the_period_ends(load: Load, per: float) -> Load:
     falls = (np.floor((floats(load.rises) + TOLERANCE) / per) + 1) * per - TOLERANCE
     label = by_period(
         per,
-        say("view-calls-whole-second", "calls in this\nwhole second"),
-        say("view-calls-whole-minute", "calls in this\nwhole minute"),
-        say("view-calls-whole-hour", "calls in this\nwhole hour"),
-        say("view-calls-whole-period", "calls in this\nwhole {per:g} s"),
+        say("calls in this\nwhole second"),
+        say("calls in this\nwhole minute"),
+        say("calls in this\nwhole hour"),
+        say("calls in this\nwhole {per:g} s"),
     )
     return replace(load, label=label, falls=tuple(falls), limit_label=QUOTA)
 
@@ -174,22 +168,22 @@ def load(measured: Load, top: float, estimate: Series | None = None) -> Chart:
     ours = level(measured)
     chart = Chart(measured.label, 1.7, top=top, limit=limit, banded=True)
     chart.curves = [Curve("busy", ours)]
-    chart.caption = [Words(say("view-peak", "peak {count:,}"), ours.highest_so_far(), always=True)]
+    chart.caption = [CountLabel(say("peak {count:,}"), ours.highest_so_far(), always=True)]
     if measured.limit is not None:
         limits = [(-1, measured.limit), *filter(None, [measured.change])]
         line = Series(*np.array(limits, dtype=float).T)
         chart.curves.append(Curve("over", ours, over=line))
         if measured.change:
             chart.curves.append(Curve("limit", line))
-            note = say("view-changing-limit", "dashed: {name}")
+            note = say("dashed: {name}")
         else:
-            note = say("view-limit", "dashed: {name} {limit:,g}", limit=measured.limit)
+            note = say("dashed: {name} {limit:,g}", limit=measured.limit)
         chart.note = filled(note, name=measured.limit_label)
     if estimate:
         chart.curves.append(Curve("estimate", estimate))
         chart.caption.append(
-            Words(
-                say("view-estimate", "estimate {count:,}"),
+            CountLabel(
+                say("estimate {count:,}"),
                 Series(estimate.time, estimate.value.round(1)),
             )
         )
@@ -198,8 +192,8 @@ def load(measured: Load, top: float, estimate: Series | None = None) -> Chart:
     if everyone := measured.everyone:
         chart.curves.append(Curve("everyone", shared := level(everyone)))
         chart.caption.append(
-            Words(
-                say("view-everyones-peak", "everyone's {count:,}"),
+            CountLabel(
+                say("everyone's {count:,}"),
                 shared.highest_so_far(),
                 always=True,
             )
@@ -208,7 +202,7 @@ def load(measured: Load, top: float, estimate: Series | None = None) -> Chart:
 
 
 def band(
-    window: Window, until: float, changes: bool, asked: float | None, refused: Refusal | None
+    window: QuotaWindow, until: float, changes: bool, asked: float | None, refused: Refusal | None
 ) -> Band:
     """The quota's window, shown by default at the time `asked`, or else at the first refusal."""
     arrived, forgotten, since = floats(window.counted).reshape(-1, 3).T
@@ -223,91 +217,39 @@ def band(
     rest, span = asked, until
     if asked is None and refused and refused.arrived is not None and refused.arrived <= until:
         rest, span = refused.arrived, 40 * (width or 1)
-    return Band(width, starts, Words(_counted(window, changes), count, always=True), rest, span)
+    return Band(
+        width, starts, CountLabel(_counted(window, changes), count, always=True), rest, span
+    )
 
 
-def _counted(window: Window, changes: bool) -> Text:
+def _counted(window: QuotaWindow, changes: bool) -> Message:
     """The text for the window's count. It names the quota only if the quota never changes."""
     if window.kind == "fixed":
-        alone = say_counted(
-            "view-in-fixed",
-            "{count:,} accepted since {since:.2f} s",
-            "{count:,} accepted since {since:.2f} s",
-            count=0,
-        )
-        of_quota = say_counted(
-            "view-of-fixed",
-            "{count:,} of {calls:,} accepted since {since:.2f} s",
-            "{count:,} of {calls:,} accepted since {since:.2f} s",
-            count=0,
-        )
+        alone = say_counted("{count:,} accepted since {since:.2f} s", count=0)
+        of_quota = say_counted("{count:,} of {calls:,} accepted since {since:.2f} s", count=0)
     elif window.kind == "token-bucket":
         alone = say_counted(
-            "view-in-bucket",
             "{count:,} token used up, last full at {since:.2f} s",
             "{count:,} tokens used up, last full at {since:.2f} s",
             count=0,
         )
         of_quota = say_counted(
-            "view-of-bucket",
-            "{count:,} of {calls:,} tokens used up, last full at {since:.2f} s",
-            "{count:,} of {calls:,} tokens used up, last full at {since:.2f} s",
-            count=0,
+            "{count:,} of {calls:,} tokens used up, last full at {since:.2f} s", count=0
         )
     else:
         alone = by_period(
             window.per,
-            say_counted(
-                "view-in-second",
-                "{count:,} accepted in the last second",
-                "{count:,} accepted in the last second",
-                count=0,
-            ),
-            say_counted(
-                "view-in-minute",
-                "{count:,} accepted in the last minute",
-                "{count:,} accepted in the last minute",
-                count=0,
-            ),
-            say_counted(
-                "view-in-hour",
-                "{count:,} accepted in the last hour",
-                "{count:,} accepted in the last hour",
-                count=0,
-            ),
-            say_counted(
-                "view-in-period",
-                "{count:,} accepted in the last {per:g} s",
-                "{count:,} accepted in the last {per:g} s",
-                count=0,
-            ),
+            say_counted("{count:,} accepted in the last second", count=0),
+            say_counted("{count:,} accepted in the last minute", count=0),
+            say_counted("{count:,} accepted in the last hour", count=0),
+            say_counted("{count:,} accepted in the last {per:g} s", count=0),
         )
         of_quota = by_period(
             window.per,
-            say_counted(
-                "view-of-second",
-                "{count:,} of {calls:,} accepted in the last second",
-                "{count:,} of {calls:,} accepted in the last second",
-                count=0,
-            ),
-            say_counted(
-                "view-of-minute",
-                "{count:,} of {calls:,} accepted in the last minute",
-                "{count:,} of {calls:,} accepted in the last minute",
-                count=0,
-            ),
-            say_counted(
-                "view-of-hour",
-                "{count:,} of {calls:,} accepted in the last hour",
-                "{count:,} of {calls:,} accepted in the last hour",
-                count=0,
-            ),
-            say_counted(
-                "view-of-period",
-                "{count:,} of {calls:,} accepted in the last {per:g} s",
-                "{count:,} of {calls:,} accepted in the last {per:g} s",
-                count=0,
-            ),
+            say_counted("{count:,} of {calls:,} accepted in the last second", count=0),
+            say_counted("{count:,} of {calls:,} accepted in the last minute", count=0),
+            say_counted("{count:,} of {calls:,} accepted in the last hour", count=0),
+            say_counted("{count:,} of {calls:,} accepted in the last {per:g} s", count=0),
         )
     return alone if changes else filled(of_quota, calls=window.calls)
 
@@ -319,11 +261,11 @@ def refusal(calls: Calls, labels: Sequence[str]) -> Refusal | None:
     task = filled(TASK, task=number)
     if labels:
         task = filled(NAMED_TASK, task=number, label=_line(labels[number], 40))
-    if isinstance(why := calls.explain(call), Text):
-        text = say("view-refused-by-quota", "{task} was refused. {why}", task=task, why=why)
+    if isinstance(why := calls.explain(call), Message):
+        text = say("{task} was refused. {why}", task=task, why=why)
         return Refusal(text, "window", float(calls.arrived[call]), answered)
     message = _line(why.partition(": ")[2], 90)  # the error's own message, without its class
-    text = say("view-refused", "{task} was refused: {message}", task=task, message=message)
+    text = say("{task} was refused: {message}", task=task, message=message)
     return Refusal(text, "refused", None, answered) if message else None
 
 

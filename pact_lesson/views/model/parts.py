@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ...i18n import Message, filled
 from ...simulation.runs.wording import Label, in_a_row
-from ...words import Text, filled
 from .rules import RULES
 
 Floats = NDArray[np.float64]
@@ -47,24 +47,24 @@ class Series:
 
 
 @dataclass
-class Words:
+class CountLabel:
     """A text whose `count` follows a series. A count of 0 is shown only if `always`."""
 
-    text: Text
+    text: Message
     n: Series
     always: bool = False
     style: str = ""
 
     @classmethod
-    def after(cls, time: float, text: Text, count: int = 1) -> "Words":
+    def after(cls, time: float, text: Message, count: int = 1) -> "CountLabel":
         return cls(text, Series(floats([time]), floats([count])))
 
-    def at(self, time: float) -> Text:
+    def at(self, time: float) -> Message:
         n = float(self.n.at(time))
         return filled(self.text, count=int(n) if n.is_integer() else n)
 
 
-def shown_at(words: Sequence[Words], time: float) -> list[Text]:
+def shown_at(words: Sequence[CountLabel], time: float) -> list[Message]:
     return [each.at(time) for each in words if each.always or each.n.at(time)]
 
 
@@ -115,7 +115,7 @@ class Chart:
     curves: list[Curve] = field(default_factory=list)
     arrivals_span: float = 0  # seconds; a longer axis hides arrivals, too close to the starts
     limit: float | None = None
-    caption: list[Words] = field(default_factory=list)
+    caption: list[CountLabel] = field(default_factory=list)
     note: Label = ""  # shown at the right of the caption's line
     axis: bool = True
     banded: bool = False  # whether the quota's window is drawn over the chart
@@ -135,7 +135,7 @@ class Band:
 
     width: float | None
     since: Series
-    count: Words  # `{since}` is the band's start
+    count: CountLabel  # `{since}` is the band's start
     rest: float | None  # the moment that is shown until the reader picks another
     rest_span: float  # on a longer time axis, the resting window would be too thin to see
 
@@ -150,7 +150,7 @@ class Band:
 class Refusal:
     """A run's first refusal, which the picture explains."""
 
-    why: Text
+    why: Message
     style: str
     arrived: float | None
     answered: float

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...control.arguments import positive
+from ...i18n import Message, filled, say
 from ...simulation.runs.run import FINISHED, NAMED, TOLERANCE, Load, Run, seconds
 from ...simulation.runs.wording import Label
-from ...words import Text, filled, say
 from . import charts
 from .calls import STATUSES, Calls, calls_of
-from .parts import Band, Chart, Refusal, Series, Words, floats
+from .parts import Band, Chart, CountLabel, Refusal, Series, floats
 from .style import STYLES
 from .tallies import tallies
 
@@ -25,9 +25,9 @@ Places = list[Chart | None]
 class Panel:
     name: str
     labels: tuple[str, ...]  # the tasks' whole names
-    headline: Text  # for the whole run
-    score: Words  # replaces the headline during a replay
-    tallies: list[Words]
+    headline: Message  # for the whole run
+    score: CountLabel  # replaces the headline during a replay
+    tallies: list[CountLabel]
     remarks: tuple[Label, ...]  # on the whole run, and shown only in the live view
     end: float
     stopped: float | None  # when the strategy ended, if it raised or left calls open
@@ -35,7 +35,7 @@ class Panel:
     below: list[Chart]
     calls: Calls
     statuses: list[str]  # the style names that `calls.status` indexes
-    anyway: Text  # the status of a call that was cancelled too late
+    anyway: Message  # the status of a call that was cancelled too late
     band: Band | None
     refusal: Refusal | None
 
@@ -48,7 +48,7 @@ class Picture:
     panels: list[Panel]
     until: float
     legend: dict[str, dict[str, float]]  # for each kind of rows, when each style first shows
-    alt: Text
+    alt: Message
 
 
 def picture(
@@ -92,7 +92,7 @@ def picture(
             name=run.name,
             labels=run.labels,
             headline=_heading(run),
-            score=Words(run.score, Series.counting(done[np.isfinite(done)]), always=True),
+            score=CountLabel(run.score, Series.counting(done[np.isfinite(done)]), always=True),
             tallies=tallies(run, calls),
             remarks=run.remarks,
             end=_last_moment(run),
@@ -119,21 +119,21 @@ def picture(
     return Picture(panels, until, {rows: _legend(panels, rows) for rows in ROWS}, _alt(runs))
 
 
-def _heading(run: Run) -> Text:
+def _heading(run: Run) -> Message:
     if run.error is not None:
-        text = say("view-gave-up", "Gave up after {time}, {score}")
+        text = say("Gave up after {time}, {score}")
     elif run.outlived:
-        text = say("view-returned-early", "Returned early, after {time}, {score}")
+        text = say("Returned early, after {time}, {score}")
     else:
         text = FINISHED
     return filled(text, score=run.score, time=seconds(run.duration))
 
 
-def _alt(runs: Sequence[Run]) -> Text:
+def _alt(runs: Sequence[Run]) -> Message:
     first, *others = (filled(NAMED, name=run.name, findings=run.headline) for run in runs)
-    alt = say("view-alt", "Timeline of {run}", run=first)
+    alt = say("Timeline of {run}", run=first)
     for other in others:
-        alt = say("view-alt-more", "{timelines}; and of {run}", timelines=str(alt), run=other)
+        alt = say("{timelines}; and of {run}", timelines=str(alt), run=other)
     return alt
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...i18n import Message, filled, say_counted
 from ...simulation.errors import from_service
 from ...simulation.runs.run import (
     CANCELLED,
@@ -14,27 +15,18 @@ from ...simulation.runs.run import (
     TOLERANCE,
     Run,
 )
-from ...words import Text, filled, say_counted
 from .calls import Calls
-from .parts import Series, Words
+from .parts import CountLabel, Series
 
-IN_TIME = say_counted(
-    "view-in-time",
-    "{count:,} cancelled, with no effect",
-    "{count:,} cancelled, with no effect",
-    count=0,
-)
-FLYING = say_counted(
-    "view-flying",
-    "{count:,} cancelled, but still on the way",
-    "{count:,} cancelled, but still on the way",
-    count=0,
-)
+IN_TIME = say_counted("{count:,} cancelled, with no effect", count=0)
+FLYING = say_counted("{count:,} cancelled, but still on the way", count=0)
 
 
-def tallies(run: Run, calls: Calls) -> list[Words]:
-    def ended(text: Text, status: str, which: np.ndarray, time: np.ndarray = calls.end) -> Words:
-        return Words(text, Series.counting(time[which]), style=status)
+def tallies(run: Run, calls: Calls) -> list[CountLabel]:
+    def ended(
+        text: Message, status: str, which: np.ndarray, time: np.ndarray = calls.end
+    ) -> CountLabel:
+        return CountLabel(text, Series.counting(time[which]), style=status)
 
     cancelled = calls.having("cancelled")
     too_late = cancelled[~np.isnan(calls.done[cancelled])]
@@ -44,16 +36,16 @@ def tallies(run: Run, calls: Calls) -> list[Words]:
     unheard = calls.done < calls.end
     on_its_way = Series.counting(calls.done[unheard], calls.end[unheard])
     outlived = calls.end > run.duration + TOLERANCE
-    raised = [Words.after(run.duration, filled(RAISED, error=type(run.error).__name__))]
+    raised = [CountLabel.after(run.duration, filled(RAISED, error=type(run.error).__name__))]
     return [
         ended(REFUSED, "refused", calls.having("refused")),
         ended(FAILED, "failed", calls.having("failed")),
         ended(in_time, "cancelled", np.setdiff1d(cancelled, too_late), known),
         ended(run.wording.too_late, "cancelled", too_late, known),
-        Words(FLYING, Series.counting(calls.end[flying], known[flying]), style="cancelled"),
-        Words(RETRIED, Series.counting(calls.start[calls.attempt > 1])),
-        Words(OUTLIVED, Series.counting(calls.end[outlived])),
-        Words(run.wording.unanswered, on_its_way, style="open"),
-        Words.after(run.end, NEVER_STARTED, run.never_started),
+        CountLabel(FLYING, Series.counting(calls.end[flying], known[flying]), style="cancelled"),
+        CountLabel(RETRIED, Series.counting(calls.start[calls.attempt > 1])),
+        CountLabel(OUTLIVED, Series.counting(calls.end[outlived])),
+        CountLabel(run.wording.unanswered, on_its_way, style="open"),
+        CountLabel.after(run.end, NEVER_STARTED, run.never_started),
         *(raised if run.error is not None and not from_service(run.error) else []),
     ]

@@ -1,0 +1,1 @@
+"""A course: its outline, handing it out, what an attendee has passed, and opening JupyterLab."""

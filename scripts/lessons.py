@@ -1,0 +1,94 @@
+"""A lesson is written in Markdown, and paired with a notebook that also has its outputs."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import gettempdir
+
+import jupytext
+import nbformat
+from nbclient import NotebookClient
+
+FOLDER = Path(__file__).parents[1] / "notebooks"
+# The Markdown's header keeps the lesson's own settings, and nothing that depends on the computer.
+FORMAT = {
+    "extension": ".md",
+    "notebook_metadata_filter": "kernelspec,pact_lesson,-jupytext",
+    "cell_metadata_filter": "tags,jupyter,-all",
+}
+
+
+def names():
+    return sorted({path.stem for kind in ("*.md", "*.ipynb") for path in FOLDER.glob(kind)})
+
+
+def files(name):
+    return FOLDER / f"{name}.md", FOLDER / f"{name}.ipynb"
+
+
+def as_markdown(notebook):
+    return jupytext.writes(notebook, FORMAT)
+
+
+def is_stale(name):
+    markdown, saved = files(name)
+    if not (markdown.exists() and saved.exists()):
+        return True
+    notebook = nbformat.read(saved, 4)
+    return as_markdown(notebook) != markdown.read_text("utf-8") or not has_been_run(notebook)
+
+
+def has_been_run(notebook):
+    counts = [cell.execution_count for cell in code_cells(notebook)]
+    return counts == list(range(1, len(counts) + 1))
+
+
+def update(name, run_anyway):
+    """Make both files from the one that was edited last. Run the cells if code has changed."""
+    markdown, saved = files(name)
+    before = nbformat.read(saved, 4) if saved.exists() else nbformat.v4.new_notebook()
+    edited = max((path for path in files(name) if path.exists()), key=lambda p: p.stat().st_mtime)
+    notebook = formatted(jupytext.read(edited))
+    old, new = code_cells(before), code_cells(notebook)
+    is_same_code = [cell.source for cell in old] == [cell.source for cell in new]
+    if is_same_code and edited == markdown and has_been_run(before) and not run_anyway:
+        for cell, earlier in zip(new, old, strict=True):
+            cell.update(outputs=earlier.outputs, execution_count=earlier.execution_count)
+    else:
+        run(notebook)
+    notebook.metadata.pop("jupytext", None)
+    notebook.metadata["language_info"] = {"name": "python"}
+    for number, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{number}"
+    nbformat.write(notebook, saved)
+    markdown.write_text(as_markdown(notebook), "utf-8", newline="\n")
+
+
+def code_cells(notebook):
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def formatted(notebook):
+    command = [sys.executable, "-m", "ruff", "format", "--stdin-filename", FOLDER / "lesson.ipynb"]
+    text = nbformat.writes(notebook)
+    return nbformat.reads(subprocess.check_output(command, input=text, encoding="utf-8"), 4)
+
+
+def run(notebook):
+    NotebookClient(
+        notebook,
+        record_timing=False,
+        store_widget_state=False,
+        coalesce_streams=True,
+        resources={"metadata": {"path": FOLDER}},
+    ).execute()
+    for output in (output for cell in code_cells(notebook) for output in cell.outputs):
+        if "text" in output:  # a warning, or %%writefile, names a temporary file
+            text = re.sub(r"\S+\.py(?=:\d)", "<cell>", output["text"])
+            output["text"] = re.sub(re.escape(gettempdir()) + r"/\w+", "<folder>", text)
+        data = output.get("data", {})
+        # Without a kernel a widget is an error message, so leave its picture to stand in.
+        data.pop("application/vnd.jupyter.widget-view+json", None)
+        if "image/png" in data:
+            data.pop("text/html", None)  # the same picture again

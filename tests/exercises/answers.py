@@ -1,0 +1,105 @@
+"""Answers of the tests' own, run as a kernel runs a cell. Each defines a function `f`."""
+
+import itertools
+import linecache
+import sys
+import tomllib
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from unittest import mock
+
+from pact_lesson.exercises import check
+
+RIGHT = tomllib.loads(Path(__file__).with_name("right_answers.toml").read_text("utf-8"))
+# What the lessons have imported or defined by the time of an exercise.
+EARLIER_CELL = """
+import asyncio, math, random, time, uuid
+from functools import partial
+import httpx2
+from pact_lesson import BadAddress, Rate, Rates, Retry, ServiceError, Unavailable
+from pact_lesson import batched, find_limit, http_status, is_refusal, lines, pact, pool
+from pact_lesson import retry_after, series, split_into_batches, stream, throttled, with_limits
+
+async def all_at_once(tasks):
+    return await asyncio.gather(*[task() for task in tasks], return_exceptions=True)
+
+async def result_or_error(task):
+    try:
+        return await task()
+    except Exception as error:
+        return error
+
+async def run_together(tasks):
+    try:
+        async with asyncio.TaskGroup() as group:
+            running = [group.create_task(task()) for task in tasks]
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    return [each.result() for each in running]
+
+async def tasks_of(file):
+    async for line in lines(file.chunks()):
+        yield partial(file.process, line)
+
+async def halve(probe, low, high, precision):
+    while high - low > precision:
+        middle = (low + high) / 2
+        low, high = (middle, high) if await probe(middle) else (low, middle)
+    return low
+"""
+_numbers = itertools.count()
+
+
+def run_cell(source, names):
+    """Python keeps the text of a cell, so `check` can quote it."""
+    filename = f"<cell {next(_numbers)}>"
+    linecache.cache[filename] = (len(source), None, source.splitlines(keepends=True), filename)
+    exec(compile(source, filename, "exec"), names)
+    return names
+
+
+@cache
+def _earlier_names():
+    return run_cell(EARLIER_CELL, {"__name__": "__main__"})
+
+
+def function_in(source):
+    return run_cell(source.lstrip("\n"), dict(_earlier_names()))["f"]
+
+
+def answer(exercise, source):
+    return check(exercise, function_in(source))
+
+
+def changed(exercise, *pairs):
+    """The verdict on the right answer, with the first text replaced by the second, and so on."""
+    source = RIGHT[exercise]
+    for old, new in zip(pairs[::2], pairs[1::2], strict=True):
+        assert old in source
+        source = source.replace(old, new)
+    return answer(exercise, source)
+
+
+def lines_shown(verdict):
+    findings = (verdict.finding, verdict.hint, verdict.clue)
+    return {place.line for finding in findings if finding for place in finding.places}
+
+
+@contextmanager
+def proofs():
+    """A list that gets each edited function that a hint stands on."""
+    module, repaired = sys.modules[check.__module__], []
+
+    def prove(*arguments, usual=module.prove):
+        if proof := usual(*arguments):
+            repaired.append(proof.repaired)
+        return proof
+
+    with mock.patch.object(module, "prove", prove):
+        yield repaired
+
+
+def without_hints():
+    """The search for a hint takes most of a verdict's time."""
+    return mock.patch.object(sys.modules[check.__module__], "prove", lambda *_: None)
