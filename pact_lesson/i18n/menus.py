@@ -30,8 +30,11 @@ def fill_gaps(pack: dict[str, Any], language: str) -> None:
 
 def fill_gaps_in_this_server(language: str) -> None:
     """JupyterLab's own way to add words raises, since the Spanish pack has no version number."""
-    handler: Any = import_module("jupyterlab_server.translations_handler")
-    usual = handler.get_language_pack
+    try:
+        handler: Any = import_module("jupyterlab_server.translations_handler")
+        usual = handler.get_language_pack
+    except (ImportError, AttributeError):  # JupyterLab has changed, so the gaps stay in English
+        return
 
     def get_language_pack(name: str) -> tuple[dict[str, Any], str]:
         pack, message = usual(name)

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from importlib import import_module
 from types import ModuleType
@@ -38,7 +39,8 @@ def prepare() -> None:
     asyncio.to_thread = _with_a_note(asyncio.to_thread)
     sys.meta_path.insert(0, _NoSockets())
     subprocess.Popen.__init__ = _no_processes  # type: ignore[method-assign]
-    _cap_the_output()
+    with suppress(ImportError, AttributeError):  # it patches a class that the kernel may rename
+        _cap_the_output()
     import_module("pyodide.code").run_js(CAP_THE_MEMORY)
     import_module("pact_lesson.site.through_the_page").install()
 

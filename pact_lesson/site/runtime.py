@@ -32,8 +32,9 @@ AS_INSTALLED = (
     "pyrate-limiter",
 )
 ONLY_JAVASCRIPT = ("jupyterlab-widgets", "widgetsnbextension")
-# Older numpy has no wheel for the browser, and the others are not installed here.
-NEWEST = ("numpy", "micropip", "httpx2-jsfetch")
+# The numpy that is installed here may have no wheel for the browser, and the others aren't
+# installed here at all. So these have pins of their own.
+PINNED = {"numpy": "2.6.0", "micropip": "0.11.1", "httpx2-jsfetch": "1.0"}
 MARKERS = {"sys_platform": "emscripten", "python_version": PYODIDE_PYTHON_VERSION, "extra": ""}
 
 
@@ -56,8 +57,7 @@ def add_wheels(folder: Path, course: Path) -> dict[str, Any]:
         *(sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"),
         f"--python-version={info['python']}",
         f"--platform=pyemscripten_{info['abi_version']}_wasm32",
-        *NEWEST,
-        *_with_dependencies(AS_INSTALLED),
+        *(f"{name}=={version}" for name, version in _with_dependencies(AS_INSTALLED).items()),
         folder=folder,
     )
     for wheel in _kernel_wheels():
@@ -71,19 +71,19 @@ def add_wheels(folder: Path, course: Path) -> dict[str, Any]:
     return {"packages": list(packages), "env": environment}
 
 
-def _with_dependencies(names: tuple[str, ...]) -> list[str]:
-    """Pin `names` and their dependencies in a browser. pip would resolve for this computer."""
-    versions, left = {}, list(names)
+def _with_dependencies(names: tuple[str, ...]) -> dict[str, str]:
+    """The versions of all that a browser needs. pip would resolve them for this computer."""
+    versions, left = dict(PINNED), list(names)
     while left:
         name = canonicalize_name(left.pop())
-        if name not in versions and name not in (*ONLY_JAVASCRIPT, *NEWEST):
+        if name not in versions and name not in ONLY_JAVASCRIPT:
             installed = distribution(name)
             versions[name] = installed.version
             needs = map(Requirement, installed.requires or [])
             left += [
                 need.name for need in needs if not need.marker or need.marker.evaluate(MARKERS)
             ]
-    return [f"{name}=={version}" for name, version in versions.items()]
+    return versions
 
 
 def _kernel_wheels() -> list[Path]:

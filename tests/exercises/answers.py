@@ -17,7 +17,7 @@ EARLIER_CELL = """
 import asyncio, math, random, time, uuid
 from functools import partial
 import httpx2
-from pact_lesson import BadAddress, Rate, Rates, Retry, ServiceError, Unavailable
+from pact_lesson import BadAddress, QuotaExceeded, Rate, Rates, Retry, ServiceError, Unavailable
 from pact_lesson import batched, find_limit, http_status, is_refusal, lines, pact, pool
 from pact_lesson import retry_after, series, split_into_batches, stream, throttled, with_limits
 
