@@ -78,6 +78,7 @@ def formatted(notebook):
 def run(notebook):
     NotebookClient(
         notebook,
+        extra_arguments=["--log-level=ERROR"],
         record_timing=False,
         store_widget_state=False,
         coalesce_streams=True,

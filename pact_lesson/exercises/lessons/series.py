@@ -7,10 +7,8 @@ from ...control import batches
 from ..cases import SEVEN, WAITS, durations, pick, random_cases, scripted, succeeding
 from ..exercise import exercise
 from ..parts import Case
-from ..rules import calls, of_a_job, timing
+from ..rules import IN_SERIES, calls
 from ..script import Script, Tasks
-
-IN_SERIES = of_a_job(calls.too_many, timing.start_order, timing.in_batches)
 
 
 async def _until_found(tasks: Tasks, wanted: object) -> int | None:

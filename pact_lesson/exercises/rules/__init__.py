@@ -28,6 +28,7 @@ def _unless_the_solution_has(what: str, rule: Rule) -> Rule:
 
 
 AT_ONCE = of_a_job(timing.at_once)
+IN_SERIES = of_a_job(calls.too_many, timing.start_order, timing.in_batches)
 IN_BATCHES = of_a_job(timing.start_order, timing.in_batches)
 ALL_DONE = (calls.repeated, outcome.escaped, calls.left_running, calls.lost, calls.all_finished)
 AS_WELL_AS_THE_SOLUTION = (
