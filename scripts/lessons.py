@@ -1,5 +1,6 @@
 """A lesson is written in Markdown, and paired with a notebook that also has its outputs."""
 
+import json
 import re
 import subprocess
 import sys
@@ -9,6 +10,8 @@ from tempfile import gettempdir
 import jupytext
 import nbformat
 from nbclient import NotebookClient
+
+from pact_lesson.course.outline import CHECK
 
 FOLDER = Path(__file__).parents[1] / "notebooks"
 # The Markdown's header keeps the lesson's own settings, and nothing that depends on the computer.
@@ -39,6 +42,10 @@ def is_stale(name):
     return as_markdown(notebook) != markdown.read_text("utf-8") or not has_been_run(notebook)
 
 
+def edited_last(name):
+    return max((path for path in files(name) if path.exists()), key=lambda p: p.stat().st_mtime)
+
+
 def has_been_run(notebook):
     counts = [cell.execution_count for cell in code_cells(notebook)]
     return counts == list(range(1, len(counts) + 1))
@@ -48,7 +55,7 @@ def update(name, run_anyway):
     """Make both files from the one that was edited last. Run the cells if code has changed."""
     markdown, saved = files(name)
     before = nbformat.read(saved, 4) if saved.exists() else nbformat.v4.new_notebook()
-    edited = max((path for path in files(name) if path.exists()), key=lambda p: p.stat().st_mtime)
+    edited = edited_last(name)
     notebook = formatted(jupytext.read(edited))
     old, new = code_cells(before), code_cells(notebook)
     is_same_code = [cell.source for cell in old] == [cell.source for cell in new]
@@ -93,3 +100,15 @@ def run(notebook):
         data.pop("application/vnd.jupyter.widget-view+json", None)
         if "image/png" in data:
             data.pop("text/html", None)  # the same picture again
+
+
+def skeletons():
+    """For the checker: the finished lines of each skeleton, which it must never suspect."""
+    found = {}
+    for name in names():
+        for cell in code_cells(jupytext.read(edited_last(name))):
+            if "exercise" in cell.metadata.get("tags", []) and (last := CHECK.search(cell.source)):
+                lines = cell.source[: last.start()].splitlines()
+                code = (line.partition("  #")[0].rstrip() for line in lines)
+                found[last[1]] = [line for line in code if line and "..." not in line]
+    return json.dumps(found, indent=1) + "\n"

@@ -8,6 +8,8 @@ from pathlib import Path
 import catalogues
 import lessons
 
+from pact_lesson.exercises.lessons import SKELETONS
+
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
@@ -23,21 +25,29 @@ def main():
     options = parser.parse_args()
 
     to_run = [] if options.run is None else chosen(options.run, parser)
-    stale = [name for name in lessons.names() if name in to_run or lessons.is_stale(name)]
+    stale = []
+    to_update = [name for name in lessons.names() if name in to_run or lessons.is_stale(name)]
+
+    def write(path, text, name):
+        if text != path.read_text("utf-8"):
+            stale.append(name)
+            if not options.check:
+                path.write_text(text, "utf-8", newline="\n")
+                print("Updated", name)
+
+    # First, because the verdicts in a lesson's outputs depend on it.
+    write(SKELETONS, lessons.skeletons(), SKELETONS.name)
+    stale += to_update
     if not options.check:
         with ProcessPoolExecutor(2) as processes:
-            for name in processes.map(update, stale, [name in to_run for name in stale]):
+            for name in processes.map(update, to_update, [name in to_run for name in to_update]):
                 print("Updated", name, flush=True)
         if options.add_language:
             catalogues.add_language(options.add_language)
 
     for path in catalogues.paths():
         name, catalogue = f"{path.parent.name}/{path.name}", catalogues.merged(path)
-        if str(catalogue) != path.read_text("utf-8"):
-            stale.append(name)
-            if not options.check:
-                path.write_text(str(catalogue), "utf-8", newline="\n")
-                print("Updated", name)
+        write(path, str(catalogue), name)
         if count := sum(not entry.translated() for entry in catalogue):
             print(f"{name}: {count} to translate. Until then, attendees see those in English.")
     if options.check and stale:

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from functools import partial
+from inspect import signature
 from itertools import pairwise
 from random import Random
 from statistics import mean
@@ -20,7 +21,7 @@ from jupyter_client.manager import start_new_kernel
 import pact_lesson
 from pact_lesson import DeleteUsers, QuotaExceeded, Rate, Retry, across_seeds, pact, pool, simulate
 from pact_lesson.course.outline import outline
-from pact_lesson.exercises import check
+from pact_lesson.exercises import check, ours
 
 COURSE = outline(NOTEBOOKS)
 CORE = [lesson for lesson in COURSE if lesson.is_core]
@@ -29,10 +30,9 @@ BUILT = [("02", "series"), ("03", "batched"), ("04", "throttled"), ("06", "pact"
 
 
 @pytest.mark.parametrize(("notebook", "name"), BUILT)
-def test_a_cells_function_behaves_as_the_packages(notebook, name):
-    theirs = defined_in(notebook)[name]
-    assert theirs is not getattr(pact_lesson, name)
-    verdict = check(name, theirs)
+def test_a_lessons_answer_behaves_as_the_librarys_function(notebook, name):
+    theirs = ours(name)
+    verdict = check(name, getattr(pact_lesson, name))
     assert verdict.passed, verdict.message
     for seed in range(20):
         dice = Random(seed)
@@ -43,10 +43,12 @@ def test_a_cells_function_behaves_as_the_packages(notebook, name):
             "interval": dice.random(),
             "fail_fast": seed % 2,
         }
-        options = {key: value for key, value in drawn.items() if key in theirs.__code__.co_varnames}
-        cell, ours = (simulate(f, api, **options) for f in (theirs, getattr(pact_lesson, name)))
+        options = {
+            key: value for key, value in drawn.items() if key in signature(theirs).parameters
+        }
+        cell, library = (simulate(f, api, **options) for f in (theirs, getattr(pact_lesson, name)))
         # Which asyncio.Task made a call, and when it took it, is each one's own affair.
-        assert replace(cell, taken=(), details=ours.details) == replace(ours, taken=())
+        assert replace(cell, taken=(), details=library.details) == replace(library, taken=())
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
@@ -58,9 +60,6 @@ def test_a_notebook_is_saved_run_and_clean(path):
         assert output.get("name") != "stderr" or "warns" in cell["metadata"].get("tags", [])
         text = "".join(output.get("text") or output["data"]["text/plain"])
         assert not re.search(r"/(tmp|home|root|work|Users)/|site-packages", text)
-    for cell in code:
-        if "solution" in cell["metadata"].get("tags", []):
-            assert cell["metadata"]["jupyter"]["source_hidden"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
@@ -216,7 +215,7 @@ def test_the_stop_button_ends_a_search_that_cannot_end(kernel):
     setup = [source for source in lesson() if "async def probe(" in source]
     for source in [lesson()[0], *lesson("definition"), *setup]:
         assert execute(client, source)["status"] == "ok"
-    (search,) = (source for source in lesson() if source.startswith("run_virtual(halve"))
+    (search,) = (source for source in lesson() if "run_virtual(halve" in source)
     source = "print('searching', flush=True)\n" + search.replace("1.2", "0")
     assert execute(client, source, manager.interrupt_kernel)["ename"] == "KeyboardInterrupt"
 

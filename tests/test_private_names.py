@@ -56,9 +56,11 @@ def test_jupyterlab_opens_in_spanish_without_the_function_that_we_patch(tmp_path
     monkeypatch.setattr("pact_lesson.course.lab.language_code", lambda: "es")
     monkeypatch.setenv("JUPYTER_CONFIG_PATH", "")
     (tmp_path / FOLDER).mkdir()
-    with mock.patch("jupyterlab.labapp.LabApp.launch_instance") as launch:
+    monkeypatch.chdir(tmp_path)
+    server = mock.Mock(root_dir=tmp_path)
+    with mock.patch("jupyterlab.labapp.LabApp.initialize_server", return_value=server):
         open_lab(tmp_path, [])
-    launch.assert_called_once()
+    server.start.assert_called_once()
     assert "es_ES" in next(tmp_path.rglob("default_setting_overrides.json")).read_text()
 
 

@@ -45,4 +45,6 @@ def open_lab(folder: Path, passed: Sequence[str]) -> None:
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, paths))
     sys.stdout.flush()
     # In this process, so that Ctrl-C and a container's stop signal reach the server itself.
-    LabApp.launch_instance(argv=lab_arguments(folder, passed))  # type: ignore[no-untyped-call]
+    server = LabApp.initialize_server(argv=lab_arguments(folder, passed))  # type: ignore[no-untyped-call]
+    os.chdir(server.root_dir)  # a terminal opens where the server is
+    server.start()

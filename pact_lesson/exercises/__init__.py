@@ -3,6 +3,11 @@
 from .check import check
 from .exercise import exercise
 from .project.stages import check_job
+from .requirements import be_refused_at_most, finish_within, wait_before_a_retry
+from .solutions import ours, solution, yours
 from .verdict import Verdict
 
-__all__ = ["Verdict", "check", "check_job", "exercise"]
+__all__ = [
+    "Verdict", "be_refused_at_most", "check", "check_job", "exercise", "finish_within", "ours",
+    "solution", "wait_before_a_retry", "yours",
+]  # fmt: skip

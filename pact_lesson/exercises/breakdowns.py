@@ -2,7 +2,7 @@
 
 import ast
 import asyncio
-import inspect
+import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -12,17 +12,16 @@ from ..i18n import Message, filled, listed, say
 from ..simulation import slips
 from ..simulation.errors import Deadlock, Endless, from_service
 from ..simulation.inspection import frames, source
-from ..simulation.inspection.coroutines import is_await_of_a_plain_value, is_missing_star
 from ..simulation.runs.run import Run
-from . import blanks
+from . import blanks, ideas, recognition
 from .parts import CaseResult, Finding, TaskPosition, found
 from .rules.limits import MANY_CANCELLED
 from .rules.outcome import last_error
-from .running.answer_run import AnswerRun
 from .running.loop import CheckingLoop, Stopped
 from .script import OtherError
 from .values import flattened, short_repr, shortened
 
+PLACEHOLDER = re.compile(r"<(?!coroutine)\w+>")  # such as `<function>`, which says nothing
 # By the method in which a task is stuck.
 WAITS_FOR = {
     "Semaphore.acquire": say(
@@ -50,33 +49,34 @@ def breakdown(trial: CaseResult, loop: CheckingLoop) -> Finding | None:
     if isinstance(error, Stopped):
         return error.finding and error.finding._replace(in_picture=False)
     if isinstance(error, Deadlock) and loop.cut_short:
-        text = say("This exercise needs no thread and no real connection.")
-        places = loop.cut_short[0].places[-1:]
-        return found("real wait", slips.REAL_WAIT, text, in_picture=False).at(*places)
+        return _real_wait(loop.cut_short[0].places)
     if isinstance(error, Deadlock):
         return _deadlock(trial)
     if isinstance(error, Endless):
         return _endless(trial.run, loop.cut_short)
     for each in _leaves(error):
         if isinstance(each.__cause__, asyncio.CancelledError) and not from_service(each):
-            return crash(each.__cause__)
+            return crash(each.__cause__, trial)
         if isinstance(each, NotImplementedError):
-            return blanks.placeholder(each)
+            if _is_raised_on_purpose(each):
+                return blanks.placeholder(each)
+            return _real_wait(frames.in_traceback(each))  # the virtual loop has no sockets
         # The rules say whether the attendee's own `raise` was right, and what led to it.
         if _is_bug(each) and not _is_raised_on_purpose(each):
-            return crash(each)
+            return crash(each, trial)
     return None
 
 
-def forgotten(tried: AnswerRun) -> Finding | None:
-    returned = filter(inspect.iscoroutine, flattened(tried.run.results))
-    unstarted = (each for each in returned if inspect.getcoroutinestate(each) == "CORO_CREATED")
-    places = [*tried.loop.forgotten, *(at for each in unstarted for at in frames.origin(each))]
-    # After an error, a coroutine may be forgotten only because its `await` wasn't reached.
-    if not places or not isinstance(tried.run.error, Endless | None):
+def _real_wait(places: list[source.Place]) -> Finding:
+    text = say("This exercise needs no thread and no real connection.")
+    return found("real wait", slips.REAL_WAIT, text, in_picture=False).at(*places)
+
+
+def forgotten(trial: CaseResult) -> Finding | None:
+    if not trial.seen.has_forgotten:
         return None
-    text = say("A coroutine that was made on this line never ran.", id="never-ran")
-    return found("never awaited", text, slips.NEVER_AWAITED, in_picture=False).at(places[0])
+    text = say("Your function made a coroutine that never ran.", id="never-ran")
+    return found("never awaited", text, in_picture=False)
 
 
 def hidden_bug(trial: CaseResult, loop: CheckingLoop) -> BaseException | None:
@@ -90,7 +90,7 @@ def hidden_bug(trial: CaseResult, loop: CheckingLoop) -> BaseException | None:
     return None
 
 
-def crash(error: BaseException) -> Finding:
+def crash(error: BaseException, trial: CaseResult) -> Finding:
     """Python's own words, the lines that the error came through, and the values there."""
     places = frames.in_traceback(error)
     if isinstance(error, asyncio.CancelledError):
@@ -105,9 +105,9 @@ def crash(error: BaseException) -> Finding:
         id="crash",
         error=shortened(described(error)).replace("`", "'").rstrip("."),
     )
-    why = slips.NOT_AWAITABLE if is_await_of_a_plain_value(error) else None
-    why = slips.MISSING_STAR if is_missing_star(error) else why
-    return found("crash", text, why, _evidence(error), in_picture=False).at(*places)
+    idea = recognition.behind_an_error(error, trial)
+    said = last_error(trial.run) if idea is ideas.BAD_STATUS_RAISES_NOTHING else None
+    return found("crash", text, said, _evidence(error), idea=idea, in_picture=False).at(*places)
 
 
 def _evidence(error: BaseException) -> Message | None:
@@ -122,10 +122,14 @@ def _evidence(error: BaseException) -> Message | None:
     theirs = [each for each in traceback.walk_tb(error.__traceback__) if frames.in_frames([each])]
     for frame, line in theirs[-1:]:
         names = source.Place(frame.f_code.co_filename, line).names_read()
-        held = [f"`{n} = {short_repr(frame.f_locals[n], 1)}`" for n in names if n in frame.f_locals]
+        values = {name: frame.f_locals[name] for name in names if name in frame.f_locals}
+        held = [f"`{name} = {short_repr(each, 1)}`" for name, each in values.items()]
+        held = [code for code in held if not PLACEHOLDER.search(code)]
         if held := [code for code in held if len(code) < 80][:4]:
             return say(
-                "The variables on this line were {values}.", id="crash-values", values=listed(held)
+                "At that moment, the variables were {values}.",
+                id="crash-values",
+                values=listed(held),
             )
     return None
 
@@ -151,8 +155,7 @@ def _endless(run: Run, waits: list[TaskPosition]) -> Finding:
     for place in (place for wait in waits for place in wait.places):
         for node in place.statements():
             if isinstance(node, source.Loop):
-                inside = say("It was still inside this loop.")
-                finding = found("no end", text, why, inside, in_picture=False)
+                finding = found("no end", text, why, in_picture=False)
                 return finding.at(place._replace(line=node.lineno))
     cancelled = filled(MANY_CANCELLED, calls=len(run.spans), cancelled=run.cancelled)
     return found("no end", text, cancelled if 2 * run.cancelled > len(run.spans) else why)

@@ -50,8 +50,6 @@ def scripted(script: Script, **options: Any) -> Case:
     twists = [these_fail(script.failing)] if script.failing else []
     if script.failing and script.error is not ServiceError:
         twists += [say("the error is not a `ServiceError`")]
-    for task in script.broken:
-        twists += [say("task {task} raises as soon as it is called", task=task)]
     if script.cleanup:
         twists += [say("a cancelled task needs some time to stop")]
     if script.in_transit:
@@ -106,10 +104,6 @@ def slow_to_stop(failing: tuple[int, ...], **options: Any) -> list[Case]:
         scripted(Script(seconds, failing=failing, cleanup=cleanup), **options)
         for seconds, cleanup in ((SEVEN[:3], 0.2), ((0.3, 4, 0.9, 0.1, 2), 3))
     ]
-
-
-def broken(**options: Any) -> list[Case]:
-    return [scripted(Script(SEVEN, broken=(task,)), **options) for task in (3, 1)]
 
 
 def in_lists(shapes: Sequence[tuple[int, ...]], **choices: Choices) -> list[Case]:

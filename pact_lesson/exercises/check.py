@@ -1,18 +1,17 @@
 """Runs an attendee's function on an exercise's cases, and reports the first failure."""
 
-import difflib
 import inspect
 
 from ..course.progress import record_verdict
 from ..course.store import attendee_store
 from ..simulation.inspection.coroutines import report_never_awaited
-from ..simulation.runs.strategy import Strategy, name_of
-from . import blanks
+from ..simulation.internals import frame_at
+from ..simulation.runs.strategy import Strategy
+from . import blanks, solutions
+from .diagnosis import diagnose
 from .judge import all_cases, judge
-from .lessons import catalog
+from .lessons import find
 from .parts import CaseResult, Exercise
-from .repair.search import prove
-from .replay import diagnose_by_replay
 from .running.loop import note_forgotten
 from .running.quiet import quietly
 from .verdict import Verdict
@@ -20,7 +19,7 @@ from .verdict import Verdict
 
 def check(name: str | Exercise, function: Strategy) -> Verdict:
     """Run `function` on the cases of the exercise `name`, and report the simplest that fails."""
-    exercise = _exercise(name)
+    exercise = find(name)
     if not callable(function):
         if inspect.iscoroutine(function):
             function.close()
@@ -33,43 +32,28 @@ def check(name: str | Exercise, function: Strategy) -> Verdict:
         # It warns then, so the whole check is quiet, and not only each run.
         with quietly(), report_never_awaited(note_forgotten):
             verdict = _verdict(function, exercise)
-    if verdict.cause != blanks.CAUSE:
-        record_verdict(
-            attendee_store(),
-            name if isinstance(name, str) else None,
-            name_of(function),
-            verdict.cause,
-        )
+    # The course knows an instructor's exercise by the variable that holds it in the notebook.
+    variables = frame_at(1).f_globals.items()
+    names = [name] if isinstance(name, str) else [key for key, each in variables if each is name]
+    if verdict.cause != blanks.CAUSE and solutions.is_the_attendees(function, names):
+        record_verdict(attendee_store(), names, verdict.cause)
+        if verdict.passed:
+            solutions.remember_pass(exercise, function)
     verdict.show_if_failed()
     return verdict
-
-
-def _exercise(name: str | Exercise) -> Exercise:
-    if isinstance(name, Exercise):
-        return name
-    if not isinstance(name, str):
-        raise TypeError('The name of the exercise comes first, in quotes: check("name", function)')
-    if name not in (known := catalog()):
-        close = difflib.get_close_matches(name, known, n=1)
-        hint = f"Did you mean {close[0]!r}?" if close else f"There are: {', '.join(known)}."
-        raise ValueError(f"There is no exercise called {name!r}. {hint}")
-    return known[name]
 
 
 def _verdict(function: Strategy, exercise: Exercise) -> Verdict:
     attempts = []
     for case in all_cases(exercise):
-        finding, attempt, trial = judge(function, exercise, case)
+        finding, attempt, trial = judged = judge(function, exercise, case)
         if finding is None:
             attempts.append(attempt)
             continue
         if finding.cause == blanks.CAUSE:
             return Verdict(function, exercise, finding=finding)
-        finding, clue, kinds = diagnose_by_replay(function, exercise, finding, trial, attempt)
-        suspected = finding.at(*finding.places, *(clue.places if clue else ()))
-        proof = prove(function, exercise, case, suspected, kinds)
-        hint, clue = (proof.hint, None) if proof else (None, clue)
-        verdict = Verdict(function, exercise, case, finding, hint, clue, printed=attempt.printed)
+        finding, hint, idea = diagnose(function, exercise, finding, judged)
+        verdict = Verdict(function, exercise, case, finding, hint, idea, printed=attempt.printed)
         if not finding.in_picture or not _is_legible(trial):
             return verdict
         return verdict.with_timelines(trial.run, trial.expected)

@@ -8,8 +8,9 @@ from ..simulation.runs.run import Run
 from ..simulation.runs.strategy import Strategy, parameters
 from ..simulation.scenarios.scenario import Scenario
 from ..simulation.simulate import check_scenario, simulate
-from .parts import Case, Exercise, Names, Rule
-from .rules import AS_WELL_AS_THE_SOLUTION
+from .parts import Case, CaseResult, Exercise, Finding, Names, Rule, found
+from .requirements import Requirement
+from .rules import AS_WELL_AS_THE_SOLUTION, SAME_OUTCOME
 from .values import TASKS
 
 
@@ -17,6 +18,7 @@ def exercise(
     solution: Strategy,
     scenarios: Iterable[Scenario | Case],
     *,
+    must: Sequence[Requirement] | None = None,
     rules: Sequence[Rule] = AS_WELL_AS_THE_SOLUTION,
     cleanup_rules: Sequence[Rule] = (),
     first_argument: Callable[[Any], object] | None = None,
@@ -25,11 +27,19 @@ def exercise(
     final_score: Callable[[list[Run]], Message] | None = None,
     **options: Any,
 ) -> Exercise:
-    """An exercise for `check`. An answer gets the arguments of `solution`, and must do as well."""
+    """An exercise for `check`. An answer gets the arguments of `solution`, and has its outcome.
+
+    It must also meet each requirement in `must`. Without those, it must do as well as `solution`.
+    """
     given = [scenarios] if isinstance(scenarios, Scenario) else list(scenarios)
     if not given:
         raise ValueError("An exercise needs at least one scenario")
-    cases = [each if isinstance(each, Case) else _case(solution, each, options) for each in given]
+    cases = [
+        each if isinstance(each, Case) else _case(solution, each, options, must or ())
+        for each in given
+    ]
+    if must is not None:
+        rules = (*SAME_OUTCOME, *map(_as_a_rule, must))
     cases.sort(key=lambda case: (case.twists, case.scenario.size))
     if first_argument is None:
         drives = parameters(solution)[0].name == cases[0].scenario.handle
@@ -42,7 +52,25 @@ def exercise(
     )
 
 
-def _case(solution: Strategy, scenario: Scenario, options: dict[str, Any]) -> Case:
+def _as_a_rule(requirement: Requirement) -> Rule:
+    def rule(trial: CaseResult) -> Finding | None:
+        if not (problem := requirement(trial.run)):
+            return None
+        if isinstance(problem, str):  # as a value, since its curly brackets are no placeholders
+            problem = Message("{words}", values={"words": problem})
+        return found("requirement not met", problem)
+
+    return rule
+
+
+def _case(
+    solution: Strategy, scenario: Scenario, options: dict[str, Any], must: Sequence[Requirement]
+) -> Case:
     check_scenario(scenario)
-    simulate(solution, scenario, **options)  # so that a bug in it raises now, and not in class
+    run = simulate(solution, scenario, **options)  # so that a bug raises now, and not in class
+    for problem in (requirement(run) for requirement in must):
+        if not isinstance(problem, Message | str | None):
+            raise TypeError(f"A requirement returns a sentence, or None. One gave {problem!r}")
+        if problem:
+            raise ValueError(f"The solution fails a requirement, on {scenario!r}: {problem}")
     return Case((repr(scenario),), scenario, options, twists=int(scenario.size < 2))

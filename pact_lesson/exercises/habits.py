@@ -9,6 +9,7 @@ from itertools import pairwise
 from ..i18n import say
 from ..simulation.errors import Deadlock
 from ..simulation.runs.run import TOLERANCE, Run
+from . import ideas
 from .parts import Case, CaseResult, Finding, found
 from .rules.outcome import same
 from .rules.timing import POLLING, SLACK
@@ -61,12 +62,7 @@ def _ignores_cancellation(trial: CaseResult, moment: float) -> Finding | None:
             id="cancelled-kept",
             moment=moment,
         )
-    why = say(
-        "A timeout and the stop button both work by cancelling, so code that catches a "
-        "cancellation cannot be stopped. `except Exception` lets it through. `except:`, "
-        "`except BaseException` and `except CancelledError` catch it."
-    )
-    return found("cancellation ignored", seen, why)
+    return found("cancellation ignored", seen, idea=ideas.CANCELLATION_MUST_PASS)
 
 
 def _hides_the_error(trial: CaseResult) -> Finding | None:

@@ -57,19 +57,22 @@ def judge(
     def names(rows: Sequence[int]) -> object:
         return exercise.names([labels[row] for row in rows] if labels else rows)
 
+    seen = loop.observed(tried.run.error)
     trial = CaseResult(
-        case, tried.run, right.run, names, tried.loop.stuck, tried.rates, right.rates
+        case, tried.run, right.run, names, loop.stuck, tried.rates, right.rates, seen, tried.given
     )
-    return JudgedCase(next(filter(None, _findings(exercise, trial, tried)), None), tried, trial)
+    return JudgedCase(next(filter(None, _findings(exercise, trial, loop)), None), tried, trial)
 
 
-def _findings(exercise: Exercise, trial: CaseResult, tried: AnswerRun) -> Iterator[Finding | None]:
+def _findings(
+    exercise: Exercise, trial: CaseResult, loop: CheckingLoop
+) -> Iterator[Finding | None]:
     if not trial.case.is_ordinary:
         yield habits.bad_habit(trial)
         yield from (rule(trial) for rule in exercise.cleanup)
         return
-    yield breakdowns.breakdown(trial, tried.loop)
+    yield breakdowns.breakdown(trial, loop)
     yield from (rule(trial) for rule in exercise.rules)
     if not from_service(trial.run.error):  # some exercises let the service's errors out
         yield escaped(trial)
-    yield breakdowns.forgotten(tried)
+    yield breakdowns.forgotten(trial)

@@ -9,6 +9,7 @@ from ..simulation.inspection.source import Place
 from ..simulation.runs.run import Run
 from ..simulation.runs.strategy import Strategy
 from ..simulation.scenarios.scenario import Scenario
+from .ideas import Idea
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,7 @@ class Case:
     cancel_at: float | None = None  # when the whole job is cancelled
     surprise: int | None = None  # which call, counted from 0, raises an error that nobody expects
     then: dict[str, Any] | None = None  # the options of a second call, after the first has ended
+    alongside: tuple[dict[str, Any], ...] = ()  # the options of other calls, made at the same time
 
     @property
     def is_ordinary(self) -> bool:
@@ -32,7 +34,7 @@ class Finding(NamedTuple):
     cause: str  # the kind of mistake. It is an id, and is translated only to be shown
     texts: tuple[Message, ...]
     places: tuple[Place, ...] = ()
-    moment: float | None = None  # when a needless wait began, so that its line can be found
+    idea: Idea | None = None  # that the attendee has got wrong
     in_picture: bool = True  # whether the two timelines show it
 
     @property
@@ -47,10 +49,10 @@ class Finding(NamedTuple):
 
 
 def found(
-    cause: str, *texts: Message | None, moment: float | None = None, in_picture: bool = True
+    cause: str, *texts: Message | None, idea: Idea | None = None, in_picture: bool = True
 ) -> Finding:
     """Give the cause as a literal, so that the catalogues find it."""
-    return Finding(cause, tuple(filter(None, texts)), (), moment, in_picture)
+    return Finding(cause, tuple(filter(None, texts)), (), idea, in_picture)
 
 
 class TaskPosition(NamedTuple):
@@ -58,7 +60,15 @@ class TaskPosition(NamedTuple):
 
     places: list[Place]  # the attendee's lines, from the outermost
     inside: tuple[str, ...] = ()  # the functions that it is in, such as "Semaphore.acquire"
-    in_call: bool = False  # whether the task was inside a call to the simulated service
+
+
+class Observed(NamedTuple):
+    """What a function did with asyncio, apart from its calls to the service."""
+
+    made_tasks: bool
+    tasks_overlapped: bool  # whether it made an asyncio task while its last one was unfinished
+    has_forgotten: bool  # whether it made a coroutine that never ran
+    semaphores: list[int]  # for each one that it made, how many slots were still taken at the end
 
 
 Names = Callable[[Sequence[Any]], object]  # Turns rows into words, such as "tasks 3 and 4"
@@ -75,6 +85,8 @@ class CaseResult:
     stuck: list[TaskPosition]  # the tasks that were still waiting when nothing more could happen
     rates: list[str]  # each Rate from which the function took a slot, as code
     expected_rates: list[str]
+    seen: Observed
+    given: Any  # the function's first argument, as the function left it
 
     def name(self, row: int) -> object:
         return self.names([row])

@@ -2,21 +2,21 @@
 
 import asyncio
 import copy
-from collections.abc import Awaitable
+from collections.abc import Callable, Coroutine
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
 
 from ..control.arguments import Task
-from ..control.batches import pact
 from ..simulation.errors import ServiceError
 from ..simulation.runs.run import Load
 from ..simulation.scenarios.scenario import Scenario, ServiceReport
 
 # Out of alphabetical order, so that sorting the results doesn't pass for keeping their order.
 WORDS = ("tea", "fig", "oak", "ant", "yam", "elk", "owl", "bee", "rye", "cod", "ivy")
-Tasks = list[Task[Any]]
+AnyTask = Callable[[], Coroutine[Any, Any, Any]]
+Tasks = list[AnyTask]
 
 
 class OtherError(Exception):
@@ -41,7 +41,6 @@ class Script(Scripted):
     _: KW_ONLY
     results: tuple[object, ...] = WORDS  # repeated, if there are more tasks
     failing: tuple[int, ...] = ()  # raise when their time is up
-    broken: tuple[int, ...] = ()  # raise when called, before there is anything to await
     error: type[Exception] = ServiceError
     cleanup: float = 0  # seconds that a cancelled task takes to stop
     in_transit: bool = False  # whether every other call arrives only just before its reply
@@ -52,7 +51,7 @@ class Script(Scripted):
         return len(self.durations)
 
     def tasks(self) -> list[Task[Any]]:
-        return [partial(self._call, task) for task in range(self.size)]
+        return [partial(self.task, task) for task in range(self.size)]
 
     def ranges(self) -> list[range]:
         return [range(*ends) for ends in pairwise(accumulate(self.groups, initial=0))]
@@ -60,12 +59,6 @@ class Script(Scripted):
     def lists(self) -> list[list[Task[Any]]]:
         tasks = self.tasks()
         return [[tasks[task] for task in group] for group in self.ranges()]
-
-    def _call(self, task: int) -> Awaitable[Any]:
-        if task in self.broken:
-            with self.recorder.call(task):
-                raise self.error(f"task {task} failed")
-        return self.task(task)
 
     async def task(self, task: int) -> Any:
         with self.recorder.call(task):
@@ -79,8 +72,3 @@ class Script(Scripted):
             if task in self.failing:
                 raise self.error(f"task {task} failed")
         return copy.copy(self.results[task % len(self.results)])
-
-
-async def together(tasks: Tasks, fail_fast: bool = True) -> list[Any]:
-    """All at once, for the solutions to use."""
-    return await pact(tasks, max(len(tasks), 1), fail_fast=fail_fast)

@@ -5,13 +5,16 @@ import textwrap
 from dataclasses import dataclass, field, replace
 
 from IPython.core.getipython import get_ipython
+from IPython.display import display
 
 from ..course.help_link import show_help_link
+from ..course.links import link_to
 from ..i18n import Message, language, paragraph, say, say_counted
 from ..simulation.runs.run import Run
 from ..simulation.runs.strategy import Strategy, name_of
 from ..stepper.widget import Stepper, step_through
 from ..views.timeline import show
+from .ideas import Idea
 from .judge import all_cases
 from .parts import Case, Exercise, Finding
 from .running.answer_run import on_a_fresh_service
@@ -28,7 +31,7 @@ class Verdict:
     case: Case | None = None  # the simplest that failed
     finding: Finding | None = None  # what was wrong in that case
     hint: Finding | None = None  # about a small edit that passed every case
-    clue: Finding | None = None  # a line worth looking at, when no edit passed every case
+    idea: Idea | None = None  # that the run, or the hint, shows to be misunderstood
     score: Message | None = None
     printed: str = ""  # the first lines that the function printed, in one case
     run: Run | None = None
@@ -80,6 +83,9 @@ class Verdict:
                 return
             self.shown_in.add(shell.execution_count)
         print(wrapped(self.message) + self._prints())
+        if link := self.idea and link_to(self.idea.lesson, self.idea.heading):
+            words = say("Read about this again: {link}", link=link)
+            display({"text/markdown": str(words), "text/plain": str(words)}, raw=True)
         if self.run and self.expected:
             show([self.run, self.expected])
         if self.case:
@@ -107,14 +113,13 @@ class Verdict:
             say("{name}: not yet ({cause}).", name=name, cause=cause),
             say("The case: {about}.", about=about),
         ]
-        if self.hint:  # drop from the finding whatever the hint repeats
-            places = (place for place in self.finding.places if place not in self.hint.places)
-            explained = [text.template for text in self.hint.texts]
-            texts = tuple(text for text in self.finding.texts if text.template not in explained)
-            finding = self.finding._replace(texts=texts).at(*places)
-            return [*lines, *_told(finding), *_told(self.hint)]
+        lines += [paragraph(self.finding.texts)]
+        if self.finding.places:
+            lines += [say("Where it happened:"), *_quoted(self.finding)]
+        if self.idea:
+            lines += [self.idea.explanation]
         offer = say("To watch this case one step at a time, write `check(...).step_through()`.")
-        return [*lines, *_told(self.finding), *_told(self.clue), offer]
+        return [*lines, *_told(self.hint)] if self.hint else [*lines, offer]
 
     def _prints(self) -> str:
         if not self.printed:
@@ -128,7 +133,11 @@ class Verdict:
 def _told(finding: Finding | None) -> list[str]:
     if finding is None or not finding.texts:
         return []
-    return [paragraph(finding.texts), *(f"  {place.quote()}" for place in finding.places)]
+    return [paragraph(finding.texts), *_quoted(finding)]
+
+
+def _quoted(finding: Finding) -> list[str]:
+    return [f"  {place.quote()}" for place in finding.places]
 
 
 def wrapped(message: str) -> str:

@@ -105,6 +105,10 @@ class PracticeAPI(Scenario):
         """The row of the timeline in which this call is drawn, if any."""
         return target.number if target and target.route in ("product", *ACTIONS) else None
 
+    def go_down(self, seconds: float) -> None:
+        """Begin an outage now."""
+        self._state.outage_ends = self.recorder.now() + seconds
+
     def accepts(self, key: str) -> bool:
         return key == self.key
 

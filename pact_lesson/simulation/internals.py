@@ -36,6 +36,8 @@ will_be_cancelled: Callable[[asyncio.Task[Any]], bool] = attrgetter("_must_cance
 # Calling exception() would count as having seen the error.
 error_of: Callable[[asyncio.Future[Any]], BaseException | None] = attrgetter("_exception")
 error_is_unseen: Callable[[asyncio.Future[Any]], bool] = attrgetter("_log_traceback")
+# A semaphore says whether it has a free slot, but not how many.
+free_slots: Callable[[asyncio.Semaphore], int] = attrgetter("_value")
 # The functions in which a task waits inside `as_completed`, `wait` and a `wait_for` that timed out.
 IN_AS_COMPLETED = ("as_completed.<locals>._wait_for_one", "_AsCompletedIterator._wait_for_one")
 IN_WAIT, IN_ENDING_WAIT_FOR = "_wait", "_cancel_and_wait"
@@ -119,6 +121,14 @@ def inside(awaitable: object) -> list[Any]:
     """
     first = gc.get_referents(awaitable)[:1]
     return [each for each in first if inspect.isasyncgen(each) or inspect.iscoroutine(each)]
+
+
+def is_unwinding(frame: FrameType) -> bool:
+    """At the first line of a `finally` block, whether an error has led there.
+
+    Python compiles the block twice, and the copy for errors follows this instruction.
+    """
+    return frame.f_code.co_code[frame.f_lasti - 2] == dis.opmap["PUSH_EXC_INFO"]
 
 
 def jumps_to_itself(code: CodeType) -> bool:

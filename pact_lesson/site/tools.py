@@ -5,7 +5,7 @@ import subprocess
 from importlib.util import find_spec
 from pathlib import Path
 
-PACKED = (".py", ".js", ".css", ".po")  # the package's files that Python in a browser gets
+PACKED = (".py", ".js", ".css", ".po", ".json")  # the package's files that a browser's Python gets
 
 
 class BuildError(Exception):

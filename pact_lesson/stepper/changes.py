@@ -69,7 +69,7 @@ def _made(journal: Journal, made: list[Any], by: Actor) -> Iterator[Change]:
 def _cancelled(journal: Journal, by: Actor) -> Iterator[Change]:
     asked = []
     for each in journal.tasks.values():
-        if each.task.cancelling() > each.cancels:
+        if each.task.cancelling() > each.cancels and not each.task.done():
             asked.append(each.name)
             if each.state == "waiting" and each.can_go_on(journal.loop.now):
                 each.state = "ready"

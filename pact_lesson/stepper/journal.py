@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from ..control._group import Group
 from ..i18n import Message, say
 from ..simulation.clock.loop import VirtualLoop
 from ..simulation.errors import Endless
@@ -57,8 +58,9 @@ class Journal(io.TextIOBase):
         self._names[name] += 1
         if self._names[name] > 1:
             name += f" #{self._names[name]}"
-        self.tasks[task] = TrackedTask(task, name, self.listing.numbers(frames))
-        return self.tasks[task]
+        tracked = self.tasks[task] = TrackedTask(task, name, self.listing.numbers(frames))
+        tracked.is_the_librarys = any(frame.f_code is Group._watch.__code__ for frame in frames)
+        return tracked
 
     def in_state(self, state: State) -> list[str]:
         return [each.name for each in self.tasks.values() if each.state == state]

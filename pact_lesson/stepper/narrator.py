@@ -12,7 +12,7 @@ from ..simulation.errors import Deadlock
 from ..simulation.inspection.coroutines import unstarted
 from ..simulation.inspection.files import is_users_file
 from ..simulation.inspection.frames import frames_of, frames_of_this_step
-from ..simulation.internals import frame_at
+from ..simulation.internals import frame_at, is_unwinding
 from . import names, phrases
 from .changes import Actor, Change, changes
 from .ending import EndingNarrator, advice
@@ -31,6 +31,7 @@ class Narrator:
         self.running: TrackedTask | None = None
         self.main: TrackedTask | None = None
         self._seen: set[int] = set()  # the lines already reached in this turn
+        self._calls: dict[int, str] = {}  # by the id of its frame, before the arguments can change
         self.ending = EndingNarrator(journal)
         self._news: list[Change] = []  # from the callbacks since the last turn
 
@@ -46,7 +47,7 @@ class Narrator:
     def turn_starts(self, it: TrackedTask) -> None:
         self._between_turns()
         self.running = it
-        it.state, self._seen = "running", set(it.lines)
+        it.state, it.raised, self._seen = "running", None, set(it.lines)
         error, due = it.next_error(), it.wait and it.wait.due
         kind: Kind = "event"
         if error is not None and it.wait is None:
@@ -82,22 +83,28 @@ class Narrator:
             why = [say("It was the first ready asyncio task, so the event loop gives it a turn.")]
         self.journal.add(filled(what, task=str(it)), why, kind)
 
-    def traced(self, frame: FrameType, event: str) -> None:
+    def traced(self, frame: FrameType, event: str, details: Any) -> None:
         line = self.listing.number(frame.f_code.co_filename, frame.f_lineno)
         if not (it := self.running) or not line or self.journal.ended:
             return
         is_coroutine = frame.f_code.co_flags & inspect.CO_COROUTINE
-        if event == "line":
+        is_new = event == "call" and frame.f_lineno == frame.f_code.co_firstlineno
+        if is_new:
+            self._calls[id(frame)] = names.call(frame)
+        if event == "exception" and isinstance(details[1], Exception):
+            it.raised = None if isinstance(details[1], StopIteration) else details[1]
+        elif event == "line":
+            it.raised = None  # the code goes on, so it may have caught the error
             if (line,) != it.lines[:1]:
                 self._catch_up()
             self._stand_at(frame)
-            self._enter_handler(line)
+            self._enter_handler(frame, line)
             self.journal.ran.add(line)
         elif event == "return":
             self._catch_up()
             if not is_coroutine:
                 self._stand_at(frame.f_back)
-        elif event == "call" and is_coroutine and frame.f_lineno == frame.f_code.co_firstlineno:
+        elif is_new and is_coroutine:
             self._catch_up()
             self._stand_at(frame)
             if len(it.lines) > 1:
@@ -203,7 +210,7 @@ class Narrator:
         it.wait = wait_of(it.task, self.loop, self._name)
         it.state = "ready" if it.wait.kind is phrases.TURN else "waiting"
         shown = [frame for frame in frames if is_users_file(frame.f_code.co_filename)]
-        inside = names.call(shown[0]) if shown and shown[0] is not frames[-1] else None
+        inside = self._calls.get(id(shown[0])) if shown and shown[0] is not frames[-1] else None
         if self.journal.in_state("ready"):
             why = say(
                 "While it is paused, the event loop is free to run an asyncio task that is ready."
@@ -223,6 +230,9 @@ class Narrator:
         what, _ = it.outcome()
         if it is self.main:
             self.ending.first_task_ends(it, what)
+        elif it.is_the_librarys:
+            why = say("The library keeps each result and each error, for the code that awaits it.")
+            self.journal.add(what, why, "problem" if it.raised else "event")
         elif error is not None:
             why = say(
                 "The error ends this asyncio task. The asyncio task keeps it, for any code that "
@@ -243,8 +253,10 @@ class Narrator:
         for coroutine in sorted(held, key=lambda each: (each.cr_origin, names.call(each.cr_frame))):
             self.forgot(coroutine, after_error)
 
-    def _enter_handler(self, line: int) -> None:
+    def _enter_handler(self, frame: FrameType, line: int) -> None:
         block, error = self.listing.handlers.get(line), sys.exception()
+        if block == "finally" and not is_unwinding(frame):
+            error = None  # this error was caught already, by an `except` further out
         if block and error is not None and line not in self._seen:
             what = say("{task} goes into its `{block}` block.", block=block)
             why = say("The block catches `{error}`, so the asyncio task goes on from here.")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
+from typing import Any
 
 from ..simulation.clock.tracing import Listener
 from ..simulation.inspection.files import is_users_file
@@ -11,15 +12,15 @@ MOST_EVENTS = 2000  # in one turn. The rest runs at full speed, where the guard 
 
 
 @contextmanager
-def tracing(tell: Callable[[FrameType, str], None]) -> Iterator[None]:
-    """Call `tell` at each "call", "line" and "return" in the user's own functions."""
+def tracing(tell: Callable[[FrameType, str, Any], None]) -> Iterator[None]:
+    """Call `tell` at each event of the tracer in the user's own functions."""
     events = 0
 
-    def hear(frame: FrameType, event: str, _: object) -> bool:
+    def hear(frame: FrameType, event: str, details: Any) -> bool:
         nonlocal events
         if not is_users_file(frame.f_code.co_filename):
             return False
-        tell(frame, event)
+        tell(frame, event, details)
         if (events := events + 1) == MOST_EVENTS:
             listener.stop()
         return True

@@ -19,6 +19,8 @@ class TrackedTask:
     state: State = "ready"
     wait: Wait | None = None  # the latest one, so None before the first pause
     cancels: int = 0  # how many cancel requests have been reported in a step
+    is_the_librarys: bool = False  # such a task ends in the same way, however its call has ended
+    raised: BaseException | None = None  # out of the user's code, in the latest turn
 
     def __str__(self) -> str:
         return f"`{self.name}`"
@@ -46,6 +48,14 @@ class TrackedTask:
     def outcome(self) -> tuple[Message, Message]:
         """How the task ended: as a sentence, and as a note beside its name."""
         task = str(self)
+        if self.is_the_librarys and self.raised:
+            error = names.error(self.raised)
+            return (
+                say("{task} has ended, after `{error}` in its call.", task=task, error=error),
+                say("failed with `{error}`", error=error),
+            )
+        if self.is_the_librarys:
+            return say("{task} has ended.", task=task), say("has ended")
         if self.task.cancelled():
             return (
                 say("{task} was cancelled.", task=task),

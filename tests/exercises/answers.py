@@ -2,16 +2,17 @@
 
 import itertools
 import linecache
-import sys
-import tomllib
+import re
 from contextlib import contextmanager
 from functools import cache
-from pathlib import Path
 from unittest import mock
 
-from pact_lesson.exercises import check
+from pact_lesson.exercises import check, diagnosis, solution
+from pact_lesson.exercises.lessons import catalog
 
-RIGHT = tomllib.loads(Path(__file__).with_name("right_answers.toml").read_text("utf-8"))
+RIGHT = {name: re.sub(r"def \w+", "def f", solution(name).code, count=1) for name in catalog()}
+for alias in ("series", "batched", "throttled"):  # of notebooks in version 1
+    del RIGHT[alias]
 # What the lessons have imported or defined by the time of an exercise.
 EARLIER_CELL = """
 import asyncio, math, random, time, uuid
@@ -37,10 +38,6 @@ async def run_together(tasks):
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
     return [each.result() for each in running]
-
-async def tasks_of(file):
-    async for line in lines(file.chunks()):
-        yield partial(file.process, line)
 
 async def halve(probe, low, high, precision):
     while high - low > precision:
@@ -82,24 +79,24 @@ def changed(exercise, *pairs):
 
 
 def lines_shown(verdict):
-    findings = (verdict.finding, verdict.hint, verdict.clue)
+    findings = (verdict.finding, verdict.hint)
     return {place.line for finding in findings if finding for place in finding.places}
 
 
 @contextmanager
 def proofs():
     """A list that gets each edited function that a hint stands on."""
-    module, repaired = sys.modules[check.__module__], []
+    repaired = []
 
-    def prove(*arguments, usual=module.prove):
+    def prove(*arguments, usual=diagnosis.prove):
         if proof := usual(*arguments):
             repaired.append(proof.repaired)
         return proof
 
-    with mock.patch.object(module, "prove", prove):
+    with mock.patch.object(diagnosis, "prove", prove):
         yield repaired
 
 
 def without_hints():
     """The search for a hint takes most of a verdict's time."""
-    return mock.patch.object(sys.modules[check.__module__], "prove", lambda *_: None)
+    return mock.patch.object(diagnosis, "prove", lambda *_: None)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from exercises.answers import run_cell
 from helpers import NOTEBOOKS, ROOT
 
-from pact_lesson.exercises import check
+from pact_lesson.exercises import check, solution
 
 LAST_LINE = re.compile(r'\n*check\("(\w+)", (\w+)\)\s*$')
 
@@ -28,6 +28,8 @@ def names_in(path):
     for source, tags in cells:
         if "definition" in tags:
             run_cell(LAST_LINE.sub("", source), names)
+        for line in re.findall(r"(?m)^\w+ = ours\(.*", source):
+            run_cell(line, names)
     return names
 
 
@@ -54,10 +56,20 @@ def checked_cells(paths):
     ]
 
 
+def solution_cells():
+    """As if the attendee had opened each fold, and pasted its code into a cell."""
+    for path in NOTEBOOKS:
+        for source, _ in code_cells(path):
+            if found := re.fullmatch(r'solution\("(\w+)"\)', source):
+                code = solution(found[1]).code
+                yield Cell(path, found[1], re.search(r"def (\w+)", code)[1], code, [])
+
+
 def tagged(tag):
     return {cell.exercise: cell for cell in CELLS if tag in cell.tags}
 
 
 CELLS = checked_cells(NOTEBOOKS)
-SOLUTIONS, SKELETONS, REPAIRS = map(tagged, ("solution", "exercise", "repair"))
+SKELETONS, REPAIRS = map(tagged, ("exercise", "repair"))
+SOLUTIONS = {cell.exercise: cell for cell in solution_cells()}
 RELEASED = checked_cells(sorted(ROOT.glob("tests/released/v*/*.ipynb")))

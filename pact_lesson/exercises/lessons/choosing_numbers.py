@@ -6,8 +6,9 @@ from statistics import fmean
 
 from ...control import Rate, Retry, pool
 from ...i18n import Message, say, say_counted
+from ...simulation.errors import QuotaExceeded
 from ...simulation.runs.run import Run
-from ...simulation.scenarios.send_invoices import LOST_REPLY, BadAddress, SendInvoices
+from ...simulation.scenarios.send_invoices import LOST_REPLY, BadAddress, SendInvoices, Unavailable
 from ..exercise import exercise
 from ..parts import Case, CaseResult, Finding, found
 from ..rules import calls, delivery, limits, outcome
@@ -17,12 +18,15 @@ MOST_SECONDS = 100
 
 
 async def _send_invoices(api: SendInvoices) -> list[int]:
+    rate = Rate(40, per=10)
+    workers = 4 * 2
+    timeout = 3 * 2
+    attempts = 10
+
     tasks = [partial(api.send, invoice, key=invoice) for invoice in api.invoices]
-    retry = Retry(lambda error: not isinstance(error, BadAddress), attempts=20)
-    results = await pool(
-        tasks, 40, rate=Rate(api.quota, api.per), retry=retry, timeout=3, fail_fast=False
-    )
-    return [n for n, result in enumerate(results) if isinstance(result, BadAddress)]
+    retry = Retry((Unavailable, QuotaExceeded, TimeoutError), attempts=attempts)
+    results = await pool(tasks, workers, rate=rate, retry=retry, timeout=timeout, fail_fast=False)
+    return [invoice for invoice in api.invoices if isinstance(results[invoice], BadAddress)]
 
 
 def _no_long_wait(trial: CaseResult) -> Finding | None:

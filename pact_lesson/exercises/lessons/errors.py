@@ -1,24 +1,54 @@
 """What becomes of the other tasks when one fails."""
 
 import asyncio
+from functools import partial
 from random import Random
 from typing import Any
 
-from ...control import batches
+from ...control import split_into_batches
 from .. import cases
 from ..cases import FALSY, SEVEN, SIZES, WAITS, failing, scripted, slow_to_stop, succeeding
 from ..exercise import exercise
 from ..parts import Case
 from ..rules import AT_ONCE, IN_BATCHES
-from ..script import Script, Tasks, together
+from ..script import AnyTask, Script, Tasks
+
+
+async def run_together(tasks: Tasks) -> list[Any]:
+    try:
+        async with asyncio.TaskGroup() as group:
+            running = [group.create_task(task()) for task in tasks]
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    return [each.result() for each in running]
+
+
+async def result_or_error(task: AnyTask) -> Any:
+    try:
+        return await task()
+    except Exception as error:
+        return error
+
+
+async def _pact(
+    tasks: Tasks, concurrency: int = 1, interval: float = 0, fail_fast: bool = True
+) -> list[Any]:
+    if not fail_fast:
+        tasks = [partial(result_or_error, task) for task in tasks]
+    results = []
+    for number, batch in enumerate(split_into_batches(tasks, concurrency)):
+        if number > 0:
+            await asyncio.sleep(interval)
+        results += await run_together(batch)
+    return results
 
 
 async def _first_answer(tasks: Tasks) -> Any:
-    running = [asyncio.ensure_future(task()) for task in tasks]
+    running = [asyncio.create_task(task()) for task in tasks]
     done, others = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
-    for other in others:
-        other.cancel()
-    await asyncio.wait(running)
+    for each in others:
+        each.cancel()
+    await asyncio.gather(*others, return_exceptions=True)
     return done.pop().result()
 
 
@@ -36,23 +66,25 @@ def _races() -> list[Case]:
 
 
 async def _give_up_after(tasks: Tasks, concurrency: int, max_failures: int) -> list[Any]:
-    results: list[Any] = []
-    for batch in batches.split_into_batches(tasks, concurrency):
-        results += await together(batch, fail_fast=False)
-        if sum(isinstance(result, Exception) for result in results) >= max_failures:
+    results = []
+    for batch in split_into_batches(tasks, concurrency):
+        results += await asyncio.gather(*[result_or_error(task) for task in batch])
+        errors = [result for result in results if isinstance(result, Exception)]
+        if len(errors) >= max_failures:
             break
     return results
 
 
-all_or_nothing = exercise(together, succeeding() + failing() + slow_to_stop((0,)), rules=AT_ONCE)
+all_or_nothing = exercise(
+    run_together, succeeding() + failing() + slow_to_stop((0,)), rules=AT_ONCE
+)
 pact = exercise(
-    batches.pact,
+    _pact,
     [
         *succeeding(5, concurrency=SIZES, interval=WAITS, fail_fast=(True, True, False)),
         *failing(concurrency=SIZES, interval=WAITS, fail_fast=(True,)),
         *failing(concurrency=SIZES, interval=WAITS, fail_fast=(False,)),
         *slow_to_stop((0,), concurrency=3, interval=1, fail_fast=True),
-        *cases.broken(concurrency=3, interval=1, fail_fast=False),
         scripted(Script(SEVEN, failing=(2,))),  # every option has its default
     ],
     rules=IN_BATCHES,

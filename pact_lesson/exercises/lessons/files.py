@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
-from ...control import lines
 from ..exercise import exercise
 from ..parts import Case
 from ..rules import outcome
@@ -27,7 +26,15 @@ class Download(Scripted):
 
 
 async def _whole_lines(chunks: AsyncIterator[bytes]) -> list[str]:
-    return [line async for line in lines(chunks)]
+    found = []
+    rest = b""
+    async for chunk in chunks:
+        pieces = (rest + chunk).split(b"\n")
+        rest = pieces.pop()
+        found += [piece.decode() for piece in pieces]
+    if rest:
+        found.append(rest.decode())
+    return found
 
 
 DOWNLOADS = (

@@ -189,23 +189,32 @@ def _search(solution: Strategy, cases: list[Case], spare_probes: int) -> Exercis
     return exercise(solution, cases, rules=[rule], first_argument=attrgetter("probe"))
 
 
-async def _bisect(probe: Probe, low: float, high: float, precision: float) -> float:
-    while abs(high - low) > precision:
+async def halve(probe: Probe, low: float, high: float, precision: float) -> float:
+    while high - low > precision:
         middle = (low + high) / 2
-        low, high = (middle, high) if await probe(middle) else (low, middle)
+        if await probe(middle):
+            low = middle
+        else:
+            high = middle
     return low
 
 
 async def _shortest_wait(probe: Probe, low: float, high: float, precision: float) -> float:
-    return await _bisect(probe, high, low, precision)
+    while high - low > precision:
+        middle = (low + high) / 2
+        if await probe(middle):
+            high = middle
+        else:
+            low = middle
+    return high
 
 
 async def _open_search(probe: Probe, low: float, precision: float) -> float:
     while await probe(2 * low):
         low *= 2
-    return await _bisect(probe, low, 2 * low, precision)
+    return await halve(probe, low, 2 * low, precision)
 
 
-bisect = _search(_bisect, _between_two_ends(works_above=False), spare_probes=3)
+bisect = _search(halve, _between_two_ends(works_above=False), spare_probes=3)
 shortest_wait = _search(_shortest_wait, _between_two_ends(works_above=True), spare_probes=3)
 open_search = _search(_open_search, _without_an_upper_end(), spare_probes=8)

@@ -1,5 +1,6 @@
 """Everything at once."""
 
+import asyncio
 from dataclasses import dataclass
 from functools import partial
 from random import Random
@@ -12,7 +13,7 @@ from ..exercise import exercise
 from ..parts import Case, found
 from ..rules import AT_ONCE
 from ..running.loop import stop
-from ..script import Tasks, together
+from ..script import Tasks
 from ..values import numbered, short_repr
 
 
@@ -27,7 +28,16 @@ class Accounts(DeleteUsers):
         return super().remaining[self.gone :]
 
     async def delete_user(self, user: int) -> int:
-        if not isinstance(user, int) or user not in range(self.users):
+        if isinstance(user, int) and user not in range(self.users):
+            text = say(
+                "`delete_user` was given `{given}`, but this service has no such user. Its "
+                "`remaining` is `{users}`.",
+                id="no-such-user",
+                given=user,
+                users=short_repr(self.remaining),
+            )
+            stop(found("wrong argument", text))
+        if not isinstance(user, int):
             text = say(
                 "`delete_user` was given `{given}`. It needs the number of one user.",
                 id="wrong-user",
@@ -51,17 +61,24 @@ def _lists_of_users() -> list[Case]:
     ]
 
 
+async def all_at_once(api: DeleteUsers) -> list[Any]:
+    calls = [api.delete_user(user) for user in api.remaining]
+    return await asyncio.gather(*calls, return_exceptions=True)
+
+
 async def _delete_these(api: DeleteUsers, users: list[int]) -> list[Any]:
-    return await together([partial(api.delete_user, user) for user in users])
+    tasks = [partial(api.delete_user, user) for user in users]
+    return await asyncio.gather(*[task() for task in tasks])
 
 
 async def _who_failed(tasks: Tasks) -> list[int]:
-    results = await together(tasks, fail_fast=False)
-    return [index for index, result in enumerate(results) if isinstance(result, Exception)]
-
-
-async def _delete_everyone(api: DeleteUsers) -> list[Any]:
-    return await together([partial(api.delete_user, n) for n in api.remaining], fail_fast=False)
+    calls = [task() for task in tasks]
+    results = await asyncio.gather(*calls, return_exceptions=True)
+    failed = []
+    for position, result in enumerate(results):
+        if isinstance(result, Exception):
+            failed.append(position)
+    return failed
 
 
 def so_many_users(count: int) -> Message:
@@ -76,6 +93,6 @@ def _services() -> list[Case]:
     ]
 
 
-delete_everyone = exercise(_delete_everyone, _services(), rules=AT_ONCE, row_names=USERS)
+delete_everyone = exercise(all_at_once, _services(), rules=AT_ONCE, row_names=USERS)
 delete_these = exercise(_delete_these, _lists_of_users(), rules=AT_ONCE, row_names=USERS)
 who_failed = exercise(_who_failed, cases.succeeding() + cases.failing(), rules=AT_ONCE)

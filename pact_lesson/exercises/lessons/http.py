@@ -9,10 +9,11 @@ from typing import Any
 
 import httpx2
 
-from ...control import Rate, Retry, http_status, pool, retry_after, with_limits
 from ...i18n import Message, filled, say, say_counted
 from ...practice import PracticeAPI
 from ...practice.shop import Problem, Reply, Request, Target
+from ...simulation.runs.run import TOLERANCE
+from .. import ideas
 from ..exercise import exercise
 from ..parts import Case, CaseResult, Finding
 from ..rules import ALL_DONE, calls, delivery, limits, outcome, timing
@@ -50,18 +51,21 @@ class Pages(PracticeAPI):
         return target.number if target and target.route == "customers" else None
 
 
-async def _all_customers(client: httpx2.AsyncClient, key: str, **limits: Any) -> list[int]:
+async def read_pages(client: httpx2.AsyncClient, key: str) -> list[int]:
     client.headers["Authorization"] = f"Bearer {key}"
-    ids, path = [], "/customers"
-    while path:
-        page = (await with_limits(partial(client.get, path), **limits)).raise_for_status().json()
+    ids = []
+    path = "/customers"
+    while path is not None:
+        reply = await client.get(path)
+        reply.raise_for_status()
+        page = reply.json()
         ids += [customer["id"] for customer in page["customers"]]
         path = page["next"]
     return ids
 
 
 all_customers = exercise(
-    _all_customers,
+    read_pages,
     [
         Case((_customers(count),), Pages(count, key=key), {"key": key}, twists=count < 30)
         for count, key in ((45, "red"), (60, "blue"), (130, "green"), (20, "red"), (0, "red"))
@@ -71,25 +75,23 @@ all_customers = exercise(
 )
 
 
-def _may_pass(error: Exception) -> bool:
-    return isinstance(error, httpx2.TransportError) or http_status(429, 500, 503, 504)(error)
-
-
-async def _email(client: httpx2.AsyncClient, customer: int) -> bool:
-    headers = {"Idempotency-Key": f"email-{customer}"}
-    reply = await client.post(f"/customers/{customer}/email", headers=headers)
-    return reply.status_code != 422 and reply.raise_for_status().is_success
-
-
 async def _email_one(client: httpx2.AsyncClient, customer: int) -> bool:
-    for failures in range(ATTEMPTS - 1):
+    headers = {"Idempotency-Key": f"email-{customer}"}
+    wait: float = 0
+    for failures in range(8):
+        await asyncio.sleep(wait)
+        wait = 0.5 * 2**failures
         try:
-            return await _email(client, customer)
-        except Exception as error:
-            if not _may_pass(error):
-                raise
-            await asyncio.sleep(max(0.5 * 2**failures, retry_after(error)))
-    return await _email(client, customer)
+            reply = await client.post(f"/customers/{customer}/email", headers=headers)
+            if reply.status_code == 422:
+                return False
+            if reply.status_code != 429 and reply.status_code < 500:
+                reply.raise_for_status()
+                return True
+            wait = max(wait, float(reply.headers.get("Retry-After", 0)))
+        except httpx2.TransportError:
+            pass
+    raise RuntimeError("too many attempts")
 
 
 @dataclass(frozen=True, repr=False)
@@ -119,14 +121,25 @@ def _signed_in(api: PracticeAPI) -> httpx2.AsyncClient:
     return client
 
 
-def _waits_as_stated(trial: CaseResult) -> Finding | None:
+def _backs_off(trial: CaseResult) -> Finding | None:
+    """Jitter may multiply a wait by 0.5 to 1.5, as in the lessons, or add up to a second."""
     attempts = [span for span in trial.run.spans if span.task == trial.case.options["customer"]]
     for failures, (failed, again) in enumerate(pairwise(attempts)):
-        wanted = max(0.5 * 2**failures, failed.status == "refused")
+        stated, asked = 0.5 * 2**failures, float(failed.status == "refused")
+        wait, wanted = again.start - failed.end, max(stated, asked)
+        if max(0.5 * stated + TOLERANCE, asked - TOLERANCE) <= wait <= 1.5 * wanted + 1:
+            continue
         if finding := timing.wait_between(failed.end, again.start, failures + 2, wanted):
             told = say("The reply before it had `Retry-After: 1`.")
-            return finding.and_says(told) if failed.status == "refused" else finding
+            return finding.and_says(told) if asked else finding
     return None
+
+
+def _key_on_the_client(trial: CaseResult) -> Finding | None:
+    if not (trial.case.alongside and "Idempotency-Key" in trial.given.headers):
+        return None
+    finding = delivery.none_twice(trial) or delivery.none_lost(trial)
+    return finding and finding._replace(idea=ideas.SHARED_CLIENT)
 
 
 def _one_customer(*about: Message, kind: type[PracticeAPI] = PracticeAPI, **settings: Any) -> Case:
@@ -149,12 +162,17 @@ email_one = exercise(
             _one_customer(say("afterwards it is called for customer 3", id="case-next-customer")),
             then={"customer": 3},
         ),
+        replace(
+            _one_customer(OUTAGE, say("it is called for five customers at once"), outage=3),
+            alongside=tuple({"customer": other} for other in (0, 1, 3, 4)),
+        ),
     ],
     rules=(
+        _key_on_the_client,
         delivery.none_twice,
         partial(delivery.no_retry_after_fatal_error, errors=HOPELESS),
         partial(delivery.few_attempts, most=ATTEMPTS),
-        _waits_as_stated,
+        _backs_off,
         outcome.escaped,
         calls.left_running,
         delivery.none_lost,
@@ -167,9 +185,53 @@ email_one = exercise(
 
 
 async def _email_everyone(client: httpx2.AsyncClient, key: str) -> int:
-    rate, retry = Rate(10), Retry(_may_pass, attempts=ATTEMPTS, backoff=0.5)
-    tasks = [partial(_email, client, each) for each in await _all_customers(client, key, rate=rate)]
-    return sum(await pool(tasks, 10, rate=rate, retry=retry))
+    client.headers["Authorization"] = f"Bearer {key}"
+    slots = asyncio.Semaphore(10)
+    loop = asyncio.get_running_loop()
+    sent = 0
+
+    async def call(method: str, path: str) -> httpx2.Response:
+        headers = {"Idempotency-Key": path}
+        for failures in range(8):
+            if failures > 0:
+                await asyncio.sleep(0.25 * 2**failures)
+            await slots.acquire()
+            try:
+                reply = await client.request(method, path, headers=headers, timeout=5)
+                if reply.status_code != 429 and reply.status_code < 500:
+                    return reply
+            except httpx2.TransportError:
+                pass
+            finally:
+                loop.call_later(1, slots.release)
+        raise RuntimeError(f"{path} failed 8 times")
+
+    async def email(customer: int) -> int:
+        reply = await call("POST", f"/customers/{customer}/email")
+        if reply.status_code == 422:
+            return 0
+        reply.raise_for_status()
+        return 1
+
+    customers = []
+    path = "/customers"
+    while path is not None:
+        page = (await call("GET", path)).raise_for_status().json()
+        customers += [customer["id"] for customer in page["customers"]]
+        path = page["next"]
+
+    jobs = iter(customers)
+
+    async def worker() -> None:
+        nonlocal sent
+        for customer in jobs:
+            count = await email(customer)
+            sent += count
+
+    async with asyncio.TaskGroup() as group:
+        for _ in range(10):
+            group.create_task(worker())
+    return sent
 
 
 def _campaign(count: int, *about: Message, **settings: Any) -> Case:
@@ -213,7 +275,7 @@ email_everyone = exercise(
         delivery.none_twice,
         partial(delivery.no_retry_after_fatal_error, errors=HOPELESS),
         outcome.escaped,
-        calls.left_running,
+        calls.outlived,
         delivery.none_lost,
         outcome.swallowed,
         _counts_what_was_sent,

@@ -33,17 +33,24 @@ class Site(Scripted):
 
 
 async def _crawl(site: Site, concurrency: int) -> int:
-    seen, slots = {0}, asyncio.Semaphore(concurrency)
+    queue: asyncio.Queue[int] = asyncio.Queue()
+    queue.put_nowait(0)
+    seen = {0}
 
-    async def visit(page: int) -> None:
-        async with slots:
-            links = await site.links(page)
-        for link in (link for link in links if link not in seen):
-            seen.add(link)
-            group.create_task(visit(link))
+    async def worker() -> None:
+        while True:
+            page = await queue.get()
+            for link in await site.links(page):
+                if link not in seen:
+                    seen.add(link)
+                    queue.put_nowait(link)
+            queue.task_done()
 
     async with asyncio.TaskGroup() as group:
-        group.create_task(visit(0))
+        workers = [group.create_task(worker()) for _ in range(concurrency)]
+        await queue.join()
+        for each in workers:
+            each.cancel()
     return len(seen)
 
 

@@ -1,12 +1,12 @@
 """At most so many calls in a stretch of time."""
 
+import asyncio
 from collections.abc import Callable
-from functools import partial
 from itertools import pairwise
 from random import Random
 from typing import Any
 
-from ...control import Rate, pool, series, with_limits
+from ...control import Rate
 from ...i18n import Message, filled, say
 from ...simulation.runs.run import TOLERANCE, Run
 from ...simulation.scenarios.delete_users import DeleteUsers
@@ -15,7 +15,7 @@ from ..cases import FALSY, SEVEN, pick, scripted
 from ..exercise import exercise
 from ..parts import Case, CaseResult, Finding, Rule, found
 from ..rules import ALL_DONE, calls, limits, outcome, timing
-from ..script import Script, Tasks, together
+from ..script import AnyTask, Script, Tasks
 
 Limits = tuple[tuple[int, float], ...]  # each has a number of calls, and the seconds for them
 TWO_LIMITS: Limits = ((5, 1), (12, 10))
@@ -53,12 +53,28 @@ def _crowd_arriving(trial: CaseResult, limits: Limits) -> Message | None:
 def _refused(trial: CaseResult) -> Finding | None:
     if (finding := limits.never_refused(trial)) is None:
         return None
-    in_transit = say(
-        "You sent the calls far enough apart, but some took longer than others to arrive. "
-        "Count the second from the reply of a call, and not from its start."
-    )
-    sent_well = _crowd(trial.run, ((trial.case.options["calls"], 1),)) is None
-    return found("refused", *finding.texts[:2], in_transit if sent_well else None)
+    run, slots = trial.run, trial.case.options["calls"]
+    starts, ends = sorted(span.start for span in run.spans), sorted(span.end for span in run.spans)
+    soonest = min((start - end for start, end in zip(starts[slots:], ends)), default=1)
+    why = None
+    if _crowd(run, ((slots, 1),)) is None:
+        why = say(
+            "You sent the calls far enough apart, but some took longer than others to arrive. "
+            "Count the second from the reply of a call, and not from its start."
+        )
+    elif soonest < -timing.SLACK:
+        why = say(
+            "{peak} calls were open at once, although there should be only {slots} slots.",
+            peak=timing.width(run),
+            slots=slots,
+        )
+    elif soonest < 1 - timing.SLACK:
+        why = say(
+            "A slot was used again {seconds:.2f} s after a reply. It must stay taken for 1 s.",
+            id="slot-too-soon",
+            seconds=abs(soonest),
+        )
+    return found("refused", *finding.texts[:2], why)
 
 
 def _slots_returned(trial: CaseResult) -> Finding | None:
@@ -103,18 +119,30 @@ def _quotas() -> list[Case]:
     ]
 
 
-async def _within_rate(tasks: Tasks, calls: int) -> list[Any]:
-    return await pool(tasks, calls, rate=Rate(calls), fail_fast=False)
+async def after_the_reply(tasks: Tasks, calls: int) -> list[Any]:
+    slots = asyncio.Semaphore(calls)
+    loop = asyncio.get_running_loop()
+
+    async def call(task: AnyTask) -> Any:
+        await slots.acquire()
+        try:
+            return await task()
+        finally:
+            loop.call_later(1, slots.release)
+
+    return await asyncio.gather(*[call(task) for task in tasks], return_exceptions=True)
 
 
+# An asyncio task may still be waiting to give a slot back, so only calls must have ended.
+_ALL_CALLS_DONE = (outcome.escaped, calls.outlived, calls.lost, calls.all_finished)
 within_rate = exercise(
-    _within_rate,
+    after_the_reply,
     _quotas(),
     rules=(
         _refused,
         calls.repeated,
         _slots_returned,
-        *map(_unless_a_call_failed, (*ALL_DONE, outcome.results, timing.wait_at_end)),
+        *map(_unless_a_call_failed, (*_ALL_CALLS_DONE, outcome.results, timing.wait_at_end)),
         calls.lost_without_error,
         limits.too_slow,
     ),
@@ -161,7 +189,7 @@ def _needless_wait(trial: CaseResult, all_limits: Limits) -> Finding | None:
                 task=late[0].task,
                 start=late[0].start,
             )
-            return found("needless wait", text, limits.rates_used(trial), moment=moment)
+            return found("needless wait", text, limits.rates_used(trial))
     return None
 
 
@@ -186,18 +214,28 @@ def _neighbours_in_a_job(trial: CaseResult) -> list[tuple[int, int]]:
     return [pair for job in script.ranges() for pair in pairwise(job)]
 
 
-def _limited(tasks: Tasks, rate: Rate) -> Tasks:
-    return [partial(with_limits, task, rate=rate) for task in tasks]
-
-
-async def _shared_rate(jobs: list[Tasks], calls: int) -> list[Any]:
+async def _shared_rate(jobs: list[Tasks], calls: int) -> Any:
     rate = Rate(calls)
-    return await together([partial(series, _limited(job, rate)) for job in jobs])
+
+    async def run(job: Tasks) -> list[Any]:
+        results = []
+        for task in job:
+            async with rate.slot():
+                results.append(await task())
+        return results
+
+    return await asyncio.gather(*[run(job) for job in jobs])
 
 
 async def _two_limits(tasks: Tasks) -> list[Any]:
-    short, long = (Rate(*limit) for limit in TWO_LIMITS)
-    return await together(_limited(_limited(tasks, short), long))
+    short = Rate(5)
+    long = Rate(12, per=10)
+
+    async def call(task: AnyTask) -> Any:
+        async with long.slot(), short.slot():
+            return await task()
+
+    return await asyncio.gather(*[call(task) for task in tasks])
 
 
 shared_rate = exercise(

@@ -3,23 +3,20 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from ...control import with_limits
 from ...control.arguments import Task
 from ...i18n import Message, listed, say, say_counted
 from ...simulation.errors import QuotaExceeded, Refused, ServiceError
-from ...simulation.inspection.frames import in_traceback
 from ...simulation.runs.strategy import Strategy
 from ..cases import DRAWN, SEVEN, Choices, in_turn
 from ..exercise import exercise
 from ..parts import Case, CaseResult, Exercise, Finding, found
 from ..rules import calls, outcome, timing
 from ..rules.timing import SLACK
-from ..script import OtherError, Scripted
+from ..script import AnyTask, OtherError, Scripted
 
 
 class ScriptedReply(NamedTuple):
@@ -132,7 +129,7 @@ def _each_attempt(trial: CaseResult) -> Finding | None:
                 allowed=allowed,
             )
             if took > allowed:
-                return found("not cancelled", text, moment=span.start + allowed)
+                return found("not cancelled", text)
             return found("cancelled needlessly", text)
         ended, rightly_ended = span.end, right.end
     return None
@@ -153,7 +150,7 @@ def _number_of_attempts(trial: CaseResult) -> Finding | None:
     if made < wanted and run.error:
         name = type(run.error).__name__
         text = say("`{error}` came out of your function too soon.", error=name)
-        return found("gave up early", count, text).at(*in_traceback(run.error)[-1:])
+        return found("gave up early", count, text)
     if made < wanted:
         return found("gave up early", count)
     if right.error is None:
@@ -180,32 +177,36 @@ def _of_one_task(solution: Strategy, cases: list[Case]) -> Exercise:
     return exercise(solution, cases, rules=rules, first_argument=attrgetter("task"))
 
 
-async def _retrying(
-    task: Task[Any], attempts: int, on: type[Exception], wait: Callable[[int, Any], float]
-) -> Any:
+async def with_retries(task: AnyTask, attempts: int, backoff: float) -> Any:
     for failures in range(attempts - 1):
         try:
             return await task()
-        except on as error:
-            await asyncio.sleep(wait(failures, error))
+        except QuotaExceeded:
+            await asyncio.sleep(backoff * 2**failures)
     return await task()
 
 
-async def _keep_trying(task: Task[Any], attempts: int, backoff: float) -> Any:
-    return await _retrying(task, attempts, QuotaExceeded, lambda before, _: backoff * 2**before)
+async def _on_time(task: AnyTask, attempts: int, seconds: float) -> Any:
+    for _ in range(attempts):
+        try:
+            async with asyncio.timeout(seconds):
+                return await task()
+        except TimeoutError:
+            pass
+    raise TimeoutError
 
 
-async def _on_time(task: Task[Any], attempts: int, seconds: float) -> Any:
-    timed = partial(with_limits, task, timeout=seconds)
-    return await _retrying(timed, attempts, TimeoutError, lambda *_: 0)
-
-
-async def _obey(task: Task[Any], attempts: int) -> Any:
-    return await _retrying(task, attempts, QuotaExceeded, lambda _, error: error.retry_after or 1)
+async def _obey(task: AnyTask, attempts: int) -> Any:
+    for _ in range(attempts - 1):
+        try:
+            return await task()
+        except QuotaExceeded as error:
+            await asyncio.sleep(error.retry_after or 1)
+    return await task()
 
 
 keep_trying = _of_one_task(
-    _keep_trying, _refusals((None,), attempts=(4, 2, 7, 1, 3), backoff=(0.5, 2, 0.1))
+    with_retries, _refusals((None,), attempts=(4, 2, 7, 1, 3), backoff=(0.5, 2, 0.1))
 )
 on_time = _of_one_task(_on_time, _timeouts(attempts=(4, 2, 6, 1, 3), seconds=(2, 0.5, 3)))
 obey = _of_one_task(_obey, _refusals((5, 2, None, 0.5, 90), attempts=(4, 2, 6, 1, 3)))

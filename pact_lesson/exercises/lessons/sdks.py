@@ -28,9 +28,11 @@ class Sdk(DeleteUsers):
 
 
 async def _only_the_quota(sdk: Sdk) -> list[Any]:
-    retry = Retry(lambda error: "QUOTA_EXCEEDED" in str(error), attempts=ATTEMPTS)
+    def is_refusal(error: Exception) -> bool:
+        return "QUOTA_EXCEEDED" in str(error)
+
     tasks = [partial(sdk.delete_user, user) for user in sdk.remaining]
-    return await pool(tasks, 5, retry=retry, fail_fast=False)
+    return await pool(tasks, 5, retry=Retry(is_refusal, attempts=10), fail_fast=False)
 
 
 def _case(sdk: Sdk, *twists: Message) -> Case:

@@ -1,9 +1,9 @@
 """One task after another."""
 
+import asyncio
 from random import Random
 from typing import Any
 
-from ...control import batches
 from ..cases import SEVEN, WAITS, durations, pick, random_cases, scripted, succeeding
 from ..exercise import exercise
 from ..parts import Case
@@ -11,10 +11,17 @@ from ..rules import IN_SERIES, calls
 from ..script import Script, Tasks
 
 
+async def _series(tasks: Tasks) -> list[Any]:
+    results = []
+    for task in tasks:
+        results.append(await task())
+    return results
+
+
 async def _until_found(tasks: Tasks, wanted: object) -> int | None:
-    for index, task in enumerate(tasks):
+    for position, task in enumerate(tasks):
         if await task() == wanted:
-            return index
+            return position
     return None
 
 
@@ -34,10 +41,15 @@ def _searches() -> list[Case]:
 
 
 async def _paced(tasks: Tasks, gap: float) -> list[Any]:
-    return await batches.pact(tasks, 1, gap)
+    results = []
+    for position, task in enumerate(tasks):
+        if position > 0:
+            await asyncio.sleep(gap)
+        results.append(await task())
+    return results
 
 
-one_by_one = series = exercise(batches.series, succeeding(3), rules=IN_SERIES)
+one_by_one = series = exercise(_series, succeeding(3), rules=IN_SERIES)
 # Starting all the tasks is the cause here, and what is left running is only its effect.
 until_found = exercise(_until_found, _searches(), rules=(calls.too_many, *IN_SERIES))
 paced = exercise(_paced, succeeding(3, gap=(0.5, *WAITS)), rules=IN_SERIES)

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
+from typing import Any
 
 from ...control.arguments import Task
 from ...i18n import listed, say
@@ -99,7 +100,7 @@ def _on_time(trial: CaseResult) -> Finding | None:
             rule = say("Start the tea at once, and the coffee when the tea is ready.")
             return found("order of drinks", text, rule)
         if any(abs(other.end - start) <= SLACK for other in spans.values()):
-            rule = say("It waited for the other drink. Start both before you wait.")
+            rule = say("It waited for the other drink first.")
             return found("one after the other", text, rule)
         return found("late start", text)
     return None
@@ -135,15 +136,18 @@ def _in_the_kitchen(solution: Strategy, wanted: int) -> Exercise:
 
 
 async def _make_tea(brew: Brew) -> str:
-    return await brew("tea")
+    drink = await brew("tea")
+    return drink
 
 
 async def _in_order(brew: Brew) -> list[str]:
-    return [await brew("tea"), await brew("coffee")]
+    tea = await brew("tea")
+    coffee = await brew("coffee")
+    return [tea, coffee]
 
 
-async def _side_by_side(brew: Brew) -> list[str]:
-    return list(await asyncio.gather(brew("tea"), brew("coffee")))
+async def _side_by_side(brew: Brew) -> Any:
+    return await asyncio.gather(brew("tea"), brew("coffee"))
 
 
 make_tea = _in_the_kitchen(_make_tea, 1)

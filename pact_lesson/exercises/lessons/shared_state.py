@@ -13,7 +13,7 @@ from ..exercise import exercise
 from ..parts import Case, found
 from ..rules import AT_ONCE, calls, limits, outcome
 from ..running.loop import stop
-from ..script import Script, Scripted, Tasks, together
+from ..script import AnyTask, Script, Scripted, Tasks
 from ..values import numbered
 
 AMOUNTS = (1, 20, 300, 4000, 50_000, -7)  # the digits of a sum show which amounts are in it
@@ -21,7 +21,15 @@ LOG_IN, LIFETIME = 0.15, 2.0  # seconds
 
 
 async def _add_up(tasks: Tasks) -> int:
-    return sum(await together(tasks))
+    total = 0
+
+    async def add(task: AnyTask) -> None:
+        nonlocal total
+        amount = await task()
+        total += amount
+
+    await asyncio.gather(*[add(task) for task in tasks])
+    return total
 
 
 def _sums() -> list[Case]:
@@ -40,12 +48,18 @@ class Mail(Scripted):
     """`read` needs a token from `log_in`, and a token expires."""
 
     count: int
+    is_slow: bool = False  # whether the first error comes only after the next token has expired
 
     handle = "mail"
 
     @cached_property
     def _log_ins(self) -> list[float]:
         """When each began. A token is a position in this list."""
+        return []
+
+    @cached_property
+    def _errors(self) -> list[int]:
+        """The letters that were read with an expired token."""
         return []
 
     @property
@@ -60,7 +74,7 @@ class Mail(Scripted):
         now = self.recorder.now()
         if self._log_ins and now < self._log_ins[-1] + LIFETIME:
             text = say(
-                "This line logged in at {moment:.2f} s, although the token from the log-in at "
+                "Your function logged in at {moment:.2f} s, although the token from the log-in at "
                 "{before:.2f} s was still good. A worker may log in only if the token that it "
                 "used for its read is still the newest, and nobody else is logging in.",
                 id="needless-log-in",
@@ -79,14 +93,17 @@ class Mail(Scripted):
             raise TypeError(f"read needs a token from log_in, not {token!r}")
         with self.recorder.call(letter):
             has_expired = self.recorder.now() >= began[token] + LIFETIME
-            await asyncio.sleep(SEVEN[letter % len(SEVEN)])
+            self._errors.extend([letter] * has_expired)
+            is_late = self.is_slow and has_expired and len(self._errors) == 1
+            await asyncio.sleep(3 * LIFETIME if is_late else SEVEN[letter % len(SEVEN)])
             if has_expired:
                 raise PermissionError("The token has expired.") from ServiceError()
         return f"letter {letter}"
 
 
 async def _read_all(mail: Mail, concurrency: int) -> list[str]:
-    token, lock = await mail.log_in(), asyncio.Lock()
+    token = await mail.log_in()
+    lock = asyncio.Lock()
 
     async def read(letter: int) -> str:
         nonlocal token
@@ -107,9 +124,13 @@ def _mailbox(count: int, concurrency: int) -> Case:
     return Case((about,), Mail(count), {"concurrency": concurrency}, twists=count < 30)
 
 
+TWO_EXPIRIES = say("one error comes so late that the next token has expired too")
 read_all = exercise(
     _read_all,
-    [_mailbox(*each) for each in ((30, 3), (60, 4), (450, 50), (12, 1), (1, 3), (0, 3))],
+    [
+        *(_mailbox(*each) for each in ((30, 3), (60, 4), (450, 50), (12, 1), (1, 3), (0, 3))),
+        Case((TWO_EXPIRIES,), Mail(30, is_slow=True), {"concurrency": 3}, twists=1),
+    ],
     rules=(
         outcome.escaped,
         calls.left_running,

@@ -1,12 +1,13 @@
 """A file that is read only as fast as its lines are dealt with."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from functools import partial
 from random import Random
+from typing import Any
 
-from ...control import lines, pool
-from ...control.arguments import Task
+from ...control import lines, pool, stream
 from ...i18n import say, say_counted
 from ...simulation.scenarios.process_file import ProcessFile
 from ..cases import pick, random_cases
@@ -14,6 +15,7 @@ from ..exercise import exercise
 from ..parts import Case, CaseResult, Finding, found
 from ..rules import calls, limits, outcome, timing
 from ..running.loop import stop
+from ..script import AnyTask
 from ..values import numbered, short_repr
 
 MOST_LINES_HELD = 150  # room for a queue of 100, the running calls and a chunk
@@ -67,20 +69,43 @@ def _small_memory(trial: CaseResult) -> Finding | None:
     return found("too much held", text)
 
 
-async def _amounts(file: ProcessFile, concurrency: int) -> list[int]:
-    async def tasks() -> AsyncIterator[Task[int]]:
+async def with_backpressure(file: ProcessFile, concurrency: int) -> None:
+    async def tasks() -> AsyncIterator[AnyTask]:
         async for line in lines(file.chunks()):
             yield partial(file.process, line)
 
-    return await pool(tasks(), concurrency)
+    await pool(tasks(), concurrency)
 
 
 async def _largest_amount(file: ProcessFile, concurrency: int) -> int:
-    return max(await _amounts(file, concurrency), default=0)
+    slots = asyncio.Semaphore(concurrency)
+    largest = 0
+
+    async def process(line: str) -> None:
+        nonlocal largest
+        try:
+            amount = await file.process(line)
+            largest = max(largest, amount)
+        finally:
+            slots.release()
+
+    async with asyncio.TaskGroup() as group:
+        async for line in lines(file.chunks()):
+            await slots.acquire()
+            group.create_task(process(line))
+    return largest
 
 
-async def _total_amount(file: ProcessFile, concurrency: int) -> int:
-    return sum(await _amounts(file, concurrency))
+async def _total_amount(file: ProcessFile, concurrency: int) -> Any:
+    async def tasks() -> AsyncIterator[AnyTask]:
+        async for line in lines(file.chunks()):
+            yield partial(file.process, line)
+
+    total: Any = 0
+    async with stream(tasks(), concurrency) as outcomes:
+        async for each in outcomes:
+            total += each.value
+    return total
 
 
 RULES = (
@@ -96,6 +121,6 @@ RULES = (
     limits.too_slow,
 )
 WITH_A_RESULT = (*RULES, outcome.results)
-process_file = exercise(_amounts, _files(), rules=RULES, row_names=LINES)
+process_file = exercise(with_backpressure, _files(), rules=RULES, row_names=LINES)
 largest_amount = exercise(_largest_amount, _files(), rules=WITH_A_RESULT, row_names=LINES)
 total_amount = exercise(_total_amount, _files(), rules=WITH_A_RESULT, row_names=LINES)

@@ -1,7 +1,7 @@
 """Calls with costs."""
 
+import asyncio
 from dataclasses import replace
-from functools import partial
 
 from ...control import Rate, Rates
 from ...i18n import Message, say, say_counted
@@ -10,21 +10,34 @@ from ...simulation.scenarios.summarise import Summarise, Summary
 from ..exercise import exercise
 from ..parts import Case, CaseResult, Finding, found
 from ..rules import ALL_DONE, limits, outcome, timing
-from ..script import together
 from ..values import numbered
 
 
-async def _within_budget(api: Summarise) -> list[Summary]:
-    rates = Rates(requests=Rate(api.requests, 60), tokens=Rate(api.tokens, 60))
+async def with_budget(api: Summarise) -> list[Summary]:
+    rates = Rates(requests=Rate(api.requests, per=60), tokens=Rate(api.tokens, per=60))
 
     async def call(text: summarise.Text) -> Summary:
-        async with rates.slot(tokens=text.tokens + api.longest_summary) as slot:
+        most = text.tokens + api.longest_summary
+        async with rates.slot(tokens=most) as slot:
+            summary = await api.summarise(text)
+            slot.settle(tokens=summary.tokens)
+        return summary
+
+    return await asyncio.gather(*[call(text) for text in api.texts])
+
+
+async def _either_way(api: Summarise) -> list[Summary]:
+    rates = Rates(requests=Rate(api.requests, per=60), tokens=Rate(api.tokens, per=60))
+
+    async def call(text: summarise.Text) -> Summary:
+        most = text.tokens + api.longest_summary
+        async with rates.slot(tokens=most) as slot:
             summary = await api.summarise(text)
             if api.counts == "used":
                 slot.settle(tokens=summary.tokens)
         return summary
 
-    return await together([partial(call, text) for text in api.texts])
+    return await asyncio.gather(*[call(text) for text in api.texts])
 
 
 TEXTS = numbered(say_counted("text {rows}", "texts {rows}"))
@@ -78,5 +91,5 @@ def _budget_used(trial: CaseResult) -> Finding | None:
 
 
 RULES = (_never_refused, *ALL_DONE, outcome.results, timing.wait_at_end, _budget_used)
-within_budget = exercise(_within_budget, _budgets("used"), rules=RULES, row_names=TEXTS)
-either_way = exercise(_within_budget, _budgets("most", "used"), rules=RULES, row_names=TEXTS)
+within_budget = exercise(with_budget, _budgets("used"), rules=RULES, row_names=TEXTS)
+either_way = exercise(_either_way, _budgets("most", "used"), rules=RULES, row_names=TEXTS)

@@ -13,24 +13,29 @@ from ..exercise import exercise
 from ..parts import Case, CaseResult, Finding, found
 from ..rules import calls, outcome, timing
 from ..rules.timing import SLACK
-from ..script import Tasks, together
+from ..script import Tasks
 from ..values import short_repr
 
 
-async def _learning(tasks: Tasks) -> list[int]:
+async def in_rounds(tasks: Tasks) -> list[int]:
     estimates: list[int] = []
-    calls, ever_refused = 1, False
+    calls = 1
+    ever_refused = False
     while tasks:
-        await asyncio.sleep(1 if estimates else 0)
+        if estimates:
+            await asyncio.sleep(1)
         estimates.append(calls)
         sent = tasks[:calls]
-        results = await together(sent, fail_fast=False)
-        refused = [task for task, r in zip(sent, results, strict=True) if isinstance(r, Exception)]
+        results = await asyncio.gather(*[task() for task in sent], return_exceptions=True)
+        refused = [task for task, result in zip(sent, results) if isinstance(result, Exception)]
         tasks = refused + tasks[calls:]
         if refused:
-            calls, ever_refused = max(len(sent) - len(refused), 1), True
+            calls = max(len(sent) - len(refused), 1)
+            ever_refused = True
+        elif ever_refused:
+            calls += 1
         else:
-            calls += 1 if ever_refused else calls
+            calls *= 2
     return estimates
 
 
@@ -113,7 +118,7 @@ def _rounds(run: Run) -> dict[float, list[int]]:
 
 
 learning = exercise(
-    _learning,
+    in_rounds,
     _hidden_quotas(),
     rules=(
         outcome.escaped,

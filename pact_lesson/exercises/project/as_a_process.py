@@ -13,12 +13,9 @@ from ...practice import PracticeAPI
 from ...practice.web import LOOPBACK, serving
 from .watching import LOOK_EVERY, How, ScriptExit, Stop, watch
 
+OUTAGE = 0.6  # seconds, around the moment of a kill
 LAST_BYTES = 8000  # of what the script printed
-# Ignored signals are inherited, and a shell starts its background jobs with Ctrl-C ignored.
-START = (
-    "import runpy, signal, sys; signal.signal(signal.SIGINT, signal.default_int_handler); "
-    "del sys.argv[0]; runpy.run_path(sys.argv[0], run_name='__main__')"
-)
+RUNNER = Path(__file__).with_name("runner.py")
 
 
 async def run(
@@ -46,13 +43,15 @@ async def run(
 async def _once(
     script: Path, environment: dict[str, str], api: PracticeAPI, stop: Stop | None
 ) -> ScriptExit:
+    error_file = script.with_name(".error of the script")
     with (
         tempfile.TemporaryFile() as output,
         subprocess.Popen(
-            [sys.executable, "-c", START, script.name],
+            # Unbuffered, so that what it printed comes before its error, and not after it.
+            [sys.executable, "-u", RUNNER, script.name, error_file],
             cwd=script.parent,
             env=environment,
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,
             start_new_session=True,
@@ -62,13 +61,18 @@ async def _once(
             how = await watch(api, lambda: process.poll() is not None, stop)
             if how == "stopped" and stop and stop.gently and sys.platform != "win32":
                 how = await _interrupt(process, api)
+            elif how == "stopped":
+                # Some orders are then begun and not shipped, so the next run must not skip them.
+                api.go_down(OUTAGE)
+                await asyncio.sleep(OUTAGE / 2)
         finally:
             _kill(process)
         output.seek(max(0, output.seek(0, os.SEEK_END) - LAST_BYTES))
         printed = output.read().decode(errors="replace")
-    return ScriptExit(
-        how or ("failed" if process.returncode else "finished"), len(api.log), printed
-    )
+    how = how or ("failed" if process.returncode else "finished")
+    error = error_file.read_text("utf-8") if how == "failed" and error_file.exists() else ""
+    error_file.unlink(missing_ok=True)
+    return ScriptExit(how, len(api.log), printed, error)
 
 
 async def _interrupt(process: subprocess.Popen[bytes], api: PracticeAPI) -> How:

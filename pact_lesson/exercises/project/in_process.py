@@ -6,6 +6,7 @@ import os
 import runpy
 import sys
 import traceback
+import warnings
 from collections.abc import Coroutine
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -17,6 +18,7 @@ import httpx2
 from ...practice import PracticeAPI
 from ...practice.transport import ADDRESS, InProcessTransport
 from ...simulation.clock.session import run_virtual
+from .runner import described
 from .watching import How, ScriptExit, Stop, watch
 
 
@@ -45,14 +47,17 @@ async def run(
         return run_virtual(watched(work)).result()
 
     how: How = "finished"
-    printed, door = io.StringIO(), InProcessTransport(api.answer).handle_async_request
+    error = ""
+    printed, answer = io.StringIO(), InProcessTransport(api.answer).handle_async_request
     with (
         chdir(script.parent),
         patch.dict(os.environ, PRACTICE_URL=ADDRESS, PRACTICE_KEY=api.key),
         patch.multiple(sys, argv=[script.name], path=[str(home), *sys.path]),
         patch.object(asyncio, "run", run_main),
-        patch.object(httpx2.AsyncHTTPTransport, "handle_async_request", staticmethod(door)),
+        patch.object(httpx2.AsyncHTTPTransport, "handle_async_request", staticmethod(answer)),
         patch.object(httpx2.HTTPTransport, "handle_request", _refuse_to_block),
+        warnings.catch_warnings(action="default", category=RuntimeWarning),
+        patch.object(warnings, "showwarning", lambda message, *_: print(message)),
         redirect_stdout(printed),
         redirect_stderr(printed),
     ):
@@ -62,12 +67,12 @@ async def run(
             how = "too slow"
         except SystemExit as stop:
             how = "failed" if stop.code else "finished"
-        except Exception:
-            how = "failed"
+        except Exception as exception:
+            how, error = "failed", described(exception)
             traceback.print_exc()
         finally:
             _forget_modules_in(home)
-    return [ScriptExit(how, len(api.log), printed.getvalue())]
+    return [ScriptExit(how, len(api.log), printed.getvalue(), error)]
 
 
 def _forget_modules_in(folder: Path) -> None:

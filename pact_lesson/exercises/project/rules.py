@@ -1,4 +1,4 @@
-"""What can be wrong with a script, read from the server's log and from how the script ended."""
+"""What can be wrong with a script's work, read from the server's log."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -14,6 +14,10 @@ from .watching import LOOK_EVERY, ScriptExit, least_work
 
 MOST_REFUSED = 0.05  # of all calls
 MOST_REPEATED = 100  # calls, after each stop
+ADDRESS = say(
+    'The server\'s address is in `os.environ["PRACTICE_URL"]`, and it is different in each check.',
+    id="job-address",
+)
 
 
 class Job(NamedTuple):
@@ -76,7 +80,7 @@ class Job(NamedTuple):
 Rule = Callable[[Job], Finding | None]
 
 
-def _last_problem(entries: list[Entry]) -> Message | None:
+def last_problem(entries: list[Entry]) -> Message | None:
     for _, request, reply in (each for each in entries[-1:] if each.reply.status != 200):
         return say(
             "A reply to `{method} {path}` had the status {status}: `{error}`",
@@ -92,12 +96,13 @@ def _last_problem(entries: list[Entry]) -> Message | None:
 def makes_a_call(job: Job) -> Finding | None:
     if any(entry.target for entry in job.api.log):
         return None
-    text = say(
-        "No call arrived at an address that the API has. The server's own address is in "
-        '`os.environ["PRACTICE_URL"]`, and it is different in each check.',
-        id="job-no-call",
-    )
-    return found("no call", text, _last_problem(job.api.log))
+    if job.api.log:
+        text = say("No call was for a path that the API has.", id="job-wrong-path")
+        return found("no call", text, last_problem(job.api.log))
+    text = say("No call from the script arrived at the server.", id="job-no-call")
+    start = say("A script does nothing until it starts its code, with `asyncio.run(main())`.")
+    is_silent = job.endings[-1].how == "finished" and not job.endings[-1].printed
+    return found("no call", text, start if is_silent else ADDRESS)
 
 
 def sends_the_key(job: Job) -> Finding | None:
@@ -108,7 +113,7 @@ def sends_the_key(job: Job) -> Finding | None:
         '`os.environ["PRACTICE_KEY"]`, and it is different in each check.',
         id="job-no-key",
     )
-    return found("no key", text, _last_problem(job.api.log))
+    return found("no key", text, last_problem(job.api.log))
 
 
 def reads_every_page(job: Job) -> Finding | None:
@@ -122,8 +127,17 @@ def reads_every_page(job: Job) -> Finding | None:
         read=read,
         pages=pages,
     )
+    first = sum(entry.target == Target("orders", 0) for entry in job.answered(200))
+    if first > 1 == read:
+        again = say(
+            "It read the first page {times:,} times. To get the next page, a call must send the "
+            "cursor from the page before.",
+            id="job-same-page",
+            times=first,
+        )
+        return found("missing page", text, again)
     problems = [entry for entry in job.api.log if entry.reply.status != 200]
-    return found("missing page", text, _last_problem(problems))
+    return found("missing page", text, last_problem(problems))
 
 
 def keeps_to_the_limit(job: Job) -> Finding | None:
@@ -188,13 +202,22 @@ def ends_well(job: Job) -> Finding | None:
     if ending.how == "too slow":
         text = say(
             "In {seconds} s, the script did not end, and it shipped fewer than {least:,} more "
-            "orders. So the check stopped it. Look at how many calls it has open at once, and at "
-            "how long it waits.",
+            "orders. So the check stopped it.",
             id="job-too-slow",
             seconds=LOOK_EVERY,
             least=least_work(job.api),
         )
-        return found("too slow", text)
+        pace = say(
+            "In its busiest second it made {peak:,} calls. The limit is different in each stage, "
+            "and in this one it is {quota:,}.",
+            id="job-pace",
+            peak=job.api.report(0).load.peak,
+            quota=job.api.quota,
+        )
+        look = say("Look at how many calls it has open at once, and at how long it waits.")
+        ask = say("The script never asked `/account` for it.", id="job-never-asked")
+        has_asked = any(e.target and e.target.route == "account" for e in job.answered(200))
+        return found("too slow", text, pace, look if has_asked else ask)
     if ending.how == "ignored Ctrl-C":
         text = say(
             "The script went on after Ctrl-C. Ctrl-C cancels your code, and `except:` or "
@@ -203,10 +226,8 @@ def ends_well(job: Job) -> Finding | None:
         )
         return found("cancellation ignored", text)
     # A script may well exit with 1 because some orders have no address.
-    if ending.how == "failed" and (ending.crashed or job.lost):
-        text = say("The script ended with an error.", id="job-failed")
-        lately = job.api.log[-job.api.quota :]
-        return found("crash", text, _last_problem([e for e in lately if e.reply.status != 200]))
+    if ending.how == "failed" and (ending.error or job.lost):
+        return found("crash", say("The script ended with an error.", id="job-failed"))
     return None
 
 
@@ -220,8 +241,15 @@ def loses_nothing(job: Job) -> Finding | None:
         "The first of these had {count} calls.",
         count=len(calls),
     )
+    if calls and len(job.endings) > 1 and calls[-1] not in job.api.log[job.endings[-2].calls :]:
+        skipped = say(
+            "That was before the script was stopped, and the next run skipped the order. Write an "
+            "order to your file only after its reply has the status 200.",
+            id="job-skipped",
+        )
+        return found("lost task", text, why, skipped)
     astray = [entry for entry in job.api.log if entry.target is None]
-    return found("lost task", text, why, _last_problem(calls or astray))
+    return found("lost task", text, why, last_problem(calls or astray))
 
 
 def goes_on_where_it_was(job: Job) -> Finding | None:

@@ -24,6 +24,7 @@ from ..blanks import CAUSE as NOT_ATTEMPTED
 from ..parts import Finding, found
 from ..verdict import wrapped
 from . import rules
+from .ending import explained
 from .rules import Job, Rule
 from .watching import Stop
 
@@ -100,11 +101,8 @@ async def check_job(
     With `real=False`, as in a browser, it runs on the virtual clock and can't be stopped.
     """
     script = (await attendee_store().fetch(Path(path).expanduser())).resolve()
-    if not script.is_file():
-        text = say(
-            "Not attempted yet: there is no file `{path}` here.", id="job-no-file", path=path
-        )
-        report(str(text))
+    if text := _nothing_to_run(script, path):
+        report(wrapped(str(text)))
         return JobVerdict(0, found(NOT_ATTEMPTED, text), None)
     jobs: dict[PracticeAPI, Job] = {}
     finding, run, passed = None, None, 0
@@ -120,6 +118,7 @@ async def check_job(
             break
         job = jobs[stage.api] = jobs.get(stage.api) or await _run(script, stage, real)
         finding = next(filter(None, (rule(job) for rule in stage.rules)), None)
+        finding = finding and explained(job, finding)
         report(_told(stage, job, finding))
         if finding:
             ended = max((span.end for span in job.api.recorder.spans()), default=0)
@@ -127,8 +126,22 @@ async def check_job(
             break
         passed += 1
     if finding or stages >= len(STAGES):
-        record_verdict(attendee_store(script.parent), "job", "", finding and finding.cause)
+        record_verdict(attendee_store(script.parent), ["job"], finding and finding.cause)
     return JobVerdict(passed, finding, run)
+
+
+def _nothing_to_run(script: Path, name: object) -> Message | None:
+    if not script.is_file():
+        return say(
+            "Not attempted yet: there is no file `{path}` here.", id="job-no-file", path=name
+        )
+    if script.read_bytes().strip():
+        return None
+    return say(
+        "Not attempted yet: `{path}` is empty. If you have written in it, save it with Ctrl+S.",
+        id="job-empty",
+        path=name,
+    )
 
 
 async def _run(script: Path, stage: Stage, real: bool) -> Job:

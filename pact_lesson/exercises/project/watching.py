@@ -14,10 +14,7 @@ class ScriptExit(NamedTuple):
     how: How
     calls: int  # in the server's log by then
     printed: str
-
-    @property
-    def crashed(self) -> bool:
-        return "Traceback (most recent call last)" in self.printed
+    error: str  # the exception that ended it, if one did
 
 
 class Stop(NamedTuple):

@@ -1,4 +1,7 @@
-"""Small edits of expressions. A hint names the kind of edit, and leaves the new code unsaid."""
+"""Small edits of expressions. A hint says where the edit is, and leaves the new code unsaid.
+
+An edit may pass by making up for a mistake that lies elsewhere, so most hints give no reason.
+"""
 
 import ast
 import builtins
@@ -14,25 +17,8 @@ from ..parts import found
 from .code import Code, Edit, changed, edit, expression
 
 # `code` is filled in with the piece of the attendee's code that the edit replaces.
-OPERATOR = found("", say("The operator in `{code}` should be a different one.", id="hint-operator"))
-VALUE = found("", say("This line needs another value in place of `{code}`.", id="hint-value"))
-OFF_BY_ONE = found(
-    "", say("This line is off by one: it needs 1 more, or 1 less, than `{code}`.", id="hint-one")
-)
-NAME = found(
-    "", say("This line needs another variable or function in place of `{code}`.", id="hint-name")
-)
-ERROR_CLASS = found("", say("`{code}` is the wrong class of error.", id="hint-class"))
-CONDITION = found("", say("The condition `{code}` should test the opposite.", id="hint-condition"))
-ORDER = found("", say("Two parts of `{code}` are in the wrong order.", id="hint-order"))
-EXTRA = found("", say("A part of `{code}` should be removed.", id="hint-extra"))
-MISSING = found(
-    "",
-    say(
-        "`{code}` alone is not enough. It needs more code around it, or after it.",
-        id="hint-missing",
-    ),
-)
+LOOK = found("", say("Look at `{code}`.", id="hint-look"))
+ERROR_CLASS = found("", say("Look at the class of error, `{code}`.", id="hint-class"))
 QUOTES = found("", say("`{code}` is a text, so it needs quotes around it.", id="hint-quotes"))
 COMMA = found(
     "", say("`and` and `or` give only one of their sides. A comma keeps both.", id="hint-comma")
@@ -45,9 +31,6 @@ INSTANCE = found(
     ),
 )
 MADE_ONCE = found("", say("`{code}` makes one item, and repeats that same item.", id="hint-once"))
-ARITHMETIC_MISSING = found("", say("The calculation at `{code}` lacks one step.", id="hint-term"))
-BRACKETS = found("", say("`{code}` needs round brackets in one place.", id="hint-brackets"))
-TUPLE = found("", say("The values in `{code}` belong together in one tuple.", id="hint-tuple"))
 ARGUMENT = found("", say("The call `{code}` needs one more argument.", id="hint-argument"))
 
 ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Pow)
@@ -68,45 +51,45 @@ def one_thing_wrong(code: Code) -> Iterator[Edit]:
         match node:
             case ast.BinOp(left, op, right):
                 # Deleting comes first, or `x - 1` would be repaired as `x * 1`.
-                yield from (edit(EXTRA, node, part) for part in (left, right))
+                yield from (edit(LOOK, node, part) for part in (left, right))
                 for other in set_aside(ARITHMETIC, op):
-                    yield edit(OPERATOR, node, changed(node, op=other()))
-                yield edit(ORDER, node, changed(node, left=right, right=left))
+                    yield edit(LOOK, node, changed(node, op=other()))
+                yield edit(LOOK, node, changed(node, left=right, right=left))
                 if isinstance(left, ast.List) and len(left.elts) == 1:
                     again = expression("[it for _ in range(times)]", it=left.elts[0], times=right)
                     yield edit(MADE_ONCE, node, again)
                 if isinstance(right, ast.BinOp):  # brackets are missing, as in `a + b / 2`
                     first = ast.BinOp(left, op, right.left)
-                    yield edit(BRACKETS, node, changed(right, left=first))
+                    yield edit(LOOK, node, changed(right, left=first))
             case ast.Compare(ops=[comparison]):
                 for test in set_aside(COMPARISONS, comparison):
-                    yield edit(OPERATOR, node, changed(node, ops=[test()]))
+                    yield edit(LOOK, node, changed(node, ops=[test()]))
                 if _is_an_error_class(code.value_of(kind := node.comparators[0])):
                     it = (getattr(node.left, "args", None) or [node.left])[0]  # also `type(it)`
                     yield edit(INSTANCE, node, expression("isinstance(it, kind)", it=it, kind=kind))
             case ast.BoolOp(joint, parts):
                 yield edit(COMMA, node, ast.Tuple(parts, ast.Load()))
                 either = ast.Or() if isinstance(joint, ast.And) else ast.And()
-                yield edit(OPERATOR, node, changed(node, op=either))
-                yield from (edit(EXTRA, node, part) for part in parts)
+                yield edit(LOOK, node, changed(node, op=either))
+                yield from (edit(LOOK, node, part) for part in parts)
             case ast.UnaryOp(ast.Not(), inner):
-                yield edit(CONDITION, node, inner)
+                yield edit(LOOK, node, inner)
             case ast.Constant(bool(truth)):
-                yield edit(VALUE, node, ast.Constant(not truth))
+                yield edit(LOOK, node, ast.Constant(not truth))
             case ast.Constant(int(number)):
-                yield from (edit(OFF_BY_ONE, node, ast.Constant(number + d)) for d in (1, -1))
+                yield from (edit(LOOK, node, ast.Constant(number + d)) for d in (1, -1))
             case ast.Constant(str(text)) if text != text.lower():
-                yield edit(VALUE, node, ast.Constant(text.lower()))
+                yield edit(LOOK, node, ast.Constant(text.lower()))
             case ast.Starred(inner) | ast.Subscript(inner) | ast.List([inner]):
-                yield edit(EXTRA, node, inner)
+                yield edit(LOOK, node, inner)
             case ast.Call(args=[inner], keywords=[]):
-                yield edit(EXTRA, node, inner)
+                yield edit(LOOK, node, inner)
             case ast.Name(name) if name not in code.variables(node) and not code.value_of(node):
                 yield edit(QUOTES, node, ast.Constant(name))
         yield from _other_names(node, code)
     for owner in code.nodes():
         if test := getattr(owner, "test", None):
-            yield edit(CONDITION, test, ast.UnaryOp(ast.Not(), test))
+            yield edit(LOOK, test, ast.UnaryOp(ast.Not(), test))
         for field in ("args", "keywords", "elts", "items"):
             if isinstance(getattr(owner, field, None), list) and hasattr(owner, "lineno"):
                 yield from _reordered_or_shorter(owner, field, getattr(owner, field))
@@ -123,25 +106,24 @@ def another_variable(code: Code, use: type[ast.expr_context]) -> Iterator[Edit]:
             for name in code.variables(node):
                 other = ast.Name(name, use())
                 if code.is_number(other) and getattr(code.parents[node], "iter", None) is node:
-                    yield edit(VALUE, node, expression("range(it)", it=other))
-                elif isinstance(node, ast.Name) and name != node.id:
-                    yield edit(NAME, node, other)
-                elif isinstance(node, ast.Constant) and code.is_number(other) == code.is_number(
-                    node
+                    yield edit(LOOK, node, expression("range(it)", it=other))
+                elif (isinstance(node, ast.Name) and name != node.id) or (
+                    isinstance(node, ast.Constant) and code.is_number(other) == code.is_number(node)
                 ):
-                    yield edit(VALUE, node, other)
+                    yield edit(LOOK, node, other)
 
 
 def something_missing(code: Code) -> Iterator[Edit]:
     for node in (node for node in _expressions(code) if _is_a_plain_value(node, code)):
         if code.is_number(node):
             for form in ("it + 1", "it - 1"):
-                yield edit(OFF_BY_ONE, node, expression(form, it=node))
+                yield edit(LOOK, node, expression(form, it=node))
             forms = AROUND_A_NUMBER + AROUND * isinstance(node, ast.Attribute)
         else:
-            forms = AROUND
-            yield edit(MISSING, node, ast.Starred(node, ast.Load()))
-        yield from (edit(MISSING, node, expression(form, it=node)) for form in forms)
+            # Where the value is awaited at once, a new asyncio task would only change the timing.
+            forms = AROUND[:-1] if isinstance(code.parents[node], ast.Await) else AROUND
+            yield edit(LOOK, node, ast.Starred(node, ast.Load()))
+        yield from (edit(LOOK, node, expression(form, it=node)) for form in forms)
 
 
 def another_number(code: Code) -> Iterator[Edit]:
@@ -166,7 +148,7 @@ def another_number(code: Code) -> Iterator[Edit]:
     ):
         for node, term in product(numbers, terms):
             new = expression(form, it=node, term=expression(term))
-            yield edit(VALUE if form == "term" else ARITHMETIC_MISSING, node, new)
+            yield edit(LOOK, node, new)
 
 
 def set_aside(kinds: Sequence[Any], present: object) -> list[Any]:
@@ -192,7 +174,7 @@ def _other_names(node: ast.expr, code: Code) -> Iterator[Edit]:
     for alike in ALIKE:
         if (name := getattr(node, field, None)) in alike:
             yield from (
-                edit(NAME, node, changed(node, **{field: n})) for n in sorted(alike - {name})
+                edit(LOOK, node, changed(node, **{field: n})) for n in sorted(alike - {name})
             )
     if _is_an_error_class(value := code.value_of(node)):
         usual = {
@@ -214,11 +196,11 @@ def _reordered_or_shorter(owner: ast.AST, field: str, parts: list[Any]) -> Itera
         shown = part if hasattr(part, "lineno") else owner
         if after and field != "keywords":
             swapped = changed(owner, **{field: [*before, after[0], part, *after[1:]]})
-            yield edit(ORDER, owner, swapped, shown)
+            yield edit(LOOK, owner, swapped, shown)
         if field == "args" and after and not at:
-            yield edit(TUPLE, owner, changed(owner, args=[ast.Tuple(parts, ast.Load())]))
+            yield edit(LOOK, owner, changed(owner, args=[ast.Tuple(parts, ast.Load())]))
         if len(parts) > 1 or field == "keywords":
-            yield edit(EXTRA, owner, changed(owner, **{field: before + after}), shown)
+            yield edit(LOOK, owner, changed(owner, **{field: before + after}), shown)
 
 
 def _with_commas(owner: Any, field: str) -> Iterator[Edit]:

@@ -9,27 +9,17 @@ from datetime import datetime
 from functools import partial
 
 from ...i18n import say
-from ...simulation import slips
 from ...simulation.inspection import source
+from .. import ideas
 from ..parts import found
 from .code import Code, Edit, Replacements, assigned, changed, edit, expression
+from .edits import LOOK
 
-MISSING_AWAIT = found(
-    "never awaited",
-    say("An `await` is missing before `{code}`.", id="hint-await"),
-    slips.NEVER_AWAITED,
-)
-NOT_WAITED_FOR = found("never awaited", MISSING_AWAIT.texts[0])  # that work runs without it
-NEEDLESS_AWAIT = found(
-    "not awaitable",
-    say("Remove the `await` from `{code}`.", id="hint-no-await"),
-    slips.NOT_AWAITABLE,
-)
-AWAITED_EARLY = found(
-    "",
-    say("`{code}` waits for that work to end before anything else starts.", id="hint-early-await"),
-)
-MISSING_STAR = found("missing *", slips.MISSING_STAR)
+AWAIT = say("An `await` is missing before `{code}`.", id="hint-await")
+MISSING_AWAIT = found("never awaited", AWAIT, idea=ideas.CALL_ONLY_MAKES_A_COROUTINE)
+NOT_WAITED_FOR = found("never awaited", AWAIT, idea=ideas.STARTING_IS_NOT_WAITING)
+NEEDLESS_AWAIT = found("", say("Look at the `await` in `{code}`.", id="hint-no-await"))
+MISSING_STAR = found("missing *", *LOOK.texts, idea=ideas.GATHER_NEEDS_A_STAR)
 NOT_CALLED = found(
     "not called",
     say(
@@ -45,14 +35,7 @@ CALLED_EARLY = found(
         id="hint-later",
     ),
 )
-LATE_LAMBDA = found(
-    "",
-    say(
-        "A `lambda` reads its variables when it is called, and by then the loop has moved on. "
-        "`partial` keeps the values that they have now.",
-        id="hint-lambda",
-    ),
-)
+LATE_LAMBDA = found("", *LOOK.texts, idea=ideas.LAMBDA_READS_LATE)
 MISSING_ASYNC = found(
     "missing async",
     say("This line has to wait, so it needs the word `async`.", id="hint-async"),
@@ -61,9 +44,7 @@ NEEDLESS_ASYNC = found(
     "needless async",
     say("This line has nothing to wait for, so it needs no `async`.", id="hint-no-async"),
 )
-BLOCKING_SLEEP = found(
-    "blocking sleep", say("This sleep must not block the loop.", id="hint-sleep")
-)
+BLOCKING_SLEEP = found("blocking sleep", *LOOK.texts, idea=ideas.SLEEP_BLOCKS)
 WRONG_CLOCK = found(
     "wrong clock",
     say(
@@ -72,10 +53,7 @@ WRONG_CLOCK = found(
         id="hint-clock",
     ),
 )
-SECOND_LOOP = found(
-    "second event loop",
-    say("An event loop is already running, so use `await` and not `asyncio.run`.", id="hint-run"),
-)
+SECOND_LOOP = found("second event loop", *LOOK.texts, idea=ideas.LOOP_IS_RUNNING)
 MISSING_NONLOCAL = found(
     "missing nonlocal",
     say(
@@ -86,11 +64,8 @@ MISSING_NONLOCAL = found(
 )
 LOST_UPDATE = found(
     "lost update",
-    say(
-        "This line reads a shared value, then waits, and then writes it. That overwrites what the "
-        "other workers wrote during the wait. Give the `await` a line of its own above it.",
-        id="hint-lost-update",
-    ),
+    say("Give this `await` a line of its own.", id="hint-lost-update"),
+    idea=ideas.UPDATE_GETS_LOST,
 )
 AWAIT_IN_BRACKETS = found(
     "never awaited",
@@ -130,11 +105,11 @@ ASYNC_FORMS = {
 PLAIN_FORMS = {with_async: plain for plain, with_async in ASYNC_FORMS.items()}
 
 
-def slips_in(code: Code, has_crashed: bool) -> Iterator[Edit]:
+def slips_in(code: Code) -> Iterator[Edit]:
     yield from _simulated_clock(code)
     for node in code.nodes():
         if isinstance(node, ast.expr) and not isinstance(getattr(node, "ctx", None), ast.Store):
-            yield from _in_expression(node, code, has_crashed)
+            yield from _in_expression(node, code)
         elif isinstance(node, ast.stmt):
             yield from _in_statement(node, code)
         for loop in getattr(node, "generators", ()):
@@ -142,11 +117,11 @@ def slips_in(code: Code, has_crashed: bool) -> Iterator[Edit]:
             yield edit(hint, loop, changed(loop, is_async=1 - loop.is_async), node)
 
 
-def _in_expression(node: ast.expr, code: Code, has_crashed: bool) -> Iterator[Edit]:
+def _in_expression(node: ast.expr, code: Code) -> Iterator[Edit]:
     parent = code.parents[node]
     match node:
         case ast.Await(inner):
-            yield edit(NEEDLESS_AWAIT if has_crashed else AWAITED_EARLY, node, inner)
+            yield edit(NEEDLESS_AWAIT, node, inner)
             for call in (each for each in ast.walk(inner) if isinstance(each, ast.Call)):
                 if isinstance(code.parents[call], ast.Attribute | ast.Subscript):
                     moved: Replacements = {call: ast.Await(call), node: inner}
@@ -234,4 +209,6 @@ def _in_statement(line: ast.stmt, code: Code) -> Iterator[Edit]:
     if isinstance(line, source.Function):
         for name in assigned(line) if code.around(line) else ():
             shared = changed(line, body=[ast.Nonlocal([name]), *line.body])
-            yield edit(MISSING_NONLOCAL, line, shared)
+            uses = (n for n in ast.walk(line) if isinstance(n, ast.Name) and n.id == name)
+            stored = [use for use in uses if isinstance(use.ctx, ast.Store)]
+            yield edit(MISSING_NONLOCAL, line, shared, *stored[:1])

@@ -9,28 +9,24 @@ from ...i18n import say
 from ...simulation.inspection import source
 from ..parts import found
 from .code import Code, Edit, Replacements, assigned, changed, edit, expression
-from .edits import ARITHMETIC, OPERATOR, set_aside
+from .edits import ARITHMETIC, set_aside
 
-MOVE = found("", say("This line needs another place, or another indentation.", id="hint-move"))
-SWAP = found("", say("These two lines are in the wrong order.", id="hint-swap"))
-NESTING = found(
-    "", say("The outer block and the inner block should change places.", id="hint-nesting")
-)
-NEEDLESS = found("", say("This line should be removed.", id="hint-needless"))
-KEYWORD = found(
-    "", say("This line should begin with a different keyword of Python.", id="hint-keyword")
-)
+MOVE = found("", say("Look at where this stands, and at its indentation.", id="hint-move"))
+NEEDLESS = found("", say("Ask yourself whether you need this line.", id="hint-needless"))
+THIS_LINE = found("", say("Look at this line.", id="hint-line"))
 NOT_RETURNED = found(
     "", say("A `return` is missing on this line, or just after it.", id="hint-return")
 )
 APPEND = found("", say("`+=` adds each part of a value. `append` adds it whole.", id="hint-append"))
 FIRST_VALUE = found("", say("A variable needs its first value above this line.", id="hint-first"))
 BARE_EXCEPT = found("", say("`except` needs the name of a class of errors.", id="hint-except"))
-NOT_KEPT = found(
-    "", say("The value of this line is thrown away, but it is needed.", id="hint-kept")
-)
-ONLY_SOMETIMES = found("", say("This line should run only under a condition.", id="hint-guard"))
-OVERWRITES = found("", say("This line should not assign to its variable.", id="hint-overwrites"))
+
+
+def deletions(code: Code) -> Iterator[Edit]:
+    """Try these before any move, or a move to below a `return` would get the credit."""
+    for line in code.nodes():
+        if isinstance(line, ast.stmt) and not isinstance(line, source.Function | ast.Pass):
+            yield edit(NEEDLESS, line, ast.Pass())
 
 
 def lines_wrong(code: Code) -> Iterator[Edit]:
@@ -38,9 +34,6 @@ def lines_wrong(code: Code) -> Iterator[Edit]:
         for field in ("body", "orelse", "finalbody"):
             if isinstance(block := getattr(owner, field, None), list):
                 for at, line in enumerate(block):
-                    # Deleting comes first, or a move to below a `return` would get the credit.
-                    if not isinstance(line, source.Function | ast.Pass):
-                        yield edit(NEEDLESS, line, ast.Pass())
                     yield from _moves(line, block[at - 1] if at else None, block[at + 1 : at + 2])
                     yield from _moves_out(line, code)
                     yield from _other_kinds(line, code)
@@ -73,37 +66,37 @@ def _first_values(function: source.Function, code: Code) -> Iterator[Edit]:
 def _other_kinds(line: ast.stmt, code: Code) -> Iterator[Edit]:
     match line:
         case ast.Expr(ast.Yield(value)):
-            yield edit(KEYWORD, line, ast.Return(value))
+            yield edit(THIS_LINE, line, ast.Return(value))
         case ast.Expr(value):
             yield edit(NOT_RETURNED, line, ast.Return(value))
-            yield edit(KEYWORD, line, ast.Raise(value, None))
+            yield edit(THIS_LINE, line, ast.Raise(value, None))
             # Keeping a None, as from `append`, only helps by accident. But a task may return one.
             kept = (
                 value if isinstance(value, ast.Await) else expression("_something_(it)", it=value)
             )
             for name in code.variables(line):
-                yield edit(NOT_KEPT, line, ast.Assign([ast.Name(name, ast.Store())], kept))
+                yield edit(THIS_LINE, line, ast.Assign([ast.Name(name, ast.Store())], kept))
         case ast.Return(ast.expr() as value):
             for other in (ast.Raise(value, None), ast.Expr(ast.Yield(value)), ast.Expr(value)):
-                yield edit(KEYWORD, line, other)
+                yield edit(THIS_LINE, line, other)
         case ast.Raise(ast.expr() as value):
-            yield edit(KEYWORD, line, ast.Return(value))
+            yield edit(THIS_LINE, line, ast.Return(value))
         case ast.Assign([ast.Name() | ast.Subscript() as target], value):
             for operator in (ast.Add(), ast.Mult()):
-                yield edit(OPERATOR, line, ast.AugAssign(target, operator, value))
-            yield edit(OVERWRITES, line, ast.Expr(value))
+                yield edit(THIS_LINE, line, ast.AugAssign(target, operator, value))
+            yield edit(THIS_LINE, line, ast.Expr(value))
         case ast.AugAssign(target, present, value):
             for kind in set_aside(ARITHMETIC, present):
-                yield edit(OPERATOR, line, changed(line, op=kind()))
-            yield edit(OPERATOR, line, ast.Assign([target], value))
+                yield edit(THIS_LINE, line, changed(line, op=kind()))
+            yield edit(THIS_LINE, line, ast.Assign([target], value))
             yield edit(
                 APPEND, line, ast.Expr(expression(f"{ast.unparse(target)}.append(it)", it=value))
             )
         case ast.If(test, body, []):
-            yield edit(KEYWORD, line, ast.While(test, body, []))
+            yield edit(THIS_LINE, line, ast.While(test, body, []))
         case ast.Break() | ast.Continue() | ast.Pass():
             for jump in set_aside((ast.Break, ast.Continue, ast.Raise), line):
-                yield edit(KEYWORD, line, jump())
+                yield edit(THIS_LINE, line, jump())
 
 
 def _moves(line: Any, above: Any, below: list[Any]) -> Iterator[Edit]:
@@ -112,8 +105,8 @@ def _moves(line: Any, above: Any, below: list[Any]) -> Iterator[Edit]:
         swapped: Replacements = {line: changed(following), following: changed(line)}
         if isinstance(line, ast.If) and isinstance(following, ast.If) and not line.orelse:
             joined: Replacements = {following: [], line: changed(line, orelse=[changed(following)])}
-            yield Edit(KEYWORD, (following.lineno,), joined)
-        yield Edit(SWAP, (line.lineno, following.lineno), swapped)
+            yield Edit(THIS_LINE, (following.lineno,), joined)
+        yield Edit(MOVE, (line.lineno, following.lineno), swapped)
         if isinstance(getattr(following, "body", None), list):
             inside = changed(following, body=[changed(line), *following.body])
             yield Edit(MOVE, (line.lineno,), {line: [], following: inside})
@@ -127,7 +120,7 @@ def _moves(line: Any, above: Any, below: list[Any]) -> Iterator[Edit]:
             yield edit(NEEDLESS, line, body)
             if len(body) == 1 and isinstance(getattr(inner := body[0], "body", None), list):
                 inside_out = changed(inner, body=[changed(line, body=inner.body)])
-                yield edit(NESTING, line, inside_out, line, inner)
+                yield edit(MOVE, line, inside_out, line, inner)
 
 
 def _moves_out(line: ast.stmt, code: Code) -> Iterator[Edit]:
@@ -142,7 +135,7 @@ def conditions_missing(code: Code) -> Iterator[Edit]:
             continue  # it has a condition already
         if isinstance(line, ast.Expr | ast.AugAssign | ast.Raise | ast.Break):
             for name in code.variables(line):
-                yield edit(ONLY_SOMETIMES, line, ast.If(expression(name), [line], []))
+                yield edit(THIS_LINE, line, ast.If(expression(name), [line], []))
 
 
 def _last_line(block: Any) -> ast.AST:

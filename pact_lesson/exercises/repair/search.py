@@ -2,7 +2,7 @@
 
 import ast
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
 from types import CodeType, FunctionType
@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ...i18n import say
 from ...simulation.errors import from_service
+from ...simulation.inspection.source import Place
 from ...simulation.runs.strategy import Strategy
 from ..judge import all_cases, expected, judge
 from ..parts import Case, Exercise, Finding
@@ -18,6 +19,7 @@ from ..running.quiet import quietly
 from . import edits, known_slips, lines
 from .code import Code, Edit, Replacements
 from .copies import NotPlain
+from .suspects import Suspects
 
 # The budget is in steps of the event loop, so that it doesn't depend on the computer's speed.
 STEPS = 240_000
@@ -38,9 +40,9 @@ class ProvedHint(NamedTuple):
 
 
 def prove(
-    function: Strategy, exercise: Exercise, case: Case, finding: Finding, kinds: dict[str, type]
+    function: Strategy, exercise: Exercise, case: Case, near: list[Place], kinds: dict[str, type]
 ) -> ProvedHint | None:
-    """`finding` is what went wrong in `case`. Edits near its lines are tried first.
+    """The function fails `case`. Edits that are close to the lines `near` are tried first.
 
     `kinds` has the type of what each variable held in that case.
     """
@@ -55,7 +57,7 @@ def prove(
     if not code.functions or (unedited := search.progress({})).cases:
         return None
     helpful: list[tuple[EditScore, Edit]] = []
-    for edit, *more in _likeliest_first(code, finding, helpful):
+    for edit, *more in _likeliest_first(code, Suspects(code, exercise, near), helpful):
         if search.is_spent():
             break
         replacements = {
@@ -130,25 +132,15 @@ class _Search:
 
 
 def _likeliest_first(
-    code: Code, finding: Finding, helpful: list[tuple[EditScore, Edit]]
+    code: Code, suspects: Suspects, helpful: list[tuple[EditScore, Edit]]
 ) -> Iterator[tuple[Edit, ...]]:
     """Each is one edit or two. `helpful` is filled in by the caller, as it tries them."""
-    suspects = {place.line for place in finding.places if place.filename == code.filename}
-
-    def distance(edit: Edit) -> int:
-        return min((abs(line - near) for line in edit.lines for near in suspects), default=0)
-
-    def in_order(*kinds: Iterable[Edit]) -> list[Edit]:
-        return sorted(chain(*kinds), key=distance)
-
-    has_crashed = finding.cause == "crash"
-    known = known_slips.slips_in(code, has_crashed)
+    in_order = suspects.in_order
     # The smaller an edit is, the likelier it is the one that the attendee would make.
     likely = [
-        # A crash often comes some lines after its slip, and it is the slip that should be repaired.
-        *(known if has_crashed else ()),
-        *edits.an_option_missing(code),
-        *in_order(() if has_crashed else known, edits.one_thing_wrong(code)),
+        *in_order(known_slips.slips_in(code)),
+        *in_order(edits.an_option_missing(code)),
+        *in_order(lines.deletions(code), edits.one_thing_wrong(code)),
         *in_order(edits.another_variable(code, ast.Load), lines.lines_wrong(code)),
     ]
     yield from zip(likely)

@@ -31,8 +31,8 @@ AT_ONCE = of_a_job(timing.at_once)
 IN_SERIES = of_a_job(calls.too_many, timing.start_order, timing.in_batches)
 IN_BATCHES = of_a_job(timing.start_order, timing.in_batches)
 ALL_DONE = (calls.repeated, outcome.escaped, calls.left_running, calls.lost, calls.all_finished)
-AS_WELL_AS_THE_SOLUTION = (
-    _unless_the_solution_has("refused", limits.never_refused),
+# For an instructor's exercise. These always hold.
+SAME_OUTCOME = (
     _unless_the_solution_has("retries", calls.repeated),
     outcome.escaped,
     calls.left_running,
@@ -40,5 +40,11 @@ AS_WELL_AS_THE_SOLUTION = (
     outcome.swallowed,
     outcome.wrong_error_of_any_task,
     outcome.results,
-    limits.too_slow,
+)
+# And these hold unless the instructor says what matters.
+AS_WELL_AS_THE_SOLUTION = (
+    _unless_the_solution_has("refused", limits.never_refused),
+    *SAME_OUTCOME,
+    limits.backs_off,
+    limits.too_slow_apart_from_backing_off,
 )

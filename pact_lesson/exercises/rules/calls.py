@@ -38,32 +38,37 @@ def lost_without_error(trial: CaseResult) -> Finding | None:
     return None if trial.run.error else lost(trial)
 
 
+def outlived(trial: CaseResult) -> Finding | None:
+    run = trial.run
+    if not run.outlived:
+        return None
+    seen = say_counted(
+        "Your function ended at {ended:.2f} s, but {count} call ran until {end:.2f} s.",
+        "Your function ended at {ended:.2f} s, but {count} calls ran until {end:.2f} s.",
+        id="outlived",
+        count=run.outlived,
+        ended=run.duration,
+        end=run.end,
+    )
+    rule = say("It must wait until every call that it started has ended.")
+    if all(span.status == "cancelled" for span in run.spans if span.end > run.duration):
+        rule = say("These calls were cancelled, but they were still cleaning up.")
+    return found("work left running", seen, rule)
+
+
 def left_running(trial: CaseResult) -> Finding | None:
     run = trial.run
-    if run.outlived:
-        seen = say_counted(
-            "Your function ended at {ended:.2f} s, but {count} call ran until {end:.2f} s.",
-            "Your function ended at {ended:.2f} s, but {count} calls ran until {end:.2f} s.",
-            id="outlived",
-            count=run.outlived,
-            ended=run.duration,
-            end=run.end,
-        )
-        rule = say("It must wait until every call that it started has ended.")
-        if all(span.status == "cancelled" for span in run.spans if span.end > run.duration):
-            rule = say("These calls were cancelled, but they were still cleaning up.")
-        return found("work left running", seen, rule)
-    if run.left_running:
-        seen = say_counted(
-            "Your function ended at {ended:.2f} s, and left {count} asyncio task unfinished.",
-            "Your function ended at {ended:.2f} s, and left {count} asyncio tasks unfinished.",
-            id="tasks-left",
-            count=run.left_running,
-            ended=run.duration,
-        )
-        rule = say("Await each task that you create, or cancel it and then await it.")
-        return found("work left running", seen, rule)
-    return None
+    if run.outlived or not run.left_running:
+        return outlived(trial)
+    seen = say_counted(
+        "Your function ended at {ended:.2f} s, and left {count} asyncio task unfinished.",
+        "Your function ended at {ended:.2f} s, and left {count} asyncio tasks unfinished.",
+        id="tasks-left",
+        count=run.left_running,
+        ended=run.duration,
+    )
+    rule = say("Await each task that you create, or cancel it and then await it.")
+    return found("work left running", seen, rule)
 
 
 def too_many(trial: CaseResult) -> Finding | None:
@@ -117,7 +122,7 @@ def cancellations(trial: CaseResult) -> Finding | None:
                 due=last.end,
                 other=last.task,
             )
-            return found("not cancelled", text, moment=last.end)
+            return found("not cancelled", text)
     return None
 
 

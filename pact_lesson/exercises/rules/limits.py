@@ -1,9 +1,11 @@
 """Keeping to a service's limit, and using it well."""
 
+from collections import defaultdict
+
 from ...i18n import Message, filled, listed, say, say_counted
 from ...simulation.runs.run import Run
 from ..parts import CaseResult, Finding, found
-from .timing import width
+from .timing import SLACK, waits_before_retries, width
 
 MANY_CANCELLED = say("Of its {calls} calls, {cancelled} were cancelled before their reply came.")
 
@@ -57,6 +59,42 @@ def too_slow(trial: CaseResult) -> Finding | None:
     if trial.run.error or trial.expected.error:
         return None
     return slower_than(trial, 1.15 * trial.expected.duration + 0.1)
+
+
+def too_slow_apart_from_backing_off(trial: CaseResult) -> Finding | None:
+    """Nobody has said how long to wait before a retry, so that time doesn't count."""
+    if trial.run.error or trial.expected.error:
+        return None
+    waited: defaultdict[int, float] = defaultdict(float)
+    for task, wait in waits_before_retries(trial.run):
+        waited[task] += wait
+    for_each_worker = sum(waited.values()) / max(width(trial.expected), 1)
+    allowance = for_each_worker + max(waited.values(), default=0)
+    return slower_than(trial, 1.15 * trial.expected.duration + 0.1 + allowance)
+
+
+def backs_off(trial: CaseResult) -> Finding | None:
+    """If the solution waits before every retry, an answer must wait too."""
+    theirs, ours = (
+        [wait > SLACK for _, wait in waits_before_retries(run)]
+        for run in (trial.run, trial.expected)
+    )
+    if all(theirs) or not (ours and all(ours)):
+        return None
+    text = say("Your function tried a call again at once, without waiting.", id="no-backoff")
+    return found("wait too short", text)
+
+
+def slots_come_back(trial: CaseResult) -> Finding | None:
+    if trial.run.error or not (taken := sum(max(each, 0) for each in trial.seen.semaphores)):
+        return None
+    text = say_counted(
+        "When your function ended, {count} slot of a semaphore had not been given back.",
+        "When your function ended, {count} slots of a semaphore had not been given back.",
+        id="slots-kept",
+        count=taken,
+    )
+    return found("slot not returned", text, in_picture=False)
 
 
 def slower_than(trial: CaseResult, allowed: float) -> Finding | None:

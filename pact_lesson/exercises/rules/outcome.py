@@ -6,7 +6,7 @@ from typing import Any
 
 from ...control.errors import described
 from ...i18n import Message, say
-from ...simulation.errors import ServiceError
+from ...simulation.errors import ServiceError, from_service
 from ...simulation.inspection.frames import in_traceback
 from ...simulation.runs.run import Run
 from ..parts import CaseResult, Finding, found
@@ -27,8 +27,10 @@ def escaped(trial: CaseResult) -> Finding | None:
         error=short_repr(error),
         end=trial.run.duration,
     )
-    why = None if isinstance(error, ServiceError | OtherError) else last_error(trial.run)
-    return found("error escaped", text, why).at(*in_traceback(error)[-1:])
+    if isinstance(error, ServiceError | OtherError):  # the line that made the call is not at fault
+        return found("error escaped", text)
+    raised_at = [] if from_service(error) else in_traceback(error)
+    return found("error escaped", text, last_error(trial.run)).at(*raised_at)
 
 
 def last_error(run: Run) -> Message | None:

@@ -31,7 +31,7 @@ def at_once(trial: CaseResult) -> Finding | None:
             row=trial.name(span.task),
             start=span.start,
         )
-        return found("late start", text, moment=0)
+        return found("late start", text)
     return None
 
 
@@ -72,7 +72,7 @@ def _mistimed(trial: CaseResult, task: int, start: float, due: float) -> Finding
     earlier = {span.task: span for span in trial.expected.spans if span.start < due - SLACK}
     if not earlier:
         nothing = say("There is nothing to wait for before it.")
-        return found("wait at the start", seen, nothing, moment=0)
+        return found("wait at the start", seen, nothing)
     before = [span for span in trial.run.spans if span.task in earlier]
     pause = due - max(span.end for span in earlier.values())
     if pause <= SLACK:
@@ -92,7 +92,7 @@ def _mistimed(trial: CaseResult, task: int, start: float, due: float) -> Finding
             pause=pause,
         )
     if start > due:
-        return found("wait too long", seen, rule, moment=due)
+        return found("wait too long", seen, rule)
     return (
         found("wait too short", seen, rule)
         if pause > SLACK
@@ -111,7 +111,7 @@ def too_few(trial: CaseResult) -> Finding | None:
         count=peak,
         wanted=wanted,
     )
-    return found("too few at once", text, moment=trial.run.working[0])
+    return found("too few at once", text)
 
 
 def wait_between(ended: float, start: float, number: int, wanted: float) -> Finding | None:
@@ -133,8 +133,8 @@ def wait_between(ended: float, start: float, number: int, wanted: float) -> Find
         wanted=wanted,
     )
     if wait > wanted:
-        return found("wait too long", text, moment=ended)
-    return found("wait too short", text, moment=ended if wait > SLACK else None)
+        return found("wait too long", text)
+    return found("wait too short", text)
 
 
 def wait_at_end(trial: CaseResult) -> Finding | None:
@@ -147,7 +147,13 @@ def wait_at_end(trial: CaseResult) -> Finding | None:
         id="wait-at-end",
         extra=extra,
     )
-    return found("wait at the end", text, moment=run.working[1], in_picture=False)
+    return found("wait at the end", text, in_picture=False)
+
+
+def waits_before_retries(run: Run) -> list[tuple[int, float]]:
+    """For each call that repeats an earlier one: its task, and the wait since that one ended."""
+    pairs = pairwise(sorted(run.spans))
+    return [(one.task, again.start - one.end) for one, again in pairs if one.task == again.task]
 
 
 def calls_alike(run: Run, expected: Run) -> int:

@@ -4,7 +4,7 @@ import asyncio
 import copy
 import inspect
 import traceback
-from collections.abc import Callable
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -22,7 +22,7 @@ from ...simulation.simulate import observe
 from ..parts import Case, Exercise, found
 from ..script import OtherError
 from .leftovers import force_to_end
-from .loop import CheckingLoop, Stopped, stop
+from .loop import CheckingLoop, Stopped, noting_semaphores, stop
 from .quiet import quietly
 
 PATIENCE = 0.3  # seconds of work without progress; a right answer needs a hundredth of that
@@ -35,6 +35,7 @@ class AnswerRun:
     loop: CheckingLoop
     printed: str
     rates: list[str]
+    given: object  # the function's first argument
 
 
 def run_answer(
@@ -42,18 +43,21 @@ def run_answer(
     exercise: Exercise,
     case: Case,
     loop: CheckingLoop,
-    before_each_call: Callable[[], None] | None = None,
     labels: tuple[str, ...] = (),
 ) -> AnswerRun:
+    given = None
+
     async def strategy(service: Scenario) -> Any:
+        nonlocal given
         loop.service = service
         service.recorder.labels = labels
-        return await the_case(function, exercise, case, service, before_each_call)
+        given = exercise.first_argument(service)
+        return await _the_case(function, given, case, service)
 
     # The simulator follows this to the function, to replace what it took `from time import`.
     strategy.__wrapped__ = function  # type: ignore[attr-defined]
     # Collecting an earlier run's unawaited coroutines now would blame them on this run.
-    with quietly() as printed, no_garbage_collection():
+    with quietly() as printed, no_garbage_collection(), noting_semaphores():
         patience = PATIENCE / 10 if loop.is_for_an_edit else PATIENCE
         run = observe(strategy, case.scenario, {}, lambda service: service, patience, loop)
         for task in loop.tasks:
@@ -62,7 +66,7 @@ def run_answer(
             elif isinstance(run.error, Endless) and not task.cancelled():
                 _free_the_variables(task.exception())
     rates = loop.service.recorder.rates() if loop.service else []
-    return AnswerRun(run, loop, printed.excerpt(), rates)
+    return AnswerRun(run, loop, printed.excerpt(), rates, given)
 
 
 def _free_the_variables(error: BaseException | None) -> None:
@@ -73,27 +77,22 @@ def _free_the_variables(error: BaseException | None) -> None:
 
 def on_a_fresh_service(function: Strategy, exercise: Exercise, case: Case) -> Any:
     """A coroutine for `step_through`, unwrapped if possible, to begin in the attendee's code."""
-    service = replace(case.scenario)
-    if case.is_ordinary and not case.then and inspect.iscoroutinefunction(function):
+    given = exercise.first_argument(service := replace(case.scenario))
+    is_one_call = case.is_ordinary and not (case.then or case.alongside)
+    if is_one_call and inspect.iscoroutinefunction(function):
         with suppress(Stopped):
-            return _call(function, exercise.first_argument(service), case.options)
-    return the_case(function, exercise, case, service)
+            return _call(function, given, case.options)
+    return _the_case(function, given, case, service)
 
 
-async def the_case(
-    function: Strategy,
-    exercise: Exercise,
-    case: Case,
-    service: Scenario,
-    before_each_call: Callable[[], None] | None = None,
-) -> Any:
-    if case.surprise is not None or before_each_call:
-        _intercept_calls(service, case.surprise, before_each_call)
+async def _the_case(function: Strategy, first: object, case: Case, service: Scenario) -> Any:
+    if case.surprise is not None:
+        _fail_one_call(service, case.surprise)
     task = asyncio.current_task()
     assert task is not None
     if case.cancel_at is not None:
         task.get_loop().call_at(case.cancel_at, task.cancel)
-    work = _call(function, first := exercise.first_argument(service), case.options)
+    work = _call(function, first, case.options)
     if not inspect.isawaitable(work):
         text = say(
             "Your function cannot be awaited. It must be defined with `async def`, and must not "
@@ -102,6 +101,8 @@ async def the_case(
         )
         stop(found("missing async", text).at(functions.heading(function)))
     try:
+        if case.alongside:
+            return await asyncio.gather(work, *(_call(function, first, o) for o in case.alongside))
         result = await work
         return await _call(function, first, case.then) if case.then else result
     except asyncio.CancelledError:
@@ -113,15 +114,11 @@ async def the_case(
         raise
 
 
-def _intercept_calls(
-    service: Scenario, surprise: int | None, before_each_call: Callable[[], None] | None
-) -> None:
+def _fail_one_call(service: Scenario, surprise: int) -> None:
     """Wrap `recorder.call`, because every call to a service goes through it."""
     recorder, usual = service.recorder, service.recorder.call
 
     def call(task: int) -> Call:
-        if before_each_call:
-            before_each_call()
         if len(recorder.calls) == surprise:
             with usual(task):
                 raise OtherError("unexpected")
@@ -130,15 +127,20 @@ def _intercept_calls(
     recorder.call = call  # type: ignore[method-assign]
 
 
-def _call(function: Strategy, first: object, options: dict[str, Any]) -> Any:
-    """Pass options by keyword, or by position if the attendee has renamed the parameters."""
-    signature, options = inspect.signature(function), copy.deepcopy(options)
+def arguments_for(
+    function: Strategy, first: object, options: dict[str, Any]
+) -> tuple[Sequence[Any], dict[str, Any]] | None:
+    """The options go by keyword, or by position if the attendee has renamed the parameters."""
     for given, named in (([first], options), ([first, *options.values()], {})):
-        try:
-            signature.bind(*given, **named)
-        except TypeError:
-            continue
-        return function(*given, **named)
+        with suppress(TypeError):
+            inspect.signature(function).bind(*given, **named)
+            return given, named
+    return None
+
+
+def _call(function: Strategy, first: object, options: dict[str, Any]) -> Any:
+    if arguments := arguments_for(function, first, copy.deepcopy(options)):
+        return function(*arguments[0], **arguments[1])
     refusal = say_counted(
         "The check calls your function with {count} argument, and it does not accept that.",
         "The check calls your function with {count} arguments, and it does not accept that.",

@@ -3,19 +3,20 @@
 import asyncio
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
-from ...i18n import paragraph
-from ...simulation import slips
+from ...i18n import paragraph, say
 from ...simulation.clock.loop import VirtualLoop
 from ...simulation.clock.time_module import SECOND
 from ...simulation.errors import Endless
 from ...simulation.inspection import frames
 from ...simulation.inspection.source import Place
-from ...simulation.internals import running_loop
+from ...simulation.internals import free_slots, running_loop
 from ...simulation.scenarios.scenario import Scenario
-from ..parts import Finding, TaskPosition, found
+from .. import ideas
+from ..parts import Finding, Observed, TaskPosition, found
 
 BUSY = 1000  # steps without a timer: only code that polls with sleep(0) takes so many
 MOST_TASKS = 10_000
@@ -49,6 +50,24 @@ def note_forgotten(coroutine: Any) -> None:
             loop.abort(Endless())
 
 
+@contextmanager
+def noting_semaphores() -> Iterator[None]:
+    """asyncio tells a loop nothing of a semaphore, so hear of each one as it is made."""
+    kind: Any = asyncio.Semaphore
+    usual = kind.__init__
+
+    def initialise(semaphore: asyncio.Semaphore, value: int = 1) -> None:
+        usual(semaphore, value)
+        if isinstance(loop := running_loop(), CheckingLoop):
+            loop.semaphores.append((semaphore, value))
+
+    kind.__init__ = initialise
+    try:
+        yield
+    finally:
+        kind.__init__ = usual
+
+
 class CheckingLoop(VirtualLoop):
     """A run is endless when it goes on past `horizon` seconds, or takes `most_steps` steps."""
 
@@ -58,6 +77,8 @@ class CheckingLoop(VirtualLoop):
         self.service: Scenario | None = None
         self._steps = 0
         self.tasks: list[asyncio.Task[Any]] = []
+        self.semaphores: list[tuple[asyncio.Semaphore, int]] = []  # each with its number of slots
+        self._tasks_overlapped = False
         self.errors: list[BaseException] = []  # of callbacks, which nothing else would show
         self.forgotten: list[Place] = []  # where coroutines were made that never ran
         self.stuck: list[TaskPosition] = []  # where the tasks stood when nothing more could happen
@@ -86,15 +107,26 @@ class CheckingLoop(VirtualLoop):
             raise TypeError(f"a coroutine was expected, got {type(coro).__name__}")
         if len(self.tasks) == MOST_TASKS:
             self.abort(Endless())
+        self._tasks_overlapped |= len(self.tasks) > 1 and not self.tasks[-1].done()
         self.tasks.append(task := super().create_task(coro, **settings))
         return task
 
     def block(self, seconds: float) -> None:
-        stop(found("blocking sleep", slips.BLOCKING_SLEEP, in_picture=False))
+        text = say("Your function blocked the event loop with `time.sleep`.", id="blocking-sleep")
+        stop(found("blocking sleep", text, idea=ideas.SLEEP_BLOCKS, in_picture=False))
 
     def take_step(self, handle: asyncio.Handle) -> None:
         self._busy_steps = 0 if isinstance(handle, asyncio.TimerHandle) else self._busy_steps + 1
-        super().take_step(handle)
+        try:
+            super().take_step(handle)
+        except SystemExit as error:  # asyncio lets this one out of the loop
+            text = say(
+                "Your function tried to end the whole program. To end only the function, use "
+                "`return`, or raise an error.",
+                id="exit",
+            )
+            finding = found("ended the program", text, in_picture=False)
+            self.abort(Stopped(finding.at(*frames.in_traceback(error)[-1:])))
         if self._busy_steps > BUSY:
             # The code is polling. Advance the clock 1 ms a turn, so that the check ends quickly.
             next_timer = self.timers[0][0] - self.now if self.timers else SECOND
@@ -115,6 +147,12 @@ class CheckingLoop(VirtualLoop):
         if "handle" in context and isinstance(error := context.get("exception"), Exception):
             self.errors.append(error)
 
+    def observed(self, error: BaseException | None) -> Observed:
+        taken = [slots - free_slots(semaphore) for semaphore, slots in self.semaphores]
+        # After an error, a coroutine may be forgotten only because its `await` wasn't reached.
+        has_forgotten = bool(self.forgotten) and isinstance(error, Endless | None)
+        return Observed(len(self.tasks) > 1, self._tasks_overlapped, has_forgotten, taken)
+
     def waits(self) -> list[TaskPosition]:
         return [_wait_of(task) for task in self.tasks[:MOST_WAITS] if not task.done()]
 
@@ -122,7 +160,4 @@ class CheckingLoop(VirtualLoop):
 def _wait_of(task: asyncio.Task[Any]) -> TaskPosition:
     stack = list(frames.frames_of(task.get_coro()))
     inside = tuple(frame.f_code.co_qualname for frame in stack)
-    in_call = any(isinstance(frame.f_locals.get("self"), Scenario) for frame in stack)
-    return TaskPosition(
-        frames.in_frames((frame, frame.f_lineno) for frame in stack), inside, in_call
-    )
+    return TaskPosition(frames.in_frames((frame, frame.f_lineno) for frame in stack), inside)

@@ -1,10 +1,13 @@
-"""Keeps the attendee's prints, and Python's complaints, from burying the verdict."""
+"""Keeps the attendee's prints, Python's complaints and `exit()` from hiding the verdict."""
 
 import io
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from unittest.mock import patch
+
+from IPython.core.getipython import get_ipython
 
 from ...i18n import say
 
@@ -30,8 +33,14 @@ class Printed(io.TextIOBase):
 
 @contextmanager
 def quietly() -> Iterator[Printed]:
-    printed, usual = Printed(), sys.unraisablehook
-    with redirect_stdout(printed), redirect_stderr(Printed()), warnings.catch_warnings():
+    printed, usual, shell = Printed(), sys.unraisablehook, get_ipython()
+    with (
+        redirect_stdout(printed),
+        redirect_stderr(Printed()),
+        warnings.catch_warnings(),
+        # In a notebook, `exit()` raises nothing, and has the kernel shut down.
+        patch.object(shell, "ask_exit", sys.exit) if shell else nullcontext(),
+    ):
         warnings.simplefilter("ignore")
         sys.unraisablehook = lambda _: None  # from the coroutines of a run that was cut short
         try:

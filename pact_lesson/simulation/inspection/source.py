@@ -10,7 +10,6 @@ from ..garbage import no_garbage_collection
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Loop = ast.For | ast.AsyncFor | ast.While
-GUARDS = Loop | ast.If | ast.AsyncWith
 
 
 class Place(NamedTuple):
@@ -32,25 +31,9 @@ class Place(NamedTuple):
         )
         return list(dict.fromkeys(name.id for name in names if isinstance(name.ctx, ast.Load)))
 
-    def guard(self) -> "Place | None":
-        """The heading of the block that this line is in, unless that block is a function."""
-        for block in [each for each in self.statements() if each.lineno < self.line][::-1]:
-            if isinstance(block, Function):
-                break
-            if isinstance(block, GUARDS):
-                return self._replace(line=block.lineno)
-        return None
-
-    def sources(self) -> list["Place"]:
-        """The nearest line that changes each variable that this line reads."""
-        everything = (node for outer in self.statements()[:1] for node in ast.walk(outer))
-        lines = [node for node in everything if isinstance(node, ast.stmt)]
-        lines.sort(key=lambda node: (node.lineno > self.line, abs(node.lineno - self.line)))
-        nearest: dict[str, Place] = {}
-        for line in lines:
-            if (place := self._replace(line=line.lineno)) != self and place.names_read():
-                nearest = dict.fromkeys(_changed_by(line), place) | nearest
-        return [nearest[name] for name in self.names_read() if name in nearest]
+    def code(self) -> str:
+        """With its indentation, and without a comment."""
+        return linecache.getline(self.filename, self.line).partition("  #")[0].rstrip()
 
     def quote(self) -> Message:
         """Without the file's name, which in a notebook is a number that keeps changing."""
@@ -61,24 +44,9 @@ class Place(NamedTuple):
         return quoted(names[-1], self.line, code)
 
 
-def _changed_by(line: ast.stmt) -> list[str]:
-    match line:
-        case (
-            ast.Assign([target])
-            | ast.AugAssign(target)
-            | ast.Expr(ast.Call(ast.Attribute(target)))  # such as `results.append(...)`
-        ):
-            return [node.id for node in ast.walk(target) if isinstance(node, ast.Name)]
-    return []
-
-
 def first_line(node: ast.stmt) -> int:
     """A function begins with its decorators."""
     return min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
-
-
-def lines_with(kind: type[ast.stmt | ast.ExceptHandler], filename: str) -> set[Place]:
-    return {Place(filename, node.lineno) for node in nodes_of(filename) if isinstance(node, kind)}
 
 
 def nodes_of(filename: str) -> list[ast.AST]:

@@ -2,6 +2,7 @@
 
 import asyncio
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -10,9 +11,10 @@ from typing import Any, ClassVar, NamedTuple, NoReturn
 
 from ...control.arguments import Task, not_negative, positive, whole
 from ..clock.loop import server_side_timer
-from ..runs.recorder import Recorder
-from ..runs.run import QUOTA, Buffer, Load, QuotaWindow
+from ..runs.recorder import Call, Recorder
+from ..runs.run import QUOTA, TOLERANCE, Buffer, Load, QuotaWindow
 from ..runs.wording import DONE, Label, Verb
+from .quota import WINDOWS, Quota
 
 MOST_TASKS = 5_000_000  # a Run keeps every call: this many need a few GB
 Latency = float | tuple[float, float] | Callable[[Random], float]
@@ -56,6 +58,30 @@ class Scenario(ABC):
     def _dice(self) -> Random:
         return Random(self.seed)
 
+    def count_against_quota(self, call: Call) -> float:
+        """Return 0 if the settings `quota`, `per` and `window` allow this call, and count it.
+
+        Otherwise return the seconds until there is room.
+        """
+        now = call.arrived = self.recorder.now()
+        self._arrivals.append(now)
+        wait, since = self._quota.admit(now)
+        if wait:
+            earlier = bisect_left(self._arrivals, since - TOLERANCE)
+            call.over_quota = len(self._arrivals) - earlier, since
+        return wait
+
+    @cached_property
+    def _arrivals(self) -> list[float]:
+        return []
+
+    @cached_property
+    def _quota(self) -> Quota:
+        if (window := getattr(self, "window", "sliding")) not in WINDOWS:
+            raise ValueError(f"window must be one of {', '.join(WINDOWS)}, not {window!r}")
+        calls = whole("quota", getattr(self, "quota", 0))
+        return WINDOWS[window](calls, positive("per", getattr(self, "per", 1)))
+
     @property
     def extra_steps(self) -> int:
         """The work of unusually costly calls so far, as steps of the event loop."""
@@ -86,7 +112,11 @@ class Scenario(ABC):
             load = Load.of_calls(sent, quota, per, limit_label=QUOTA)
         else:
             load = replace(Load.of_spans(spans), limit=getattr(self, "max_open", None))
-        return ServiceReport(self.size, len(self.recorder.succeeded), load, {})
+        window = None
+        if used := vars(self).get("_quota"):
+            kind = getattr(self, "window", "sliding")
+            window = QuotaWindow(kind, used.calls, used.per, tuple(used.counted))
+        return ServiceReport(self.size, len(self.recorder.succeeded), load, {}, window=window)
 
     async def around(self, job: Callable[[], Awaitable[Any]]) -> Any:
         """Run `job` with any setup and cleanup, for a strategy that is given only the tasks."""

@@ -1,0 +1,44 @@
+"""The program that runs an attendee's script: `python runner.py SCRIPT FILE_FOR_ITS_ERROR`.
+
+It imports nothing of ours, so that the script starts quickly and in a clean interpreter.
+"""
+
+import os
+import runpy
+import signal
+import sys
+import threading
+
+
+def described(error: BaseException) -> str:
+    while isinstance(error, BaseExceptionGroup):
+        error = error.exceptions[0]
+    return f"{type(error).__name__}: {error}".partition("\n")[0].removesuffix(": ")
+
+
+def end_with_the_check(pipe: int) -> None:
+    """The check never writes to this pipe. The system closes it however the check ends."""
+    os.read(pipe, 1)
+    if sys.platform != "win32":  # with any processes that the script has started
+        os.killpg(0, signal.SIGKILL)
+    os._exit(1)
+
+
+def main(script: str, error_file: str) -> None:
+    threading.Thread(target=end_with_the_check, args=[os.dup(0)], daemon=True).start()
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    # Ignored signals are inherited, and a shell starts its background jobs with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    sys.argv, sys.path[0] = [script], os.getcwd()
+    try:
+        runpy.run_path(script, run_name="__main__")
+    except (SystemExit, KeyboardInterrupt):
+        raise
+    except BaseException as error:
+        with open(error_file, "w", encoding="utf-8", errors="replace") as file:
+            file.write(described(error))
+        raise
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,109 @@
+"""Which idea a failing run shows that the attendee has got wrong. Only the run is evidence."""
+
+import asyncio
+import inspect
+import re
+import traceback
+
+from ..simulation.errors import from_service
+from ..simulation.inspection.coroutines import is_await_of_a_plain_value, is_missing_star
+from ..simulation.internals import given_to_gather
+from . import ideas
+from .ideas import Idea
+from .parts import CaseResult, Finding
+from .rules.timing import SLACK, width
+from .values import flattened
+
+FUNCTION = r"\b(partial|function|method)\b"
+# Python's own messages, and the idea behind each. The first that matches counts.
+MESSAGES = {
+    r"'coroutine' object is not callable|first argument must be callable": ideas.TASK_IS_A_FUNCTION,
+    rf"a coroutine was expected, got {FUNCTION}": ideas.TASK_IS_A_FUNCTION,
+    r"a coroutine was expected, got _GatheringFuture": ideas.FAILURE_STOPS_NO_OTHER,
+    r"cannot reuse already awaited|is being awaited already": ideas.COROUTINE_RUNS_ONCE,
+    r"'coroutine'|\bnot coroutine\b": ideas.CALL_ONLY_MAKES_A_COROUTINE,
+    r"'_GatheringFuture'|'_asyncio.Task'|wasn't used with future": ideas.STARTING_IS_NOT_WAITING,
+    r"inside a simulation|loop is already running|another loop is": ideas.LOOP_IS_RUNNING,
+}
+
+
+def behind_an_error(error: BaseException, trial: CaseResult) -> Idea | None:
+    if is_missing_star(error):
+        return ideas.GATHER_NEEDS_A_STAR
+    if is_await_of_a_plain_value(error):
+        is_function = re.search(FUNCTION, str(error))
+        return ideas.TASK_IS_A_FUNCTION if is_function else ideas.ONLY_ASYNC_THINGS_ARE_AWAITED
+    if isinstance(error, asyncio.InvalidStateError):
+        return ideas.STARTING_IS_NOT_WAITING
+    for message, idea in MESSAGES.items():
+        if re.search(message, str(error)):
+            return idea
+    frames = traceback.walk_tb(error.__traceback__)
+    given = [each for frame, _ in frames for each in given_to_gather(frame)]
+    if any(map(callable, given)):
+        return ideas.TASK_IS_A_FUNCTION
+    has_results = any(span.status == "succeeded" for span in trial.run.spans)
+    # A list or a generator of coroutines is not a finished result.
+    is_refused = given or re.search(r"a coroutine was expected, got (?!list|gen)", str(error))
+    if is_refused and has_results:
+        return ideas.AWAIT_GOES_OUTSIDE
+    if isinstance(error, KeyError) and _last_status_was_bad(trial):
+        return ideas.BAD_STATUS_RAISES_NOTHING
+    return None
+
+
+def behind_a_finding(finding: Finding, trial: CaseResult) -> Idea | None:
+    run, right, seen = trial.run, trial.expected, trial.seen
+    results = list(flattened(run.results))
+    if seen.has_forgotten or any(map(inspect.iscoroutine, results)):
+        return ideas.CALL_ONLY_MAKES_A_COROUTINE
+    if any(map(asyncio.isfuture, results)):
+        return ideas.STARTING_IS_NOT_WAITING
+    if not run.spans:
+        return ideas.TASK_IS_A_FUNCTION if any(map(callable, results)) else None
+    late = [span.status for span in run.spans if span.end > run.duration + SLACK]
+    match finding.cause:
+        case "too few at once" | "one after the other" | "late start" | "too slow" if (
+            width(right) > 1 and not seen.tasks_overlapped
+        ):
+            return ideas.AWAITS_DO_NOT_OVERLAP
+        case "order of drinks" if not seen.made_tasks and run.spans[0].start <= SLACK:
+            return ideas.CALL_ONLY_MAKES_A_COROUTINE if run.spans[0].task else None
+        case "too many at once" | "refused" if len(seen.semaphores) >= len(run.spans) > 2:
+            return ideas.LIMIT_MUST_BE_SHARED
+        case "too many at once" | "order of drinks" if not seen.semaphores:
+            together = all(span.start <= SLACK for span in run.spans)
+            return ideas.TASKS_START_BY_THEMSELVES if together else None
+        case "work left running" if set(late) == {"cancelled"}:
+            return ideas.CANCELLING_ONLY_ASKS
+        case "work left running" | "not cancelled" if run.failed and right.cancelled:
+            return ideas.FAILURE_STOPS_NO_OTHER
+        case "work left running" | "drink not ready" if late and run.error is None:
+            return ideas.STARTING_IS_NOT_WAITING
+        case "error escaped" if from_service(run.error) and _has_errors(right.results):
+            return ideas.ERRORS_ARE_RAISED
+        case "refused" if not trial.rates and _was_sent_at_a_reply(trial):
+            return ideas.SEMAPHORE_IS_NOT_A_RATE
+        case "repeated task" if {span.task for span in run.spans} == {right.spans[-1].task}:
+            return ideas.LAMBDA_READS_LATE if len(run.spans) == len(right.spans) > 1 else None
+    if run.results is True and _last_status_was_bad(trial):
+        return ideas.BAD_STATUS_RAISES_NOTHING
+    return None
+
+
+def _has_errors(results: object) -> bool:
+    return any(isinstance(each, Exception) for each in flattened(results))
+
+
+def _last_status_was_bad(trial: CaseResult) -> bool:
+    """Only an HTTP service counts its statuses."""
+    run = trial.run
+    last = [span.status for span in run.spans[-1:]]
+    return "statuses" in run.facts and last in (["failed"], ["refused"])
+
+
+def _was_sent_at_a_reply(trial: CaseResult) -> bool:
+    """Whether the first refused call left in the moment that another call's reply came."""
+    spans = trial.run.spans
+    refused = [span for span in spans if span.status == "refused"][:1]
+    return any(abs(span.end - each.start) < 1e-9 for each in refused for span in spans)
