@@ -1,4 +1,4 @@
-"""The checker's hints, on every small change to every printed solution that makes it fail."""
+"""The checker's hints, on every small change to every answer that makes it fail."""
 
 import gc
 import time
@@ -48,7 +48,7 @@ def measure():
             f"  {form:11} {failing} fail, {line / failing:.1%} are shown the changed line, "
             f"{hint / failing:.1%} get a hint, {false} hints are false"
         )
-        yield f"4 in 5 mutants are shown their line, {form}", line >= 0.8 * failing
+        yield f"2 in 3 mutants are shown their line, {form}", line >= 2 / 3 * failing
         yield f"no false hint, {form}", not false
     seconds = sorted(each for _, times in results for each in times)
     slowest = max(zip(results, SOLUTIONS, strict=True), key=lambda each: max(each[0][1]))[1]

@@ -253,3 +253,12 @@ def test_a_failing_verdict_shows_once_wherever_check_stands(kernel, after):
         output_hook=lambda message: printed.append(message["content"].get("text", "")),
     )
     assert "".join(printed).count("f: not yet") == 1
+
+
+@pytest.mark.parametrize("name", ["exit", "quit"])
+def test_an_answer_that_exits_leaves_the_kernel_alive(kernel, name):
+    manager, client = kernel
+    source = f"from pact_lesson.exercises import check\nasync def f(brew):\n    {name}()\n"
+    reply = execute(client, f"{source}assert check('make_tea', f).cause == 'ended the program'")
+    assert (reply["status"], reply["payload"]) == ("ok", [])
+    assert manager.is_alive()

@@ -68,9 +68,9 @@ LOOP_IS_RUNNING = Idea(
 )
 TASK_IS_A_FUNCTION = Idea(
     say(
-        "A function and a coroutine are different things. `task` is a function, `task()` makes a "
-        "coroutine, and `await task()` runs it. `await`, `gather` and `create_task` need the "
-        "coroutine. Code that will make the call later, such as a pool, needs the function.",
+        "A function and a coroutine are different things. The name alone is the function, and "
+        "round brackets after it make a coroutine. `await`, `gather` and `create_task` need the "
+        "coroutine. Code that makes the call later needs the function.",
         id="idea-task-is-a-function",
     ),
     "02_series",
@@ -167,6 +167,26 @@ BAD_STATUS_RAISES_NOTHING = Idea(
     ),
     "11_http",
     "## The client",
+)
+REPLY_IS_NOT_ITS_DATA = Idea(
+    say(
+        "A reply is not the data itself. It also has a status and headers. `reply.json()` gives "
+        "the data.",
+        id="idea-json",
+    ),
+    "11_http",
+    "## The client",
+)
+CLIENT_HAS_ITS_OWN_ERRORS = Idea(
+    say(
+        "The client has two kinds of error. If no reply comes in time, it raises an "
+        "`httpx2.TransportError`, which is not a `TimeoutError`. For every bad status, also 429 "
+        "and 503, `raise_for_status()` raises an `httpx2.HTTPStatusError`. An `except` for one "
+        "kind does not catch the other.",
+        id="idea-client-errors",
+    ),
+    "11_http",
+    "## What each status means for us",
 )
 SHARED_CLIENT = Idea(
     say(

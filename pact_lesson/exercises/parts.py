@@ -65,10 +65,10 @@ class TaskPosition(NamedTuple):
 class Observed(NamedTuple):
     """What a function did with asyncio, apart from its calls to the service."""
 
-    made_tasks: bool
+    made_tasks: int
     tasks_overlapped: bool  # whether it made an asyncio task while its last one was unfinished
     has_forgotten: bool  # whether it made a coroutine that never ran
-    semaphores: list[int]  # for each one that it made, how many slots were still taken at the end
+    semaphores: list[tuple[int, int]]  # for each that it made: its slots, and those free at the end
 
 
 Names = Callable[[Sequence[Any]], object]  # Turns rows into words, such as "tasks 3 and 4"

@@ -23,6 +23,8 @@ MESSAGES = {
     r"cannot reuse already awaited|is being awaited already": ideas.COROUTINE_RUNS_ONCE,
     r"'coroutine'|\bnot coroutine\b": ideas.CALL_ONLY_MAKES_A_COROUTINE,
     r"'_GatheringFuture'|'_asyncio.Task'|wasn't used with future": ideas.STARTING_IS_NOT_WAITING,
+    r"which can't be called": ideas.TASK_IS_A_FUNCTION,
+    r"Response' object (is not|has no attribute '(get|items|keys)')": ideas.REPLY_IS_NOT_ITS_DATA,
     r"inside a simulation|loop is already running|another loop is": ideas.LOOP_IS_RUNNING,
 }
 
@@ -66,7 +68,8 @@ def behind_a_finding(finding: Finding, trial: CaseResult) -> Idea | None:
         case "too few at once" | "one after the other" | "late start" | "too slow" if (
             width(right) > 1 and not seen.tasks_overlapped
         ):
-            return ideas.AWAITS_DO_NOT_OVERLAP
+            is_one_worker = finding.id == "one-worker" and seen.made_tasks == 1
+            return None if is_one_worker else ideas.AWAITS_DO_NOT_OVERLAP
         case "order of drinks" if not seen.made_tasks and run.spans[0].start <= SLACK:
             return ideas.CALL_ONLY_MAKES_A_COROUTINE if run.spans[0].task else None
         case "too many at once" | "refused" if len(seen.semaphores) >= len(run.spans) > 2:
@@ -78,7 +81,9 @@ def behind_a_finding(finding: Finding, trial: CaseResult) -> Idea | None:
             return ideas.CANCELLING_ONLY_ASKS
         case "work left running" | "not cancelled" if run.failed and right.cancelled:
             return ideas.FAILURE_STOPS_NO_OTHER
-        case "work left running" | "drink not ready" if late and run.error is None:
+        case "work left running" if _has_errors(right.results) and run.failed + run.refused:
+            return ideas.ERRORS_ARE_RAISED if _ended_at_a_failure(trial) else None
+        case "work left running" | "drink not ready" if late and not _ended_at_a_failure(trial):
             return ideas.STARTING_IS_NOT_WAITING
         case "error escaped" if from_service(run.error) and _has_errors(right.results):
             return ideas.ERRORS_ARE_RAISED
@@ -89,6 +94,12 @@ def behind_a_finding(finding: Finding, trial: CaseResult) -> Idea | None:
     if run.results is True and _last_status_was_bad(trial):
         return ideas.BAD_STATUS_RAISES_NOTHING
     return None
+
+
+def _ended_at_a_failure(trial: CaseResult) -> bool:
+    run = trial.run
+    failures = (span for span in run.spans if span.status in ("failed", "refused"))
+    return run.error is not None or any(abs(span.end - run.duration) <= SLACK for span in failures)
 
 
 def _has_errors(results: object) -> bool:

@@ -43,7 +43,10 @@ def test_an_exercise_from_skeleton_to_pass(lab):
     lab.run_all()
     cell = lab.page.locator(".jp-CodeCell", has_text='check("one_by_one", one_by_one)')
     assert "not attempted" in cell.locator(".jp-OutputArea").inner_text()
-    assert lab.page.locator(".jp-InputPlaceholder", has_text="click to open").count() == 1
+    fold = lab.page.locator(".jp-OutputArea details")
+    assert not fold.locator("code").is_visible()
+    fold.locator("summary").click()
+    assert fold.locator("code").inner_text().startswith("async def series(tasks):")
     first, second = (lab.page.locator("summary", has_text=f"Hint {n} of 2").first for n in (1, 2))
     assert not second.is_visible()
     first.click()
@@ -62,6 +65,7 @@ def test_an_exercise_from_skeleton_to_pass(lab):
     cell.get_by_alt_text("Timeline of yours").wait_for()
     answer("return [await task() for task in tasks]")
     cell.get_by_text("passed all").wait_for()
+    assert "This uses your `one_by_one`" in str(lab.run(lab.find("explore(yours(")))
 
     lab.command("notebook:shutdown-kernel")
     lab.open("start.ipynb")
@@ -72,6 +76,32 @@ def test_an_exercise_from_skeleton_to_pass(lab):
     ]
     lab.page.locator(".jp-OutputArea strong a").click()
     lab.page.wait_for_url("**/00_setup.ipynb")
+
+
+def test_a_verdicts_link_opens_the_paragraph_that_teaches_the_idea(lab):
+    from playwright.sync_api import expect
+
+    source = "from pact_lesson.exercises import check\nasync def f(tasks):\n    tasks[0]()\n"
+    lab.new("link.ipynb", f"{source}check('one_by_one', f)")
+    lab.run_all()
+    lab.page.locator(".jp-OutputArea a", has_text="Forgetting await").click()
+    expect(lab.page.locator("h3:visible", has_text="Forgetting await")).to_be_in_viewport(
+        timeout=60_000
+    )
+
+
+def test_a_terminal_opens_beside_the_notebooks_and_has_the_command(lab):
+    (lab.folder / "job.py").write_text("")
+    lab.open("start.ipynb")
+    lab.command("terminal:create-new")
+    lab.page.locator(".xterm-helper-textarea").wait_for(state="attached")
+    lab.page.wait_for_timeout(2000)
+    lab.page.keyboard.type("pact-lesson check job.py > said 2>&1; mv said said.txt\n")
+    for _ in range(200):
+        if (lab.folder / "said.txt").exists():
+            break
+        lab.page.wait_for_timeout(300)
+    assert "`job.py` is empty" in (lab.folder / "said.txt").read_text()
 
 
 def test_the_summary_prints_on_one_page(lab):
@@ -87,7 +117,7 @@ def test_the_steps_for_a_dead_widget_after_a_restart_work(lab):
     lab.command("docmanager:save")
     lab.command("notebook:shutdown-kernel")
     lab.open("03_batches.ipynb")
-    cell = lab.page.locator(".jp-CodeCell", has_text="explore(batched")
+    cell = lab.page.locator(".jp-CodeCell", has_text="explore(yours")
     cell.get_by_text("model not found").wait_for()
 
     cell.locator(".cm-content").click()

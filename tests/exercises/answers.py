@@ -89,7 +89,7 @@ def proofs():
     repaired = []
 
     def prove(*arguments, usual=diagnosis.prove):
-        if proof := usual(*arguments):
+        if (proof := usual(*arguments)) and proof.repaired:
             repaired.append(proof.repaired)
         return proof
 

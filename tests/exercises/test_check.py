@@ -12,7 +12,7 @@ from exercises.answers import RIGHT, answer, changed, lines_shown, without_hints
 from exercises.mutants import mutants
 
 from pact_lesson import pool
-from pact_lesson.exercises import check
+from pact_lesson.exercises import check, ideas
 from pact_lesson.exercises.lessons import catalog
 from pact_lesson.exercises.running import answer_run as attempt
 from pact_lesson.simulation.clock import memory, session, ticks
@@ -73,7 +73,7 @@ def test_a_loop_on_an_unawaited_probe_takes_little_memory():
     answer("open_search", RIGHT["open_search"])
     tracemalloc.start()
     try:
-        assert answer("open_search", source).clue.id == "never-ran"
+        assert answer("open_search", source).idea == ideas.CALL_ONLY_MAKES_A_COROUTINE
         assert tracemalloc.get_traced_memory()[1] < 20_000_000
     finally:
         tracemalloc.stop()
@@ -133,7 +133,7 @@ def test_no_slip_makes_noise_or_a_message_that_changes(name, capfd, caplog, recw
 @pytest.mark.parametrize("name", ["make_tea", "in_order", "side_by_side"])
 def test_the_first_exercises_speak_of_drinks(name):
     messages = [answer(name, source).message for _, source in mutants(RIGHT[name])]
-    assert not re.search("task|batch", "".join(messages))
+    assert not re.search(r"(?<!asyncio |.create_)task|batch", "".join(messages))
 
 
 def test_the_simplest_failing_case_is_reported():
@@ -211,7 +211,7 @@ def test_an_answer_under_the_placeholder_is_told_about_that_line():
 def test_a_function_whose_text_is_gone_is_still_judged():
     names = {}
     exec("async def f(probe, low, precision):\n    while probe(low):\n        low += 1", names)
-    assert check("open_search", names["f"]).clue.id == "never-ran"
+    assert check("open_search", names["f"]).idea == ideas.CALL_ONLY_MAKES_A_COROUTINE
 
 
 def test_slips_in_the_call_of_check_are_explained():

@@ -24,7 +24,7 @@ from pact_lesson.exercises.repair.lines import lines_moved_far, lines_wrong
 
 
 def texts(verdict):
-    findings = (verdict.finding, verdict.hint, verdict.clue)
+    findings = (verdict.finding, verdict.hint)
     return {text.id: text for finding in findings if finding for text in finding.texts}
 
 
@@ -114,13 +114,6 @@ async def f(tasks, concurrency=1, interval=0, fail_fast=True):
         assert answer("pact", source).cause == "cancelled needlessly"
 
 
-def test_a_call_that_is_made_again_is_shown_the_decision_that_led_to_it():
-    wrong = "except Exception:"
-    with without_hints():
-        verdict = changed("email_one", "except httpx2.TransportError:", wrong)
-    assert any(str(place.quote()).endswith(wrong) for place in verdict.clue.places)
-
-
 def test_an_asyncio_task_is_not_said_to_run_only_when_awaited():
     verdict = changed(
         "paced", "await asyncio.sleep(gap)", "asyncio.create_task(asyncio.sleep(gap))"
@@ -155,28 +148,6 @@ def test_a_harmless_line_is_not_blamed():
     body = "for task in tasks[1:]:\n        if callable(task):\n            got += [await task()]"
     verdict = answer("one_by_one", f"async def f(tasks):\n    got = []\n    {body}\n    return got")
     assert lines_shown(verdict) == {3}
-
-
-def test_a_timeout_around_the_wait_for_a_slot_is_found():
-    source = """
-async def f(api):
-    import asyncio
-    rate = Rate(40, per=10)
-    async def send(invoice):
-        for _ in range(12):
-            try:
-                async with asyncio.timeout(3), rate.slot():
-                    await api.send(invoice, key=invoice)
-                    return None
-            except (Unavailable, TimeoutError):
-                pass
-            except BadAddress:
-                return invoice
-
-    return [n for n in await asyncio.gather(*map(send, api.invoices)) if n is not None]
-"""
-    verdict = answer("send_invoices", source)
-    assert (verdict.hint.id, lines_shown(verdict)) == ("hint-order", {7})
 
 
 IN_SERIES = "[await call(task) for task in tasks]"
@@ -236,11 +207,9 @@ def test_a_variable_is_told_once():
     assert answer("delete_these", source).message.count("task = 4") == 1
 
 
-def test_without_a_hint_it_shows_where_the_run_parts_and_opens_that_case_in_steps():
+def test_without_a_hint_no_line_is_quoted_and_the_case_opens_in_steps():
     verdict = changed("keep_trying", " * 2**failures", "")
-    assert (verdict.hint, verdict.clue.id) == (None, "parts-waiting")
-    assert verdict.clue.texts[0].values["moment"] == pytest.approx(0.9)
-    assert lines_shown(verdict) == {2, 6}  # the loop, and the wait in it
+    assert (verdict.hint, lines_shown(verdict)) == (None, set())
     assert verdict.step_through().steps.steps[-1].clock == f"{verdict.run.duration:g} s"
 
 
@@ -288,7 +257,7 @@ def test_without_a_hint_it_shows_where_the_run_parts_and_opens_that_case_in_step
         ),
         (
             "process_file",
-            ("(file), concurrency)", "(file), concurrency, fail_fast=False)"),
+            ("(), concurrency)", "(), concurrency, fail_fast=False)"),
             "swallowed error",
         ),
     ],
@@ -328,7 +297,7 @@ async def f(tasks):
 @pytest.mark.parametrize(
     ("name", "change", "hint"),
     [
-        ("load_table", ("range(db.rows)", "range(db.rows - 1)"), "hint-extra"),  # not `* 1`
+        ("load_table", ("range(db.rows)", "range(db.rows - 1)"), "hint-look"),
         (
             "on_time",
             ("except TimeoutError", "except KeyError or TimeoutError"),

@@ -9,7 +9,7 @@ from functools import partial
 import pytest
 from helpers import ROOT
 
-from pact_lesson import Scenario, pool, simulate
+from pact_lesson import Rate, Scenario, ServiceError, pool, simulate
 from pact_lesson.exercises import check, exercise
 from pact_lesson.views import console
 
@@ -61,7 +61,7 @@ def test_it_gets_proved_hints_and_the_two_habits_for_nothing(guide):
         results = await pool(tasks, 4, fail_fast=False)
         return [result for result in results if not isinstance(result, Exception)]
 
-    assert check(guide["print_all"], skips_the_last).hint.id == "hint-extra"
+    assert check(guide["print_all"], skips_the_last).hint.id == "hint-look"
     assert check(guide["print_all"], hides_errors).cause == "swallowed error"
 
 
@@ -112,3 +112,68 @@ def test_mistakes_in_setting_it_up_are_named(guide):
         exercise(buggy, guide["Printers"]())
     with pytest.raises(ValueError, match="at least one"):
         exercise(buggy, [])
+
+
+@pytest.fixture(scope="module")
+def payments():
+    page = (ROOT / "docs/instructors.md").read_text(encoding="utf-8")
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.S)), names := {})
+    return names
+
+
+def backing_off(seconds, calls=5):
+    async def answer(tasks):
+        rate = Rate(calls)
+
+        async def call(task):
+            while True:
+                try:
+                    async with rate.slot():
+                        return await task()
+                except ServiceError:
+                    await asyncio.sleep(seconds)
+
+        return await pool([partial(call, task) for task in tasks], 5)
+
+    return answer
+
+
+@pytest.mark.parametrize(
+    ("answer", "id"),
+    [
+        (backing_off(0.1), None),
+        (backing_off(2), None),
+        (backing_off(20), "must-finish"),
+        (backing_off(0.1, calls=8), "must-not-be-refused"),
+        (backing_off(0, calls=100), "must-wait"),
+    ],
+)
+def test_it_is_judged_by_what_the_instructor_says_matters(payments, answer, id):
+    verdict = check(payments["pay_all"], answer)
+    assert (verdict.finding and verdict.finding.id) == id
+
+
+def test_by_default_a_longer_backoff_passes_and_none_fails(payments):
+    service = payments["Payments"](quota=100)
+    retrying = exercise(backing_off(0.1, calls=100), [service])
+    assert check(retrying, backing_off(0.5, calls=100))
+    assert check(retrying, backing_off(0, calls=100)).finding.id == "no-backoff"
+
+
+def test_a_requirement_of_ones_own_keeps_its_words_and_is_tried_on_the_solution(payments):
+    def few_calls(run):
+        return "At most {40} calls." if len(run.spans) > 40 else None
+
+    scenarios = [payments["Payments"]()]
+    verdict = check(exercise(backing_off(0.1), scenarios, must=[few_calls]), backing_off(0.1, 100))
+    assert "At most {40} calls." in verdict.message
+    with pytest.raises(ValueError, match="The solution fails a requirement"):
+        exercise(backing_off(0.1, 100), scenarios, must=[few_calls])
+    with pytest.raises(TypeError, match="returns a sentence"):
+        exercise(backing_off(0.1), scenarios, must=[lambda run: run.complete])
+
+
+@pytest.mark.parametrize("window", ["sliding", "fixed", "token-bucket"])
+def test_a_scenario_of_ones_own_gets_our_windows(payments, window):
+    run = simulate(all_at_once, payments["Payments"](8, window=window))
+    assert (run.window.kind, len(run.window.counted), run.refused) == (window, 5, 3)

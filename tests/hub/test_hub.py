@@ -119,7 +119,7 @@ def test_ten_users_do_a_lesson_and_an_exercise_at_once(hub):
         for lab in labs.values():
             lab.page.wait_for_function(f"() => {LAST_CODE_CELL}.execution_count")
             assert not [o for c in lab.cells() for o in c.get("outputs", []) if "ename" in o]
-            go_to(lab, "explore(throttled")
+            go_to(lab, "explore(yours")
             lab.page.locator(".noUi-handle").first.press("ArrowRight")
             lab.showing("concurrency=11")
             go_to(lab, 'check("with_pauses", with_pauses)', ANSWER)

@@ -7,7 +7,6 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 import pytest
 from exercises.answers import changed, without_hints
-from exercises.printed import SOLUTIONS
 from helpers import defined_in
 from rooms import opened
 
@@ -16,6 +15,7 @@ from pact_lesson.course import outbox
 from pact_lesson.course.files import Course
 from pact_lesson.course.handout import hand_out
 from pact_lesson.course.store import attendee_store
+from pact_lesson.exercises import check, ours
 from pact_lesson.room import join, leave, play
 from pact_lesson.room.state import REQUESTS
 
@@ -60,7 +60,7 @@ def test_only_own_verdicts_between_joining_and_leaving_are_reported(room, attend
         answer(right=True)
         await join(room.code.lower(), "First name", room.address)
         await join(room.code, "Own", room.address.removeprefix("http://") + "/")
-        answer(right=False), SOLUTIONS["make_tea"].verdict(), answer(right=True)
+        answer(right=False), check("make_tea", ours("make_tea")), answer(right=True)
         await outbox.finish(30)
         await leave()
         answer(right=False)

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import re
 import sys
 import time
 import warnings
@@ -9,6 +10,7 @@ from contextlib import suppress
 
 import pytest
 
+import pact_lesson
 from pact_lesson import DeleteUsers, pool
 from pact_lesson.simulation import slips
 from pact_lesson.simulation.clock import session, ticks
@@ -553,3 +555,50 @@ def test_what_a_callback_prints_has_the_callbacks_time():
 
     printed = [(step.clock, step.printed) for step in record_steps(main()).steps if step.printed]
     assert printed == [("1 s", "1\n"), ("2 s", "2\n")]
+
+
+def told(coroutine):
+    steps = record_steps(coroutine).steps
+    return " ".join(str(text) for step in steps for text in (*step.what, *step.why))
+
+
+def test_a_call_keeps_the_arguments_that_it_was_made_with():
+    async def countdown(n):
+        while n:
+            n -= 1
+            await asyncio.sleep(1)
+
+    async def main():
+        await countdown(3)
+
+    assert set(re.findall(r"countdown\(\d\)", told(main()))) == {"countdown(3)"}
+
+
+@pytest.mark.parametrize("strategy", [pact_lesson.pact, pact_lesson.pool])
+def test_the_librarys_tasks_are_not_said_to_end_otherwise_than_their_calls(strategy):
+    async def work(seconds):
+        await asyncio.sleep(seconds)
+        raise KeyError(seconds)
+
+    async def main():
+        await strategy([lambda: work(1), lambda: work(2)], 2)
+
+    text = told(main())
+    assert "`library asyncio task` has ended, after `KeyError: 1`" in text
+    assert "asks to cancel `library asyncio task #2`." in text
+    assert not re.search("was cancelled|` finished", text)
+
+
+@pytest.mark.parametrize("raises", [False, True])
+def test_an_error_is_said_to_go_on_after_finally_only_if_it_led_there(raises):
+    async def main():
+        try:
+            raise KeyError
+        except KeyError:
+            try:
+                if raises:
+                    raise ValueError from None
+            finally:
+                print("tidy")
+
+    assert ("Then the error goes on" in told(main())) == raises

@@ -10,9 +10,9 @@ pytestmark = pytest.mark.site
 
 def test_after_a_reload_one_button_brings_the_pictures_back(lite):
     lite.open("02_series.ipynb")
-    for _ in range(lite.find("explore(series") + 1):  # as quickly as keys repeat
+    for _ in range(lite.find("explore(yours") + 1):  # as quickly as keys repeat
         lite.page.keyboard.press("Shift+Enter")
-    lite.reveal(sliders := lite.find("explore(series")).locator(".noUi-handle").wait_for()
+    lite.reveal(sliders := lite.find("explore(yours")).locator(".noUi-handle").wait_for()
     lite.command("docmanager:save")
     assert not lite.page.locator(".jp-Dialog").count()
 

@@ -30,11 +30,11 @@ class Accounts(DeleteUsers):
     async def delete_user(self, user: int) -> int:
         if isinstance(user, int) and user not in range(self.users):
             text = say(
-                "`delete_user` was given `{given}`, but this service has no such user. Its "
-                "`remaining` is `{users}`.",
+                "`delete_user` was given `{given}`, but this service has no such user. The "
+                "users to delete are different in each case, so do not write their numbers "
+                "yourself.",
                 id="no-such-user",
                 given=user,
-                users=short_repr(self.remaining),
             )
             stop(found("wrong argument", text))
         if not isinstance(user, int):

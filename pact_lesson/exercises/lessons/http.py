@@ -9,13 +9,14 @@ from typing import Any
 
 import httpx2
 
+from ...control import split_into_batches
 from ...i18n import Message, filled, say, say_counted
 from ...practice import PracticeAPI
-from ...practice.shop import Problem, Reply, Request, Target
+from ...practice.shop import CUSTOMERS_ON_A_PAGE, Problem, Reply, Request, Target
 from ...simulation.runs.run import TOLERANCE
 from .. import ideas
 from ..exercise import exercise
-from ..parts import Case, CaseResult, Finding
+from ..parts import Case, CaseResult, Finding, found
 from ..rules import ALL_DONE, calls, delivery, limits, outcome, timing
 from ..values import numbered, short_list
 
@@ -64,13 +65,19 @@ async def read_pages(client: httpx2.AsyncClient, key: str) -> list[int]:
     return ids
 
 
+def _every_page(trial: CaseResult) -> Finding | None:
+    finding = calls.lost(trial)
+    text = say("Go on to the address in `next`, page after page, until that is `None`.")
+    return finding.and_says(text) if finding and trial.run.spans else finding
+
+
 all_customers = exercise(
     read_pages,
     [
         Case((_customers(count),), Pages(count, key=key), {"key": key}, twists=count < 30)
         for count, key in ((45, "red"), (60, "blue"), (130, "green"), (20, "red"), (0, "red"))
     ],
-    rules=(*ALL_DONE, outcome.results),
+    rules=(calls.repeated, outcome.escaped, _every_page, *ALL_DONE, outcome.results),
     row_names=_page_names,
 )
 
@@ -131,8 +138,33 @@ def _backs_off(trial: CaseResult) -> Finding | None:
             continue
         if finding := timing.wait_between(failed.end, again.start, failures + 2, wanted):
             told = say("The reply before it had `Retry-After: 1`.")
-            return finding.and_says(told) if asked else finding
+            is_asked = asked > stated
+            return finding.and_says(
+                told if is_asked else timing.how_the_waits_grew(trial.run, failures + 2)
+            )
     return None
+
+
+def _tries_again(trial: CaseResult) -> Finding | None:
+    """For a case with one customer, whose last failure was worth another attempt."""
+    run = trial.run
+    made, wanted = len(run.spans), len(trial.expected.spans)
+    if not 0 < made < min(wanted, ATTEMPTS) or trial.case.then or trial.case.alongside:
+        return None
+    if run.spans[-1].status == "succeeded" or run.results is True:
+        return None
+    text = say_counted(
+        "Your function gave up after {count} attempt, but that failure must be tried again.",
+        "Your function gave up after {count} attempts, but that failure must be tried again.",
+        id="gave-up",
+        count=made,
+    )
+    why = outcome.last_error(run)
+    if isinstance(run.error, httpx2.HTTPError):
+        name = type(run.error).__name__
+        why = say("`{error}` came out of your function too soon.", error=name)
+        return found("gave up early", text, why, idea=ideas.CLIENT_HAS_ITS_OWN_ERRORS)
+    return found("gave up early", text, why)
 
 
 def _key_on_the_client(trial: CaseResult) -> Finding | None:
@@ -173,6 +205,7 @@ email_one = exercise(
         partial(delivery.no_retry_after_fatal_error, errors=HOPELESS),
         partial(delivery.few_attempts, most=ATTEMPTS),
         _backs_off,
+        _tries_again,
         outcome.escaped,
         calls.left_running,
         delivery.none_lost,
@@ -248,6 +281,23 @@ def _never_refused(trial: CaseResult) -> Finding | None:
     return (finding := limits.never_refused(trial)) and finding.and_says(text)
 
 
+def _no_page_lost(trial: CaseResult) -> Finding | None:
+    if (finding := delivery.none_lost(trial)) is None:
+        return None
+    called = {span.task for span in trial.run.spans}
+    pages = split_into_batches(range(trial.run.total), CUSTOMERS_ON_A_PAGE)
+    left_out = [number for number, page in enumerate(pages) if called.isdisjoint(page)]
+    if not called or not left_out:
+        return finding
+    text = say(
+        "There was no call for anybody on {pages} of the list, which has {count} pages.",
+        id="page-left-out",
+        pages=_page_names(left_out),
+        count=len(pages),
+    )
+    return finding._replace(texts=(finding.texts[0], text))
+
+
 def _counts_what_was_sent(trial: CaseResult) -> Finding | None:
     if (finding := outcome.results(trial)) and (bad := trial.run.facts["bad"]):
         text = say(
@@ -276,7 +326,7 @@ email_everyone = exercise(
         partial(delivery.no_retry_after_fatal_error, errors=HOPELESS),
         outcome.escaped,
         calls.outlived,
-        delivery.none_lost,
+        _no_page_lost,
         outcome.swallowed,
         _counts_what_was_sent,
         _in_good_time,

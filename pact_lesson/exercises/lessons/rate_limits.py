@@ -90,6 +90,14 @@ def _slots_returned(trial: CaseResult) -> Finding | None:
     return found("slot not returned", text).at(waits[0])
 
 
+def _returns_at_the_last_reply(trial: CaseResult) -> Finding | None:
+    text = say(
+        "A call must not wait until its slot is back. `loop.call_later` does something later, "
+        "without making anybody wait."
+    )
+    return (finding := timing.wait_at_end(trial)) and finding.and_says(text)
+
+
 def _unless_a_call_failed(rule: Rule) -> Rule:
     return lambda trial: None if trial.run.failed else rule(trial)
 
@@ -142,7 +150,8 @@ within_rate = exercise(
         _refused,
         calls.repeated,
         _slots_returned,
-        *map(_unless_a_call_failed, (*_ALL_CALLS_DONE, outcome.results, timing.wait_at_end)),
+        *map(_unless_a_call_failed, (*_ALL_CALLS_DONE, outcome.results)),
+        _unless_a_call_failed(_returns_at_the_last_reply),
         calls.lost_without_error,
         limits.too_slow,
     ),

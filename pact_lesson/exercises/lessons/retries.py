@@ -118,6 +118,8 @@ def _each_attempt(trial: CaseResult) -> Finding | None:
     pairs = zip(trial.run.spans, trial.expected.spans, strict=False)
     for number, (span, right) in enumerate(pairs, start=1):
         if finding := timing.wait_between(ended, span.start, number, right.start - rightly_ended):
+            if "backoff" in trial.case.options and number > 1 and span.start > ended - SLACK:
+                return finding.and_says(timing.how_the_waits_grew(trial.run, number))
             return finding
         took, allowed = span.end - span.start, right.end - right.start
         if abs(took - allowed) > SLACK:

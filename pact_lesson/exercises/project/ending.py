@@ -23,8 +23,9 @@ def explained(job: Job, finding: Finding) -> Finding:
             id="job-crashed",
             error=shortened(ending.error).replace("`", "'").rstrip("."),
         )
-        also = finding.texts if finding.cause in ALSO_WRONG else ()
-        return found("crash", text, _behind(ending.error, job), *also)
+        if finding.cause in ALSO_WRONG or (finding.cause == "no key" and job.answered(401)):
+            return found("crash", text, *finding.texts)
+        return found("crash", text, _behind(ending.error, job))
     if not job.api.log and "was never awaited" in ending.printed:
         text = say(
             "The script called an async function, but nothing ran it. A script starts its event "

@@ -4,6 +4,7 @@ import ast
 import asyncio
 import re
 import time
+import uuid
 from collections.abc import Iterator
 from datetime import datetime
 from functools import partial
@@ -14,6 +15,7 @@ from .. import ideas
 from ..parts import found
 from .code import Code, Edit, Replacements, assigned, changed, edit, expression
 from .edits import LOOK
+from .lines import MOVE
 
 AWAIT = say("An `await` is missing before `{code}`.", id="hint-await")
 MISSING_AWAIT = found("never awaited", AWAIT, idea=ideas.CALL_ONLY_MAKES_A_COROUTINE)
@@ -78,8 +80,8 @@ AWAIT_IN_BRACKETS = found(
 MADE_EACH_TIME = found(
     "not shared",
     say(
-        "`{code}` runs many times, and makes a new value each time. Make that value only once, "
-        "further out, so that it is shared.",
+        "`{code}` makes a new object each time that it runs. Make it further out, so that the "
+        "same one is used again.",
         id="hint-shared",
     ),
 )
@@ -171,12 +173,14 @@ def _in_call(call: ast.Call, code: Code) -> Iterator[Edit]:
 def _made_once(call: ast.Call, code: Code) -> Iterator[Edit]:
     """Move the call to above a loop or an inner function on whose variables it doesn't depend."""
     names = {node.id for node in ast.walk(call) if isinstance(node, ast.Name)}
+    function = code.value_of(call.func)
+    makes_an_object = isinstance(function, type) or function in (iter, uuid.uuid4)
     for block in code.around(call)[:-1]:
         repeats = isinstance(block, source.Function | source.Loop)
         if repeats and names.isdisjoint(assigned(block)):
             first = ast.Assign([ast.Name("_once_", ast.Store())], changed(call))
             both: Replacements = {call: expression("_once_"), block: [first, block]}
-            yield Edit(MADE_EACH_TIME, (call.lineno,), both)
+            yield Edit(MADE_EACH_TIME if makes_an_object else MOVE, (call.lineno,), both)
 
 
 def _simulated_clock(code: Code) -> Iterator[Edit]:

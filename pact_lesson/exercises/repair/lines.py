@@ -135,7 +135,7 @@ def conditions_missing(code: Code) -> Iterator[Edit]:
             continue  # it has a condition already
         if isinstance(line, ast.Expr | ast.AugAssign | ast.Raise | ast.Break):
             for name in code.variables(line):
-                yield edit(THIS_LINE, line, ast.If(expression(name), [line], []))
+                yield edit(MOVE, line, ast.If(expression(name), [line], []))
 
 
 def _last_line(block: Any) -> ast.AST:

@@ -30,13 +30,17 @@ SECONDS = 15  # a second limit, for code whose steps are very slow
 MOST_SUMS = 250  # how many edits of arithmetic to try before pairs of edits
 HALF_REPAIRS = 2  # how many edits that help, but not enough, get a second edit
 ONE = say("With one small change there, your function passes every case.")
+THIS_CASE = say(
+    "With one small change there, your function passes this case, but not yet all the others.",
+    id="hint-this-case",
+)
 SECOND = say("You also need a second change.", id="hint-second")
 TWO = say("With both changes, your function passes every case.", id="hint-proved-two")
 
 
 class ProvedHint(NamedTuple):
     hint: Finding
-    repaired: Strategy  # it is never shown: it is the answer
+    repaired: Strategy | None  # if it passes every case. It is never shown: it is the answer
 
 
 def prove(
@@ -74,6 +78,11 @@ def prove(
             and (progress.cases or edit.hint.cause or unedited.ends)
         ):
             helpful.append((progress, edit))
+    # A wrong idea is a mistake even beside others, if undoing it is enough for this case. Any other
+    # edit could pass one case by accident.
+    for progress, edit in helpful:
+        if progress.cases and edit.hint.idea:
+            return ProvedHint(edit.told(code.filename).and_says(THIS_CASE), None)
     return None
 
 

@@ -82,7 +82,17 @@ def too_many(trial: CaseResult) -> Finding | None:
         peak=peak,
         most=allowed,
     )
-    return found("too many at once", text)
+    why = None
+    if len(trial.seen.semaphores) == 1:
+        slots, _ = trial.seen.semaphores[0]
+        why = say("Your semaphore has {slots} slots.", id="semaphore-size", slots=slots)
+        if slots <= allowed:
+            why = say(
+                "Your semaphore is small enough, so some calls ran without a slot of their own. "
+                "Each call must hold one slot, from its start to its end.",
+                id="call-without-slot",
+            )
+    return found("too many at once", text, why)
 
 
 def not_wanted(trial: CaseResult) -> Finding | None:

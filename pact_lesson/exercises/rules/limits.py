@@ -86,7 +86,8 @@ def backs_off(trial: CaseResult) -> Finding | None:
 
 
 def slots_come_back(trial: CaseResult) -> Finding | None:
-    if trial.run.error or not (taken := sum(max(each, 0) for each in trial.seen.semaphores)):
+    taken = sum(max(slots - free, 0) for slots, free in trial.seen.semaphores)
+    if trial.run.error or not taken:
         return None
     text = say_counted(
         "When your function ended, {count} slot of a semaphore had not been given back.",

@@ -1,13 +1,14 @@
 """What the function returned or raised."""
 
 import inspect
+import traceback
 from functools import partial
 from typing import Any
 
 from ...control.errors import described
-from ...i18n import Message, say
+from ...i18n import Message, say, say_counted
 from ...simulation.errors import ServiceError, from_service
-from ...simulation.inspection.frames import in_traceback
+from ...simulation.inspection.frames import in_frames
 from ...simulation.runs.run import Run
 from ..parts import CaseResult, Finding, found
 from ..script import OtherError
@@ -27,10 +28,14 @@ def escaped(trial: CaseResult) -> Finding | None:
         error=short_repr(error),
         end=trial.run.duration,
     )
-    if isinstance(error, ServiceError | OtherError):  # the line that made the call is not at fault
-        return found("error escaped", text)
-    raised_at = [] if from_service(error) else in_traceback(error)
-    return found("error escaped", text, last_error(trial.run)).at(*raised_at)
+    # The line that made a failing call is not at fault, but the attendee's own `raise` may be.
+    frames = list(traceback.walk_tb(error.__traceback__))
+    is_from_a_call = from_service(error) or isinstance(error, OtherError)
+    raised_at = in_frames(frames[-1:] if is_from_a_call else frames)
+    why = None if isinstance(error, ServiceError | OtherError) else last_error(trial.run)
+    if raised_at and trial.run.total == 1 == trial.run.done:
+        why = say("By then a call had succeeded, but its result was not returned.", id="unreturned")
+    return found("error escaped", text, why).at(*raised_at)
 
 
 def last_error(run: Run) -> Message | None:
@@ -78,7 +83,7 @@ def wrong_error_of_any_task(trial: CaseResult) -> Finding | None:
 def lost_results(trial: CaseResult) -> Finding | None:
     """Comes before the timing rules, because lost results can cause wrong timing too."""
     got, wanted = _as_lists(trial.run.results), trial.expected.results
-    if not (isinstance(got, list) and isinstance(wanted, list) and 0 < len(got) < len(wanted)):
+    if not (isinstance(got, list) and isinstance(wanted, list) and len(got) < len(wanted)):
         return None
     if len(wanted) != len(trial.run.spans) or not all(any(same(g, w) for w in wanted) for g in got):
         return None
@@ -134,6 +139,23 @@ def _difference(got: Any, wanted: Any, run: Run) -> Finding:
         if _errors(got) < _errors(wanted):
             errors = say("Each error should be at the position of its task.", id="results-errors")
             return found("swallowed error", errors)
+        kinds = [{type(item).__name__ for item in each} for each in (got, wanted)]
+        if len(kinds[0]) == len(kinds[1]) == 1 and kinds[0] != kinds[1]:
+            kind = say(
+                "Each item is of the type `{got}`, but it should be of the type `{wanted}`.",
+                id="results-type",
+                got=kinds[0].pop(),
+                wanted=kinds[1].pop(),
+            )
+            return found("wrong result", kind)
+        if 0 < len(got) < len(wanted) and same(got, wanted[: len(got)]):
+            last = say_counted(
+                "It is right as far as it goes, but the last item is missing.",
+                "It is right as far as it goes, but the last {count} items are missing.",
+                id="results-cut",
+                count=len(wanted) - len(got),
+            )
+            return found("wrong result", last)
         if len(got) != len(wanted):
             length = say(
                 "Its length is {got}, instead of {wanted}.",

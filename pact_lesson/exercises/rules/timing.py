@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from ...i18n import say, say_counted
+from ...i18n import Message, say, say_counted
 from ...simulation.runs.run import Load, Run, Span
 from ..parts import CaseResult, Finding, found
 
@@ -91,6 +91,8 @@ def _mistimed(trial: CaseResult, task: int, start: float, due: float) -> Finding
             ended=max(span.end for span in before),
             pause=pause,
         )
+    if pause > SLACK and abs(start - (due - pause)) <= SLACK:
+        return found("wait too short", seen, rule, say("There was no wait here at all."))
     if start > due:
         return found("wait too long", seen, rule)
     return (
@@ -135,6 +137,16 @@ def wait_between(ended: float, start: float, number: int, wanted: float) -> Find
     if wait > wanted:
         return found("wait too long", text)
     return found("wait too short", text)
+
+
+def how_the_waits_grew(run: Run, number: int) -> Message:
+    """For waits that should double, when the one before attempt `number` is wrong."""
+    waits = [wait for _, wait in waits_before_retries(run)][: number - 1]
+    if number == 2:
+        return say("Work out by hand what your code gives for the first wait.")
+    if max(waits) - min(waits) <= SLACK:
+        return say("The wait did not grow. It must double after each failure.", id="no-doubling")
+    return say("Each wait must be twice as long as the one before it.")
 
 
 def wait_at_end(trial: CaseResult) -> Finding | None:

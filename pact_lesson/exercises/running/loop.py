@@ -148,10 +148,10 @@ class CheckingLoop(VirtualLoop):
             self.errors.append(error)
 
     def observed(self, error: BaseException | None) -> Observed:
-        taken = [slots - free_slots(semaphore) for semaphore, slots in self.semaphores]
+        slots = [(slots, free_slots(semaphore)) for semaphore, slots in self.semaphores]
         # After an error, a coroutine may be forgotten only because its `await` wasn't reached.
         has_forgotten = bool(self.forgotten) and isinstance(error, Endless | None)
-        return Observed(len(self.tasks) > 1, self._tasks_overlapped, has_forgotten, taken)
+        return Observed(len(self.tasks) - 1, self._tasks_overlapped, has_forgotten, slots)
 
     def waits(self) -> list[TaskPosition]:
         return [_wait_of(task) for task in self.tasks[:MOST_WAITS] if not task.done()]
