@@ -5,6 +5,7 @@ import asyncio
 import re
 import sys
 import traceback
+from collections import Counter
 from collections.abc import Iterator
 
 from ..control.errors import described
@@ -12,7 +13,6 @@ from ..i18n import Message, filled, listed, say
 from ..simulation import slips
 from ..simulation.errors import Deadlock, Endless, from_service
 from ..simulation.inspection import frames, source
-from ..simulation.runs.run import Run
 from . import blanks, ideas, recognition
 from .parts import CaseResult, Finding, TaskPosition, found
 from .rules.limits import MANY_CANCELLED
@@ -53,7 +53,7 @@ def breakdown(trial: CaseResult, loop: CheckingLoop) -> Finding | None:
     if isinstance(error, Deadlock):
         return _deadlock(trial)
     if isinstance(error, Endless):
-        return _endless(trial.run, loop.cut_short)
+        return _endless(trial, loop.cut_short)
     for each in _leaves(error):
         if isinstance(each.__cause__, asyncio.CancelledError) and not from_service(each):
             return crash(each.__cause__, trial)
@@ -148,17 +148,25 @@ def _deadlock(trial: CaseResult) -> Finding:
     return found("deadlock", text, slips.DEADLOCK, what).at(*list(lines)[:3])
 
 
-def _endless(run: Run, waits: list[TaskPosition]) -> Finding:
+def _endless(trial: CaseResult, waits: list[TaskPosition]) -> Finding:
+    run = trial.run
     text = say("Your function did not end, so the check stopped it.", id="endless")
+    if not run.spans:
+        # The outermost loop, because chance decides which inner line was running.
+        places = (place for wait in waits for place in wait.places)
+        loops = (at._replace(line=n.lineno) for at in places for n in at.statements() if _loops(n))
+        return found("no end", text, in_picture=False).at(next(loops, None))
+    # A loop that makes calls is seldom the mistake itself, so say what it did.
     why = last_error(run) if 2 * (run.failed + run.refused) > len(run.spans) else None
-    # The outermost loop, because chance decides which inner line was running.
-    for place in (place for wait in waits for place in wait.places):
-        for node in place.statements():
-            if isinstance(node, source.Loop):
-                finding = found("no end", text, why, in_picture=False)
-                return finding.at(place._replace(line=node.lineno))
-    cancelled = filled(MANY_CANCELLED, calls=len(run.spans), cancelled=run.cancelled)
-    return found("no end", text, cancelled if 2 * run.cancelled > len(run.spans) else why)
+    if 2 * run.cancelled > len(run.spans):
+        why = filled(MANY_CANCELLED, calls=len(run.spans), cancelled=run.cancelled)
+    ((row, times),) = Counter(span.task for span in run.spans).most_common(1)
+    again = say("It made the call for {row} again and again.", id="same-call", row=trial.name(row))
+    return found("no end", text, again if times > 10 else None, why, in_picture=False)
+
+
+def _loops(statement: ast.stmt) -> bool:
+    return isinstance(statement, source.Loop)
 
 
 def _leaves(error: object) -> Iterator[BaseException]:

@@ -16,6 +16,7 @@ from .ideas import Idea
 from .judge import JudgedCase
 from .lessons import skeleton_lines
 from .parts import Exercise, Finding
+from .repair.edits import LOOK
 from .repair.search import prove
 from .replay import replay
 
@@ -42,7 +43,9 @@ def diagnose(
     if not (idea or is_explained) and finding.cause != "crash" and trial.case.is_ordinary:
         idea = recognition.behind_a_finding(finding, trial)
     if proof:
-        return Diagnosis(_without_its_lines(finding), proof.hint, idea)
+        # If one changed expression is enough, a wrong run shows a slip rather than a wrong idea.
+        is_a_slip = proof.hint.id == LOOK.id and not is_explained and finding.cause != "crash"
+        return Diagnosis(_without_its_lines(finding), proof.hint, None if is_a_slip else idea)
     return Diagnosis(_with_their_lines(finding, function, exercise), None, idea)
 
 

@@ -41,12 +41,20 @@ AWAIT_GOES_OUTSIDE = Idea(
 STARTING_IS_NOT_WAITING = Idea(
     say(
         "`gather` and `create_task` start work, and return at once. What they return is not the "
-        "result. Await it, to wait for the work and get the result. An asyncio task that has "
-        "ended also gives its result with `.result()`.",
+        "result. To wait for the work and get its result, you must await what they return.",
         id="idea-not-waited-for",
     ),
     "00_setup",
     "## Starting work in the background",
+)
+TASK_IS_NOT_ITS_RESULT = Idea(
+    say(
+        "An asyncio task is not its result. `.result()` gives that, but only when the task has "
+        "ended. So something must wait for it first, such as the `TaskGroup` that made it.",
+        id="idea-result",
+    ),
+    "05_stopping",
+    "## Step 2: `TaskGroup`",
 )
 TASKS_START_BY_THEMSELVES = Idea(
     say(

@@ -36,7 +36,7 @@ def behind_an_error(error: BaseException, trial: CaseResult) -> Idea | None:
         is_function = re.search(FUNCTION, str(error))
         return ideas.TASK_IS_A_FUNCTION if is_function else ideas.ONLY_ASYNC_THINGS_ARE_AWAITED
     if isinstance(error, asyncio.InvalidStateError):
-        return ideas.STARTING_IS_NOT_WAITING
+        return ideas.TASK_IS_NOT_ITS_RESULT
     for message, idea in MESSAGES.items():
         if re.search(message, str(error)):
             return idea
@@ -60,7 +60,8 @@ def behind_a_finding(finding: Finding, trial: CaseResult) -> Idea | None:
     if seen.has_forgotten or any(map(inspect.iscoroutine, results)):
         return ideas.CALL_ONLY_MAKES_A_COROUTINE
     if any(map(asyncio.isfuture, results)):
-        return ideas.STARTING_IS_NOT_WAITING
+        has_waited = not run.outlived and not run.left_running
+        return ideas.TASK_IS_NOT_ITS_RESULT if has_waited else ideas.STARTING_IS_NOT_WAITING
     if not run.spans:
         return ideas.TASK_IS_A_FUNCTION if any(map(callable, results)) else None
     late = [span.status for span in run.spans if span.end > run.duration + SLACK]

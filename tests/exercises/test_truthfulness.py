@@ -306,3 +306,29 @@ def test_an_answer_that_exits_gets_a_verdict(wrap):
     )
     verdict = check("make_tea", function_in(source))
     assert (verdict.cause, quoted(verdict)) == ("ended the program", ["sys.exit(1)"])
+
+
+def test_a_loop_that_keeps_calling_is_not_quoted_and_its_call_is_named():
+    verdict = changed("all_customers", "get(path)", 'get("/customers")', '["id"]', "")
+    assert (quoted(verdict), "same-call" in ids(verdict)) == ([], True)
+
+
+def test_an_error_of_our_own_choice_is_not_asked_for():
+    verdict = changed("email_one", '    raise RuntimeError("too many attempts")\n', "")
+    assert "RuntimeError" not in verdict.message
+    assert verdict.cause == "swallowed error"
+
+
+def test_tasks_that_were_waited_for_are_not_told_to_be_awaited():
+    verdict = changed("all_or_nothing", "[each.result() for each in running]", "running")
+    assert verdict.idea == ideas.TASK_IS_NOT_ITS_RESULT
+
+
+def test_a_wrong_idea_gets_its_line_even_beside_a_second_mistake():
+    verdict = changed(
+        "add_up",
+        *("amount = await task()\n        total += amount", "total += await task()"),
+        *("    return total", "    return total if tasks else None"),
+        *("for task in tasks]", "for task in tasks[:5]]"),
+    )
+    assert (verdict.idea, quoted(verdict)) == (ideas.UPDATE_GETS_LOST, ["total += await task()"])

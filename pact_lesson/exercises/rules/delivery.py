@@ -10,8 +10,8 @@ def none_twice(trial: CaseResult) -> Finding | None:
     if not (twice := trial.run.facts["twice"]):
         return None
     text = say(
-        "Sent more than once: {rows}. A repeated call is safe only if it has the same "
-        "key as the first call.",
+        "Sent more than once: {rows}. A repeated call is safe only if it has an "
+        "idempotency key, and the first call had the same key.",
         id="done-twice",
         rows=trial.names(twice),
     )

@@ -54,6 +54,13 @@ def swallowed(trial: CaseResult) -> Finding | None:
         got=short_repr(run.results),
         error=_named(error),
     )
+    if not (from_service(error) or isinstance(error, OtherError)):  # our answer's own choice
+        text = say(
+            "Your function returned `{got}`, but it should raise an error, because the work could "
+            "not be done.",
+            id="no-error",
+            got=short_repr(run.results),
+        )
     return found("swallowed error", text, in_picture=False)
 
 

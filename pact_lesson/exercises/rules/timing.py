@@ -92,7 +92,7 @@ def _mistimed(trial: CaseResult, task: int, start: float, due: float) -> Finding
             pause=pause,
         )
     if pause > SLACK and abs(start - (due - pause)) <= SLACK:
-        return found("wait too short", seen, rule, say("There was no wait here at all."))
+        return found("wait too short", seen, rule, say("This task started without that wait."))
     if start > due:
         return found("wait too long", seen, rule)
     return (
