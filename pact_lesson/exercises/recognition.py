@@ -7,6 +7,7 @@ import traceback
 
 from ..simulation.errors import from_service
 from ..simulation.inspection.coroutines import is_await_of_a_plain_value, is_missing_star
+from ..simulation.inspection.frames import in_traceback
 from ..simulation.internals import given_to_gather
 from . import ideas
 from .ideas import Idea
@@ -40,6 +41,8 @@ def behind_an_error(error: BaseException, trial: CaseResult) -> Idea | None:
     for message, idea in MESSAGES.items():
         if re.search(message, str(error)):
             return idea
+    if "not callable" in str(error) and not in_traceback(error):  # as a callback of the loop
+        return ideas.TASK_IS_A_FUNCTION
     frames = traceback.walk_tb(error.__traceback__)
     given = [each for frame, _ in frames for each in given_to_gather(frame)]
     if any(map(callable, given)):

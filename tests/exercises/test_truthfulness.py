@@ -332,3 +332,17 @@ def test_a_wrong_idea_gets_its_line_even_beside_a_second_mistake():
         *("for task in tasks]", "for task in tasks[:5]]"),
     )
     assert (verdict.idea, quoted(verdict)) == (ideas.UPDATE_GETS_LOST, ["total += await task()"])
+
+
+def test_an_await_that_passes_one_case_by_slowing_everything_down_is_no_hint():
+    verdict = changed(
+        "email_everyone",
+        *("            await slots.acquire()\n", ""),
+        *(KEY, f"{KEY}        await slots.acquire()\n"),
+    )
+    assert set(quoted(verdict)) <= {"await slots.acquire()"}
+
+
+def test_dicts_in_place_of_numbers_are_no_matter_of_brackets():
+    verdict = changed("all_customers", 'customer["id"] for', "customer for")
+    assert "results-type" in ids(verdict)

@@ -15,7 +15,6 @@ from .. import ideas
 from ..parts import found
 from .code import Code, Edit, Replacements, assigned, changed, edit, expression
 from .edits import LOOK
-from .lines import MOVE
 
 AWAIT = say("An `await` is missing before `{code}`.", id="hint-await")
 MISSING_AWAIT = found("never awaited", AWAIT, idea=ideas.CALL_ONLY_MAKES_A_COROUTINE)
@@ -133,7 +132,7 @@ def _in_expression(node: ast.expr, code: Code) -> Iterator[Edit]:
         case ast.Call(function, arguments):
             yield from _in_call(node, code)
             if not isinstance(parent, ast.Await):
-                makes_a_task = code.value_of(function) in (asyncio.create_task, asyncio.gather)
+                makes_a_task = ast.unparse(function).endswith(("create_task", "gather"))
                 yield edit(NOT_WAITED_FOR if makes_a_task else MISSING_AWAIT, node, ast.Await(node))
                 later = changed(node, func=expression("_partial_"), args=[function, *arguments])
                 yield edit(CALLED_EARLY, node, later if arguments or node.keywords else function)
@@ -180,7 +179,7 @@ def _made_once(call: ast.Call, code: Code) -> Iterator[Edit]:
         if repeats and names.isdisjoint(assigned(block)):
             first = ast.Assign([ast.Name("_once_", ast.Store())], changed(call))
             both: Replacements = {call: expression("_once_"), block: [first, block]}
-            yield Edit(MADE_EACH_TIME if makes_an_object else MOVE, (call.lineno,), both)
+            yield Edit(MADE_EACH_TIME if makes_an_object else LOOK, (call.lineno,), both)
 
 
 def _simulated_clock(code: Code) -> Iterator[Edit]:

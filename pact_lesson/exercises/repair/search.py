@@ -61,7 +61,8 @@ def prove(
     if not code.functions or (unedited := search.progress({})).cases:
         return None
     helpful: list[tuple[EditScore, Edit]] = []
-    for edit, *more in _likeliest_first(code, Suspects(code, exercise, near), helpful):
+    suspects = Suspects(code, exercise, near)
+    for edit, *more in _likeliest_first(code, suspects, helpful):
         if search.is_spent():
             break
         replacements = {
@@ -78,10 +79,11 @@ def prove(
             and (progress.cases or edit.hint.cause or unedited.ends)
         ):
             helpful.append((progress, edit))
-    # A wrong idea is a mistake even beside others, if undoing it is enough for this case. Any other
-    # edit could pass one case by accident.
+    # Any edit may pass one case by accident. So this takes only a known slip on a line that the run
+    # points to as well, or a lost update, whose repair can't do any harm.
     for progress, edit in helpful:
-        if progress.cases and edit.hint.idea:
+        is_sure = edit.hint is known_slips.LOST_UPDATE or suspects.is_pointed_to(edit)
+        if progress.cases and edit.hint.idea and is_sure:
             return ProvedHint(edit.told(code.filename).and_says(THIS_CASE), None)
     return None
 

@@ -26,6 +26,10 @@ class Suspects:
         allowed = filter(None, map(self._on_their_lines, chain(*kinds)))
         return sorted(allowed, key=lambda edit: (self._is_right(edit), self._distance(edit)))
 
+    def is_pointed_to(self, edit: Edit) -> bool:
+        """Whether its line raised the error, or made a coroutine that never ran."""
+        return not self._near.isdisjoint(edit.lines)
+
     def _on_their_lines(self, edit: Edit) -> Edit | None:
         # An edit inside a line that our answer has too could only make up for another mistake.
         if edit.hint in (LOOK, THIS_LINE) and self._is_right(edit):

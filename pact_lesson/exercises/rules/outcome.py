@@ -140,7 +140,7 @@ def _difference(got: Any, wanted: Any, run: Run) -> Finding:
                     id="results-as-ended",
                 )
             return found("order of results", order)
-        if same(items, list(flattened(wanted))):
+        if same(_unnested(got), _unnested(wanted)):
             shape = say("The values are right, but the square brackets differ.", id="results-shape")
             return found("shape of results", shape)
         if _errors(got) < _errors(wanted):
@@ -191,6 +191,12 @@ def _as_lists(value: Any, depth: int = 2) -> Any:
     if type(value) in (list, tuple) and depth:
         return [_as_lists(item, depth - 1) for item in value]
     return value
+
+
+def _unnested(value: Any, depth: int = 3) -> list[Any]:
+    if isinstance(value, list | tuple) and depth:
+        return [item for part in value for item in _unnested(part, depth - 1)]
+    return [value]
 
 
 def _errors(items: list[Any]) -> int:
