@@ -38,14 +38,14 @@ def diagnose(
         finding = finding.and_says(unused)
     suspects = [*finding.places, *loop.forgotten]
     proof = prove(function, exercise, trial.case, suspects, traced.kinds)
-    idea = (proof and proof.hint.idea) or finding.idea
+    # If one changed expression is enough, what a rule took for a wrong idea was only a slip.
+    is_a_slip = proof and proof.hint.id == LOOK.id and finding.cause != "crash"
+    idea = (proof and proof.hint.idea) or (None if is_a_slip else finding.idea)
     is_explained = proof and proof.hint.cause  # a known slip needs no second explanation
     if not (idea or is_explained) and finding.cause != "crash" and trial.case.is_ordinary:
         idea = recognition.behind_a_finding(finding, trial)
     if proof:
-        # If one changed expression is enough, a wrong run shows a slip rather than a wrong idea.
-        is_a_slip = proof.hint.id == LOOK.id and not is_explained and finding.cause != "crash"
-        return Diagnosis(_without_its_lines(finding), proof.hint, None if is_a_slip else idea)
+        return Diagnosis(_without_its_lines(finding), proof.hint, idea)
     return Diagnosis(_with_their_lines(finding, function, exercise), None, idea)
 
 

@@ -60,7 +60,8 @@ def behind_an_error(error: BaseException, trial: CaseResult) -> Idea | None:
 def behind_a_finding(finding: Finding, trial: CaseResult) -> Idea | None:
     run, right, seen = trial.run, trial.expected, trial.seen
     results = list(flattened(run.results))
-    if seen.has_forgotten or any(map(inspect.iscoroutine, results)):
+    states = map(inspect.getcoroutinestate, filter(inspect.iscoroutine, results))
+    if seen.has_forgotten or inspect.CORO_CREATED in states:
         return ideas.CALL_ONLY_MAKES_A_COROUTINE
     if any(map(asyncio.isfuture, results)):
         has_waited = not run.outlived and not run.left_running

@@ -8,7 +8,7 @@ import pytest
 pytestmark = pytest.mark.browser
 
 CELLS = [
-    Path(pseudo.__file__).read_text("utf-8") + "\nwords.speak(Pseudo())",
+    Path(pseudo.__file__).read_text("utf-8") + "\ni18n.speak(Pseudo())",
     """import asyncio, time
 from pact_lesson import *
 from pact_lesson.views import *

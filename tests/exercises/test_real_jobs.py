@@ -38,12 +38,12 @@ FAULTS = {
         (RETRIED, "reply.status_code == 200", "retried needlessly"),
         ('raise RuntimeError("too many attempts")', "return False", "swallowed error"),
         ("reply.raise_for_status()", "pass", "swallowed error"),
-        ("except httpx2.TransportError", "except KeyError", "error escaped"),
+        ("except httpx2.TransportError", "except KeyError", "gave up early"),
     ],
     "all_customers": [
         ("while path is not None", "if path is not None", "lost task"),
         ('f"Bearer {key}"', '"Bearer red"', "error escaped"),
-        ('customer["id"]', "customer", "shape of results"),
+        ('customer["id"]', "customer", "wrong result"),
     ],
     "read_all": [
         ("if token == used", "if True", "needless log-in"),

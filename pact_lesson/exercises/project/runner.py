@@ -19,9 +19,10 @@ def described(error: BaseException) -> str:
 def end_with_the_check(pipe: int) -> None:
     """The check never writes to this pipe. The system closes it however the check ends."""
     os.read(pipe, 1)
-    if sys.platform != "win32":  # with any processes that the script has started
+    if sys.platform == "win32":
+        os.kill(os.getpid(), signal.SIGTERM)
+    else:  # with any processes that the script has started
         os.killpg(0, signal.SIGKILL)
-    os._exit(1)
 
 
 def main(script: str, error_file: str) -> None:

@@ -31,8 +31,8 @@ NOT_CALLED = found(
 CALLED_EARLY = found(
     "called too early",
     say(
-        "`{code}` calls the function now, but the function is needed for later. Write its name "
-        "without round brackets, or write `partial(function, argument)`.",
+        "`{code}` calls the function now, but the function is needed for later. If it takes "
+        "arguments, write `partial(function, argument)`. If not, leave out the round brackets.",
         id="hint-later",
     ),
 )
