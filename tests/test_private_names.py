@@ -1,5 +1,6 @@
 """We read private names of other packages. If one goes, we must lose only its workaround."""
 
+import os
 import subprocess
 import sys
 from threading import Lock
@@ -56,6 +57,7 @@ def test_jupyterlab_opens_in_spanish_without_the_function_that_we_patch(tmp_path
     monkeypatch.setattr("pact_lesson.course.lab.language_code", lambda: "es")
     monkeypatch.setenv("JUPYTER_CONFIG_PATH", "")
     (tmp_path / FOLDER).mkdir()
+    monkeypatch.setenv("PATH", os.environ["PATH"])
     monkeypatch.chdir(tmp_path)
     server = mock.Mock(root_dir=tmp_path)
     with mock.patch("jupyterlab.labapp.LabApp.initialize_server", return_value=server):

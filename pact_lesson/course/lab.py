@@ -3,8 +3,10 @@
 import json
 import os
 import sys
+import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from ..i18n import language_code
 from ..i18n.menus import fill_gaps_in_this_server, menu_settings
@@ -46,5 +48,15 @@ def open_lab(folder: Path, passed: Sequence[str]) -> None:
     sys.stdout.flush()
     # In this process, so that Ctrl-C and a container's stop signal reach the server itself.
     server = LabApp.initialize_server(argv=lab_arguments(folder, passed))  # type: ignore[no-untyped-call]
-    os.chdir(server.root_dir)  # a terminal opens where the server is
+    _prepare_terminals(server)
     server.start()
+
+
+def _prepare_terminals(server: Any) -> None:
+    """The last lesson has attendees type `pact-lesson check job.py` in JupyterLab's terminal."""
+    os.chdir(server.root_dir)
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    # Without a terminal of its own, Jupyter asks for a login shell, which would reset PATH.
+    terminals = server.web_app.settings.get("terminal_manager")
+    if terminals and not server.terminado_settings and terminals.shell_command[-1] == "-l":
+        terminals.shell_command.pop()
