@@ -11,7 +11,7 @@ from pact_lesson.i18n import LOCALE
 from pact_lesson.i18n.prose import reworded
 
 ROOT = Path(__file__).parents[1]
-ALIKE = 0.7  # how much of a changed sentence must remain, for its old translation to be offered
+ALIKE = 0.6  # the share of a changed sentence's words that must remain, to keep its translation
 
 
 def messages():
@@ -43,6 +43,11 @@ def key(entry):
     return entry.msgctxt, entry.msgid, entry.msgid_plural
 
 
+def words(entry):
+    """Compared letter by letter, difflib would ignore a long paragraph's commonest letters."""
+    return tuple(entry.msgid.split())
+
+
 def merged(path):
     """The catalogue with today's English. A sentence that has changed a little keeps its old
     translation, marked as fuzzy. That helps the translator, and isn't shown to attendees.
@@ -58,12 +63,12 @@ def merged(path):
     known = {
         key(entry): entry for entry in old if entry.msgstr or any(entry.msgstr_plural.values())
     }
-    gone = {entry.msgid: entry for english, entry in known.items() if english not in entries}
+    gone = {words(entry): entry for english, entry in known.items() if english not in entries}
     for english, entry in entries.items():
         if earlier := known.get(english):
             entry.flags, entry.previous_msgid = earlier.flags, earlier.previous_msgid
             entry.tcomment = earlier.tcomment
-        elif alike := difflib.get_close_matches(entry.msgid, gone, 1, ALIKE):
+        elif alike := difflib.get_close_matches(words(entry), gone, 1, ALIKE):
             earlier = gone[alike[0]]
             entry.flags, entry.previous_msgid = ["fuzzy"], earlier.previous_msgid or earlier.msgid
         if earlier and bool(earlier.msgid_plural) == bool(entry.msgid_plural):

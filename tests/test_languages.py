@@ -173,3 +173,14 @@ def test_no_text_leaves_a_picture(language):
     for figure in figures:
         box = figure.get_tightbbox()
         assert 0 <= box.x0 < box.x1 <= figure.get_figwidth()
+
+
+def test_a_corrected_paragraph_keeps_its_old_translation_for_the_translator(tmp_path, monkeypatch):
+    before = "A batch waits for its slowest task, and the others have nothing to do. " * 5
+    after = before.replace("nothing to do", "no work", 1)
+    old = polib.POFile()
+    old.append(polib.POEntry(msgid=before, msgstr="Un lote espera."))
+    old.save(path := tmp_path / "notebooks.po")
+    monkeypatch.setitem(catalogues.ENGLISH, "notebooks", lambda: [(path, None, after, "")])
+    (entry,) = catalogues.merged(path)
+    assert (entry.msgid, entry.msgstr, entry.translated()) == (after, "Un lote espera.", False)
