@@ -15,6 +15,7 @@ from threading import Timer
 from types import SimpleNamespace
 
 import pytest
+from exercises.answers import run_cell
 from helpers import NOTEBOOKS, ROOT, cells, defined_in, prose
 from jupyter_client.manager import start_new_kernel
 
@@ -262,3 +263,20 @@ def test_an_answer_that_exits_leaves_the_kernel_alive(kernel, name):
     reply = execute(client, f"{source}assert check('make_tea', f).cause == 'ended the program'")
     assert (reply["status"], reply["payload"]) == ("ok", [])
     assert manager.is_alive()
+
+
+def test_the_tool_for_hangs_names_the_innermost_line(capsys):
+    source = """
+async def call(slots):
+    await slots.acquire()
+async def worker(slots):
+    await call(slots)
+async def main():
+    running = asyncio.create_task(worker(asyncio.Semaphore(0)))
+    await asyncio.sleep(1)
+    where_is_everyone()
+    running.cancel()
+run_virtual(main())
+"""
+    run_cell(source, defined_in("14"))
+    assert capsys.readouterr().out == "call waits at: await slots.acquire()\n"
