@@ -25,6 +25,7 @@ def without_sentences(text):
         "docs/instructors.md",
         "docs/production.md",
         "docs/practice.md",
+        "docs/testing.md",
         "tests/released/v1/examples.md",
         "tests/released/v2/examples.md",
         "tests/released/v3/examples.md",
