@@ -10,7 +10,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer as Server
 
-from pact_lesson import Recording, http_status, run_virtual
+from pact_lesson import Deadlock, Recording, http_status, run_virtual
 
 
 @asynccontextmanager
@@ -126,3 +126,12 @@ def test_what_cannot_be_watched_or_has_sent_nothing_is_named():
         Recording().watch(httpx2.Client())
     with pytest.raises(RuntimeError, match="no request yet"):
         print(Recording().watch(mocked([])).run)
+
+
+def test_a_real_server_on_the_virtual_clock_is_told_why_it_cannot_work():
+    async def main():
+        async with serving():
+            pass
+
+    with pytest.raises(Deadlock, match="Sockets"):
+        run_virtual(main())
