@@ -1,9 +1,19 @@
+import gc
 import signal
 import sys
 from functools import partialmethod
 from tempfile import TemporaryDirectory
 
+import pytest
 from jupyter_client import KernelManager
+
+
+@pytest.fixture
+def recwarn(recwarn):
+    """Without the warnings of garbage that an earlier test has left."""
+    gc.collect()
+    recwarn.clear()
+    return recwarn
 
 
 def pytest_collectstart(collector):

@@ -130,12 +130,10 @@ async def trips_on_it():
 
 
 @pytest.mark.parametrize("main", [drops_it, prints_it, returns_it, trips_on_it])
-def test_a_forgotten_await_is_one_step_at_its_line_and_no_warning(main):
-    with warnings.catch_warnings(record=True) as warned:
-        warnings.simplefilter("always")
-        recorded = record_steps(main())
-        gc.collect()
-    assert not warned
+def test_a_forgotten_await_is_one_step_at_its_line_and_no_warning(main, recwarn):
+    recorded = record_steps(main())
+    gc.collect()
+    assert not recwarn.list
     [step] = [
         step
         for step in recorded.steps
