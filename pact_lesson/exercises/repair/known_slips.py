@@ -118,6 +118,10 @@ def slips_in(code: Code) -> Iterator[Edit]:
             yield edit(hint, loop, changed(loop, is_async=1 - loop.is_async), node)
 
 
+def awaits_a_call(slip: Edit) -> bool:
+    return slip.hint.id == AWAIT.id and isinstance(next(iter(slip.replacements)), ast.Call)
+
+
 def _in_expression(node: ast.expr, code: Code) -> Iterator[Edit]:
     parent = code.parents[node]
     match node:

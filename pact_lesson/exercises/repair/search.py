@@ -149,7 +149,8 @@ def _likeliest_first(
     in_order = suspects.in_order
     # The smaller an edit is, the likelier it is the one that the attendee would make.
     likely = [
-        *in_order(known_slips.slips_in(code)),
+        # A missing `await` can often be made up for further on, so try it at the call first.
+        *sorted(in_order(known_slips.slips_in(code)), key=known_slips.awaits_a_call, reverse=True),
         *in_order(edits.an_option_missing(code)),
         *in_order(lines.deletions(code), edits.one_thing_wrong(code)),
         *in_order(edits.another_variable(code, ast.Load), lines.lines_wrong(code)),
