@@ -38,8 +38,8 @@ def quietly() -> Iterator[Printed]:
         redirect_stdout(printed),
         redirect_stderr(Printed()),
         warnings.catch_warnings(),
-        # In a notebook, `exit()` raises nothing, and has the kernel shut down.
-        patch.object(shell, "ask_exit", sys.exit) if shell else nullcontext(),
+        # Under ipykernel, `exit()` raises nothing, and asks the shell to shut the kernel down.
+        patch.object(shell, "ask_exit", sys.exit) if hasattr(shell, "ask_exit") else nullcontext(),
     ):
         warnings.simplefilter("ignore")
         sys.unraisablehook = lambda _: None  # from the coroutines of a run that was cut short
