@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +15,7 @@ from nbclient import NotebookClient
 from pact_lesson.course.outline import CHECK
 
 FOLDER = Path(__file__).parents[1] / "notebooks"
+REPLACED = FOLDER.parent / ".replaced_cache"  # git ignores it
 # The Markdown's header keeps the lesson's own settings, and nothing that depends on the computer.
 FORMAT = {
     "extension": ".md",
@@ -68,8 +70,17 @@ def update(name, run_anyway):
     notebook.metadata["language_info"] = {"name": "python"}
     for number, cell in enumerate(notebook.cells):
         cell.id = f"cell-{number}"
+    for path in files(name):
+        if path != edited and path.exists():
+            keep_a_copy(path)
     nbformat.write(notebook, saved)
     markdown.write_text(as_markdown(notebook), "utf-8", newline="\n")
+
+
+def keep_a_copy(path):
+    """The older file of a pair may have been edited too, and nothing can tell us whether it was."""
+    REPLACED.mkdir(exist_ok=True)
+    shutil.copy2(path, REPLACED / f"{path.stem}-{path.stat().st_mtime_ns}{path.suffix}")
 
 
 def code_cells(notebook):
