@@ -177,3 +177,13 @@ def test_a_requirement_of_ones_own_keeps_its_words_and_is_tried_on_the_solution(
 def test_a_scenario_of_ones_own_gets_our_windows(payments, window):
     run = simulate(all_at_once, payments["Payments"](8, window=window))
     assert (run.window.kind, len(run.window.counted), run.refused) == (window, 5, 3)
+
+
+def test_a_scenario_may_keep_a_quota_of_its_own(guide):
+    @dataclass(frozen=True)
+    class Counting(guide["Printers"]):
+        def tasks(self):
+            vars(self)["_quota"] = [0]  # as its own cached_property would
+            return super().tasks()
+
+    assert simulate(pool, Counting(4), concurrency=2).complete

@@ -64,19 +64,19 @@ class Scenario(ABC):
         Otherwise return the seconds until there is room.
         """
         now = call.arrived = self.recorder.now()
-        self._arrivals.append(now)
-        wait, since = self._quota.admit(now)
+        self._counted_arrivals.append(now)
+        wait, since = self._counted_quota.admit(now)
         if wait:
-            earlier = bisect_left(self._arrivals, since - TOLERANCE)
-            call.over_quota = len(self._arrivals) - earlier, since
+            earlier = bisect_left(self._counted_arrivals, since - TOLERANCE)
+            call.over_quota = len(self._counted_arrivals) - earlier, since
         return wait
 
     @cached_property
-    def _arrivals(self) -> list[float]:
+    def _counted_arrivals(self) -> list[float]:
         return []
 
     @cached_property
-    def _quota(self) -> Quota:
+    def _counted_quota(self) -> Quota:
         if (window := getattr(self, "window", "sliding")) not in WINDOWS:
             raise ValueError(f"window must be one of {', '.join(WINDOWS)}, not {window!r}")
         calls = whole("quota", getattr(self, "quota", 0))
@@ -113,7 +113,7 @@ class Scenario(ABC):
         else:
             load = replace(Load.of_spans(spans), limit=getattr(self, "max_open", None))
         window = None
-        if used := vars(self).get("_quota"):
+        if used := vars(self).get("_counted_quota"):
             kind = getattr(self, "window", "sliding")
             window = QuotaWindow(kind, used.calls, used.per, tuple(used.counted))
         return ServiceReport(self.size, len(self.recorder.succeeded), load, {}, window=window)
