@@ -30,21 +30,8 @@ async def result_or_error(task):
         return await task()
     except Exception as error:
         return error
-
-async def run_together(tasks):
-    try:
-        async with asyncio.TaskGroup() as group:
-            running = [group.create_task(task()) for task in tasks]
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
-    return [each.result() for each in running]
-
-async def halve(probe, low, high, precision):
-    while high - low > precision:
-        middle = (low + high) / 2
-        low, high = (middle, high) if await probe(middle) else (low, middle)
-    return low
 """
+EARLIER_CELL += solution("all_or_nothing").code + solution("bisect").code
 _numbers = itertools.count()
 
 
