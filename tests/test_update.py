@@ -7,6 +7,7 @@ def test_an_edit_of_the_older_file_is_not_lost(tmp_path, monkeypatch):
     monkeypatch.setattr(lessons, "FOLDER", tmp_path)
     monkeypatch.setattr(lessons, "REPLACED", tmp_path / "replaced")
     monkeypatch.setattr(lessons, "run", lambda notebook: None)
+    monkeypatch.setattr(lessons, "formatted", lambda notebook: notebook)  # ruff is not in "test"
     markdown, saved = lessons.files("lesson")
     markdown.write_text("First words.\n")
     lessons.update("lesson", False)
