@@ -14,9 +14,10 @@ from typing import Any, NoReturn
 from .control.arguments import not_negative, whole
 from .control.batches import pact
 from .course import outbox
-from .course.files import NOTEBOOKS, Course
-from .course.handout import hand_out
+from .course.files import Course
+from .course.handout import COURSE, hand_out
 from .course.lab import open_lab
+from .course.selection import COURSES, DEFAULT
 from .course.store import LANGUAGE, AttendeeStore
 from .i18n import languages, say, speak
 from .simulation.scenarios.delete_users import DeleteUsers
@@ -36,16 +37,26 @@ class Parser(argparse.ArgumentParser):
         self.add_language()
         self.add_argument(
             "--course",
-            type=_path,
-            default=NOTEBOOKS,
-            metavar="FOLDER",
-            help="your own folder of notebooks and helper files, in place of ours",
+            metavar="NAME",
+            help=f"{', '.join(COURSES)}, or your own folder of notebooks and helper files",
         )
 
 
-def _course(options: argparse.Namespace) -> Course:
+def _course(parser: Parser, options: argparse.Namespace, usual: str = DEFAULT) -> Course:
+    """The course that --course names, or else the `usual` one."""
     speak(options.lang)
-    return Course(options.course, options.lang)
+    if options.course is None and usual in COURSES:
+        return Course(language=options.lang, selection=usual)
+    course = Course.named(options.course or usual, options.lang)
+    try:
+        dangling = course.dangling_references()
+    except ValueError as error:
+        parser.error(
+            f"{error} Choose a course with --course." if not options.course else str(error)
+        )
+    for name, references in dangling.items():
+        print(f"{name} refers to what this course lacks: {', '.join(references)}", file=sys.stderr)
+    return course
 
 
 def _path(text: str) -> Path:
@@ -69,7 +80,7 @@ def workshop(argv: Sequence[str]) -> None:
         "`pact-lesson demo` runs the talk's strategies without a browser. "
         "`pact-lesson site FOLDER` builds the workshop as a static site. "
         "`pact-lesson practice` serves the practice API. "
-        "`pact-lesson check job.py` judges the last project. "
+        "`pact-lesson check job.py` judges a project. "
         "`pact-lesson room` is a server for a class.",
         allow_abbrev=False,
     )
@@ -81,8 +92,9 @@ def workshop(argv: Sequence[str]) -> None:
     if passed and not passed[0].startswith("-"):
         parser.error(f"unknown command {passed[0]!r}. See --help; --dir names a folder.")
     folder = options.dir or Path(f"pact-workshop-{options.lang}".removesuffix("-en"))
+    course = _course(parser, options, AttendeeStore(folder).peek(COURSE) or DEFAULT)
     try:
-        copied, different = hand_out(_course(options), folder)
+        copied, different = hand_out(course, folder, renew=options.course is not None)
     except ValueError as error:
         parser.error(str(error))
     except OSError as error:
@@ -103,7 +115,7 @@ def site(argv: Sequence[str]) -> None:
     parser.add_argument("folder", type=_path, help="new, empty, or built by this before")
     parser.add_course()
     options = parser.parse_args(argv)
-    size = _build(parser, folder := options.folder, _course(options))
+    size = _build(parser, folder := options.folder, _course(parser, options))
     print(f"The site is in {folder} ({size / 1e6:.0f} MB). To try it on this computer, run:")
     print(f'  pact-lesson room --site "{folder}"')
 
@@ -139,7 +151,7 @@ def room(argv: Sequence[str]) -> None:
 
     from .room.command import serve
 
-    course, site = _course(options), options.site
+    course, site = _course(parser, options), options.site
     try:
         port, outline = whole("--port", options.port, 0, 65_535), course.outline()
         if not (site or options.no_site) and not is_current(site := options.dir / "site", course):
@@ -164,7 +176,7 @@ def practice(argv: Sequence[str]) -> None:
         "--orders", type=int, default=210, metavar="N", help="and as many customers"
     )
     parser.add_argument("--quota", type=int, default=30, metavar="N", help="calls in any second")
-    parser.add_argument("--calm", action="store_true", help="no outage, slow reply or bad address")
+    parser.add_argument("--calm", action="store_true", help="without any faults")
     parser.add_language()
     options = parser.parse_args(argv)
     speak(options.lang)
@@ -172,11 +184,13 @@ def practice(argv: Sequence[str]) -> None:
     from .practice import PracticeAPI
     from .practice.standalone import serve
 
-    faults: dict[str, Any] = {} if options.calm else {"outage": 2, "slow": 0.01, "bad": 0.01}
+    faults: dict[str, Any] = {"outage": 2, "slow": 0.01, "bad": 0.01, "busy": 0.1, "token_life": 5}
     try:
         port = whole("--port", options.port, 0, 65_535)
         count = whole("--orders", options.orders, 0, 1_000_000)
-        api = PracticeAPI(count, quota=whole("--quota", options.quota), **faults)
+        api = PracticeAPI(
+            count, quota=whole("--quota", options.quota), **({} if options.calm else faults)
+        )
     except ValueError as error:
         parser.error(str(error))
     try:
@@ -195,6 +209,9 @@ def check(argv: Sequence[str]) -> None:
     )
     parser.add_argument("script", metavar="job.py")
     parser.add_argument(
+        "--project", choices=["orders", "points"], default="orders", help="default: %(default)s"
+    )
+    parser.add_argument(
         "--stages", type=int, choices=range(1, 7), default=6, metavar="N", help="only the first N"
     )
     parser.add_argument("--lang", choices=languages(), help="default: that of the script's folder")
@@ -205,7 +222,9 @@ def check(argv: Sequence[str]) -> None:
     speak(options.lang or AttendeeStore(_path(options.script).parent).peek(LANGUAGE) or "en")
 
     async def passes() -> bool:
-        verdict = await check_job(options.script, stages=options.stages, report=report)
+        verdict = await check_job(
+            options.script, project=options.project, stages=options.stages, report=report
+        )
         await outbox.finish(2)
         return verdict.passed
 

@@ -3,6 +3,7 @@
 import ast
 import difflib
 import json
+import re
 from pathlib import Path
 
 import polib
@@ -11,6 +12,7 @@ from pact_lesson.i18n import LOCALE
 from pact_lesson.i18n.prose import reworded
 
 ROOT = Path(__file__).parents[1]
+FIGURE = re.compile(r"\d+")
 ALIKE = 0.6  # the share of a changed sentence's words that must remain, to keep its translation
 
 
@@ -48,6 +50,16 @@ def words(entry):
     return tuple(entry.msgid.split())
 
 
+def with_new_figures(entry, known):
+    """A translation of the same words with other figures, such as other minutes, still holds."""
+    if entry.msgid_plural or not (earlier := known.get(FIGURE.sub("0", entry.msgid))):
+        return None
+    pairs = set(zip(FIGURE.findall(earlier.msgid), FIGURE.findall(entry.msgid), strict=True))
+    if len(new := dict(pairs)) < len(pairs):  # one figure has become two different ones
+        return None
+    return FIGURE.sub(lambda figure: new.get(figure[0], figure[0]), earlier.msgstr)
+
+
 def merged(path):
     """The catalogue with today's English. A sentence that has changed a little keeps its old
     translation, marked as fuzzy. That helps the translator, and isn't shown to attendees.
@@ -64,10 +76,13 @@ def merged(path):
         key(entry): entry for entry in old if entry.msgstr or any(entry.msgstr_plural.values())
     }
     gone = {words(entry): entry for english, entry in known.items() if english not in entries}
+    by_words = {FIGURE.sub("0", entry.msgid): entry for entry in old if entry.translated()}
     for english, entry in entries.items():
         if earlier := known.get(english):
             entry.flags, entry.previous_msgid = earlier.flags, earlier.previous_msgid
             entry.tcomment = earlier.tcomment
+        elif translation := with_new_figures(entry, by_words):
+            entry.msgstr = translation
         elif alike := difflib.get_close_matches(words(entry), gone, 1, ALIKE):
             earlier = gone[alike[0]]
             entry.flags, entry.previous_msgid = ["fuzzy"], earlier.previous_msgid or earlier.msgid

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import gettempdir
 
 import jupytext
+import minutes
 import nbformat
 from nbclient import NotebookClient
 
@@ -41,6 +42,7 @@ def is_stale(name):
     if not (markdown.exists() and saved.exists()):
         return True
     notebook = nbformat.read(saved, 4)
+    minutes.write_into(notebook, name)
     return as_markdown(notebook) != markdown.read_text("utf-8") or not has_been_run(notebook)
 
 
@@ -66,6 +68,7 @@ def update(name, run_anyway):
             cell.update(outputs=earlier.outputs, execution_count=earlier.execution_count)
     else:
         run(notebook)
+    minutes.write_into(notebook, name)
     notebook.metadata.pop("jupytext", None)
     notebook.metadata["language_info"] = {"name": "python"}
     for number, cell in enumerate(notebook.cells):

@@ -1,4 +1,4 @@
-"""Bring the notebooks, their saved outputs and the translators' catalogues up to date."""
+"""Bring the notebooks, their outputs and minutes, and the catalogues up to date."""
 
 import argparse
 import sys
@@ -7,6 +7,7 @@ from pathlib import Path
 
 import catalogues
 import lessons
+import minutes
 
 from pact_lesson.exercises.lessons import SKELETONS
 
@@ -45,6 +46,8 @@ def main():
         if options.add_language:
             catalogues.add_language(options.add_language)
 
+    for path in sorted(lessons.FOLDER.parent.glob("docs/instructors*.md")):
+        write(path, minutes.in_the_guide(path.read_text("utf-8")), path.name)
     for path in catalogues.paths():
         name, catalogue = f"{path.parent.name}/{path.name}", catalogues.merged(path)
         write(path, str(catalogue), name)

@@ -67,7 +67,7 @@ def test_a_notebook_is_saved_run_and_clean(path):
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_the_own_file_cell_reads_files_as_people_save_them(encoding, end, capsys):
     data = end.join(["a;é", "", "b;ñ"]).encode(encoding)
-    picker = SimpleNamespace(value=[SimpleNamespace(content=memoryview(data))])
+    picker = SimpleNamespace(value=[SimpleNamespace(name="mine", content=memoryview(data))])
     (source,) = cells("elective_files", "own-file")
     code = compile(source, "cell", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)
     asyncio.run(eval(code, {**defined_in("elective_files"), "picker": picker}))

@@ -2,7 +2,10 @@
 
 import hashlib
 import json
+import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -13,6 +16,7 @@ from ..i18n import catalogue
 from ..i18n.prose import reworded
 from .markdown import is_lesson, read_lesson
 from .outline import START, Lesson, lesson_in
+from .selection import COURSES, DEFAULT, cells_in
 
 PACKAGE = Path(__file__).parents[1]
 # A wheel carries the notebooks inside the package; a checkout has them beside it.
@@ -20,6 +24,8 @@ NOTEBOOKS = (
     PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent / "notebooks"
 )
 LINK = re.compile(r"\[([^\]]*)\]\(([^):#]+\.ipynb)(?:#[^)]*)?\)")
+NUMBERS = re.compile(r"\b[Nn]otebooks? (\d+(?:(?:, | and | to )\d+)*)")
+MINUTES = re.compile(r"(?m)^(\*\*[^*\d]+)(\d+)([^*\d]+\*\*)$")  # "**About 20 minutes.**"
 Notebook = dict[str, Any]
 
 
@@ -27,6 +33,20 @@ Notebook = dict[str, Any]
 class Course:
     folder: Path = NOTEBOOKS
     language: str = "en"
+    selection: str = DEFAULT  # the name of a built-in course
+
+    @classmethod
+    def named(cls, name: str, language: str = "en") -> "Course":
+        """The course in this folder, or else the built-in one of this name."""
+        folder = Path(os.path.expanduser(name))
+        if name in COURSES and not folder.is_dir():
+            return cls(NOTEBOOKS, language, name)
+        return cls(folder, language)
+
+    @property
+    def name(self) -> str:
+        """What `named` needs, from any working directory."""
+        return self.selection if self.folder == NOTEBOOKS else str(self.folder.resolve())
 
     @cached_property
     def files(self) -> dict[str, Path]:
@@ -39,6 +59,7 @@ class Course:
             name.as_posix(): path
             for name, path in paths.items()
             if path.is_file()
+            and path.name.startswith(COURSES[self.selection])
             and not any(part.startswith((".", "__pycache__")) for part in name.parts)
         }
         for name, path in list(files.items()):
@@ -48,39 +69,87 @@ class Course:
                 files[name.removesuffix(".md") + ".ipynb"] = source
                 del files[name]
         if not any(map(is_notebook, files)):
-            raise ValueError(f"{self.folder} is not a course: it is not a folder with notebooks.")
+            raise ValueError(
+                f"{self.folder} is not a course: it is not a folder with notebooks. "
+                f"The built-in courses are {', '.join(COURSES)}."
+            )
         return dict(sorted({START: NOTEBOOKS / START, **files}.items()))
 
     def notebook(self, name: str) -> Notebook:
         """With its saved outputs, and without links to notebooks that the course leaves out."""
 
         def checked(link: re.Match[str]) -> str:
-            target = PurePosixPath(name).parent / unquote(link[2])
-            return link[0] if str(target) in self.files or ".." in target.parts else link[1]
+            return link[0] if self._has(name, link) else link[1]
 
         translation = catalogue(self.language, "notebooks")
-        from_markdown = read_lesson(path) if (path := self.files[name]).suffix == ".md" else None
-        try:
-            notebook: Notebook = from_markdown or json.loads(path.read_bytes())
+        notebook = self._in_english(name)
+        with _as_a_notebook(self.files[name]):
             for cell in notebook["cells"]:
                 cell["source"] = reworded(cell, translation.gettext)
                 if cell["cell_type"] == "markdown":
-                    cell["source"] = LINK.sub(checked, cell["source"])
+                    cell["source"] = LINK.sub(checked, self._without_dead_rows(name, cell))
+            _set_the_minutes(notebook, self.selection)
             if self.language != "en":
                 _set_the_language(notebook, self.language)
             # The site tells by this that a saved copy was made from an earlier text.
             edition = hashlib.sha256(json.dumps(sources_of(notebook)).encode()).hexdigest()[:12]
             notebook["metadata"].setdefault("pact_lesson", {})["edition"] = edition
-        except (ValueError, LookupError, TypeError) as error:
-            raise ValueError(f"{path} is not a notebook: {error!r}") from None
         return notebook
+
+    def _in_english(self, name: str) -> Notebook:
+        from_markdown = read_lesson(path) if (path := self.files[name]).suffix == ".md" else None
+        with _as_a_notebook(path):
+            notebook: Notebook = from_markdown or json.loads(path.read_bytes())
+            return {**notebook, "cells": cells_in(self.selection, notebook["cells"])}
+
+    def _has(self, name: str, link: re.Match[str]) -> bool:
+        target = PurePosixPath(name).parent / unquote(link[2])
+        return str(target) in self.files or ".." in target.parts
+
+    def _without_dead_rows(self, name: str, cell: dict[str, Any]) -> str:
+        """A cell with the tag `index`, as in the glossary, has a row for each of many lessons."""
+        source = "".join(cell["source"])
+        if "index" not in cell["metadata"].get("tags", []):
+            return source
+        rows = source.splitlines(keepends=True)
+        return "".join(row for row in rows if all(self._has(name, to) for to in LINK.finditer(row)))
+
+    def dangling_references(self) -> dict[str, list[str]]:
+        """For each notebook, the lessons that it links to or numbers, and that the course lacks."""
+        numbers = {int(found[0]) for name in self.files if (found := re.match(r"\d+", name))}
+        dangling = {}
+        for name in filter(is_notebook, self.files):
+            cells = (c for c in self._in_english(name)["cells"] if c["cell_type"] == "markdown")
+            text = "\n".join(self._without_dead_rows(name, cell) for cell in cells)
+            links = [link[2] for link in LINK.finditer(text) if not self._has(name, link)]
+            named = re.findall(r"\d+", " ".join(NUMBERS.findall(text)))
+            missing = [f"notebook {number}" for number in named if int(number) not in numbers]
+            if links or missing:
+                dangling[name] = list(dict.fromkeys([*links, *missing]))
+        return dangling
 
     def outline(self) -> list[Lesson]:
         return [lesson_in(name, self.notebook(name)) for name in filter(is_notebook, self.files)]
 
     def contents(self, name: str) -> bytes:
-        """What an attendee gets: for a notebook, that is without its outputs."""
+        """What an attendee gets: for a notebook, that is without most of its outputs."""
         return written(self.notebook(name)) if is_notebook(name) else self.files[name].read_bytes()
+
+
+@contextmanager
+def _as_a_notebook(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, TypeError) as error:
+        raise ValueError(f"{path} is not a notebook: {error!r}") from None
+
+
+def _set_the_minutes(notebook: Notebook, selection: str) -> None:
+    """A lesson takes longer in a course that shows its recap."""
+    settings = notebook["metadata"].get("pact_lesson", {})
+    if minutes := settings.pop("minutes_in", {}).get(selection):
+        settings["minutes"], first = minutes, notebook["cells"][0]
+        first["source"] = MINUTES.sub(rf"\g<1>{minutes}\g<3>", first["source"])
 
 
 def _set_the_language(notebook: Notebook, language: str) -> None:
@@ -89,6 +158,9 @@ def _set_the_language(notebook: Notebook, language: str) -> None:
     for cell in [cell for cell in notebook["cells"] if cell["cell_type"] == "code"][:1]:
         # A folded cell shows its first line, which is a comment, and a magic has to come first.
         cell["source"] = re.sub(r"\A((?:#|%%).*\n)?", rf"\g<0>{lines}", cell["source"])
+    for cell in notebook["cells"]:
+        with suppress(KeyError, ValueError):
+            cell["metadata"]["tags"].remove("keep-output")  # the saved picture is in English
 
 
 def is_notebook(name: str) -> bool:
@@ -98,7 +170,8 @@ def is_notebook(name: str) -> bool:
 def written(notebook: Notebook) -> bytes:
     for cell in notebook["cells"]:
         if cell["cell_type"] == "code":
-            cell.update(outputs=[], execution_count=None)
+            is_kept = "keep-output" in cell["metadata"].get("tags", [])
+            cell.update(outputs=cell["outputs"] if is_kept else [], execution_count=None)
     notebook["metadata"].pop("widgets", None)
     return (json.dumps(notebook, indent=1) + "\n").encode()
 

@@ -38,8 +38,13 @@ def open_lab(folder: Path, passed: Sequence[str]) -> None:
     (config / "page_config.json").write_text(
         '{"disabledExtensions": {"jupyterlab-jupytext": true}}'
     )
+    server_settings = {
+        "jpserver_extensions": {"jupyterlab_jupytext": False},
+        # A widget's upload is one message, and Tornado silently drops any over 10 MB.
+        "tornado_settings": {"websocket_max_message_size": 500_000_000},
+    }
     (config.parent / "jupyter_server_config.json").write_text(
-        '{"ServerApp": {"jpserver_extensions": {"jupyterlab_jupytext": false}}}'
+        json.dumps({"ServerApp": server_settings})
     )
     if settings:
         fill_gaps_in_this_server(language_code())

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 START = "start.ipynb"
-CHECK = re.compile(r"""^check\(["']?(\w+)["']?, (\w+)\)|^await check_(job)\(""", re.MULTILINE)
+CHECK = re.compile(r"""(?m)^check\(["']?(\w+)["']?, (\w+)\)""")
+PROJECT = re.compile(r"""(?m)^await check_job\((?:.*project=["'](points))?""")
 
 
 class Lesson(NamedTuple):
@@ -27,16 +28,18 @@ def outline(notebooks: Iterable[Path]) -> list[Lesson]:
 
 
 def lesson_in(file: str, notebook: dict[str, Any]) -> Lesson:
-    exercises, solutions, title = {}, [], ""
+    exercises: dict[str, str] = {}
+    solutions, title = [], ""
     for cell in notebook["cells"]:
         source = "".join(cell["source"])
         if cell["cell_type"] == "markdown":
             title = title or "".join(re.findall(r"^# (.*)", source, re.MULTILINE)[:1])
             continue
-        for name, function, job in CHECK.findall(source):
+        exercises |= {name or "job": "" for name in PROJECT.findall(source)}
+        for name, function in CHECK.findall(source):
             if "solution" in cell["metadata"].get("tags", []):
                 solutions.append(function)
             else:
-                exercises[name or job] = function
+                exercises[name] = function
     minutes = notebook["metadata"].get("pact_lesson", {}).get("minutes")
     return Lesson(file, title or file, minutes, exercises, solutions)

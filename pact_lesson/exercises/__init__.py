@@ -2,7 +2,7 @@
 
 from .check import check
 from .exercise import exercise
-from .project.stages import check_job
+from .project.check import check_job
 from .requirements import be_refused_at_most, finish_within, wait_before_a_retry
 from .solutions import ours, solution, yours
 from .verdict import Verdict

@@ -62,7 +62,8 @@ def _ignores_cancellation(trial: CaseResult, moment: float) -> Finding | None:
             id="cancelled-kept",
             moment=moment,
         )
-    return found("cancellation ignored", seen, idea=ideas.CANCELLATION_MUST_PASS)
+    idea = ideas.CANCELLATION_MUST_PASS
+    return found("cancellation ignored", seen, idea=idea, in_picture=run.duration > allowed)
 
 
 def _hides_the_error(trial: CaseResult) -> Finding | None:

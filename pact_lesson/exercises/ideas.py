@@ -12,11 +12,11 @@ class Idea(NamedTuple):
     heading: str  # as the lesson's Markdown has it
 
 
-CALL_ONLY_MAKES_A_COROUTINE = Idea(slips.NEVER_AWAITED, "00_setup", "### Forgetting `await`")
+CALL_ONLY_MAKES_A_COROUTINE = Idea(slips.NEVER_AWAITED, "00_setup", "## A function that can pause")
 ONLY_ASYNC_THINGS_ARE_AWAITED = Idea(
     slips.NOT_AWAITABLE, "00_setup", "## A function that can pause"
 )
-SLEEP_BLOCKS = Idea(slips.BLOCKING_SLEEP, "00_setup", "### Waiting without `await`")
+SLEEP_BLOCKS = Idea(slips.BLOCKING_SLEEP, "00_setup", "## Waiting without `await`")
 GATHER_NEEDS_A_STAR = Idea(slips.MISSING_STAR, "01_gather", "## Many calls")
 AWAITS_DO_NOT_OVERLAP = Idea(
     say(
@@ -54,7 +54,7 @@ TASK_IS_NOT_ITS_RESULT = Idea(
         id="idea-result",
     ),
     "05_stopping",
-    "## Step 2: `TaskGroup`",
+    "## A `TaskGroup` does both parts",
 )
 TASKS_START_BY_THEMSELVES = Idea(
     say(
@@ -119,7 +119,7 @@ FAILURE_STOPS_NO_OTHER = Idea(
         id="idea-others-go-on",
     ),
     "05_stopping",
-    "## Step 2: `TaskGroup`",
+    "## A `TaskGroup` does both parts",
 )
 CANCELLING_ONLY_ASKS = Idea(
     say(
@@ -128,7 +128,7 @@ CANCELLING_ONLY_ASKS = Idea(
         id="idea-cancel-asks",
     ),
     "05_stopping",
-    "## Step 1: cancelling",
+    "## Cancelling",
 )
 CANCELLATION_MUST_PASS = Idea(
     say(
@@ -164,7 +164,7 @@ UPDATE_GETS_LOST = Idea(
         "waits, and then writes it, overwrites what the other workers wrote during the wait.",
         id="idea-lost-update",
     ),
-    "10_shared_state",
+    "15_shared_state",
     "## Step through it",
 )
 BAD_STATUS_RAISES_NOTHING = Idea(
@@ -203,6 +203,6 @@ SHARED_CLIENT = Idea(
         "key, with the argument `headers=`.",
         id="idea-shared-client",
     ),
-    "12_plain_asyncio",
+    "12_one_call",
     "## Making a call safe to repeat",
 )

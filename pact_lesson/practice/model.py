@@ -2,10 +2,12 @@
 
 import asyncio
 import math
+import time
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
+from email.utils import formatdate
 from functools import cached_property, partial
 from operator import itemgetter
 from random import Random
@@ -13,16 +15,23 @@ from typing import Any, NamedTuple
 
 import httpx2
 
-from ..control.arguments import Task, not_negative, whole
+from ..control.arguments import Task, not_negative, positive, whole
 from ..simulation.errors import QuotaExceeded, ServiceError
 from ..simulation.runs.recorder import Call, Recorder
 from ..simulation.runs.run import QUOTA, TOLERANCE, Load, QuotaWindow
 from ..simulation.scenarios.quota import SlidingWindow
 from ..simulation.scenarios.scenario import Latency, Scenario, ServiceReport, sampler
+from . import points
+from .points import Points
 from .shop import ACTIONS, Problem, Reply, Request, Shop, Target
 from .transport import ADDRESS, InProcessTransport
 
 SLOW_REPLY = 8.0  # seconds
+
+
+def as_a_date(seconds: float) -> str:
+    """So many seconds from now, in the form that HTTP's headers have."""
+    return formatdate(math.ceil(time.time() + seconds), usegmt=True)
 
 
 class Entry(NamedTuple):
@@ -54,6 +63,9 @@ class PracticeAPI(Scenario):
     outage: float = 0.0  # seconds of 503, from the first call for the middle item
     slow: float = 0.0  # the share of POSTs that end in 504, after 8 s
     bad: float = 0.0  # the share of customers and orders with no valid address
+    token_life: float = 60.0  # seconds
+    busy: float = 0.0  # the share of a bulk call's rows that must be sent again
+    stuck: int = 0  # so many of the first exports are never ready
 
     handle = "client"
 
@@ -65,10 +77,17 @@ class PracticeAPI(Scenario):
         not_negative("outage", self.outage)
         not_negative("slow", self.slow, most=1)
         not_negative("bad", self.bad, most=1)
+        positive("token_life", self.token_life)
+        not_negative("busy", self.busy, most=1)
+        whole("stuck", self.stuck, least=0)
 
     @cached_property
     def shop(self) -> Shop:
         return Shop(self.count, self.bad, self.seed)
+
+    @cached_property
+    def points(self) -> Points:
+        return Points(self.shop, self.seed, self.token_life, self.busy, self.stuck)
 
     @cached_property
     def log(self) -> list[Entry]:
@@ -93,6 +112,7 @@ class PracticeAPI(Scenario):
     def tasks(self) -> list[Task[Any]]:
         """Email every customer. An error status raises `httpx2.HTTPStatusError`."""
         client = self.handed_over()
+        client.timeout = httpx2.Timeout(None)  # how long to wait is the strategy's choice
 
         async def email(customer: int) -> Any:
             headers = {"Authorization": f"Bearer {self.key}", "Idempotency-Key": f"{customer}"}
@@ -112,9 +132,15 @@ class PracticeAPI(Scenario):
     def accepts(self, key: str) -> bool:
         return key == self.key
 
+    def retry_after(self, target: Target, seconds: float) -> str:
+        """The header's value. The two parts of the API write it differently, as real ones do."""
+        return as_a_date(seconds) if target.route in points.ROUTES else str(math.ceil(seconds))
+
     async def answer(self, request: Request) -> Reply:
         try:
             target = self.shop.find(request)
+            if target.route == "points":  # a bulk call is known by its first row
+                target = Target("points", self.points.customers_in(request)[0])
         except Problem as problem:
             self.log.append(Entry(None, request, problem.reply))
             await asyncio.sleep(self.reply_time(self.latency))
@@ -125,7 +151,7 @@ class PracticeAPI(Scenario):
             reply, delay = self._arrive(target, request, call)
             self.log.append(Entry(target, request, reply))
             await asyncio.sleep(delay)
-            if reply.status != 200:  # only to tell the recorder how the call ended
+            if reply.status >= 400:  # only to tell the recorder how the call ended
                 kind = QuotaExceeded if reply.status == 429 else ServiceError
                 raise kind(f"{reply.status} : {reply.body['error']}")
         return reply
@@ -138,52 +164,66 @@ class PracticeAPI(Scenario):
         dice = Random(f"{self.seed} {target} {state.attempts[target]}")
         delay, call.arrived = sampler("latency", self.latency)(dice), now
         try:
-            self._check_key(target, request)
+            self._check_key(target, request, now)
             if target.route != "account":  # or a client could not find out its limit within it
-                self._count(now, call)
+                self._count(target, now, call)
                 self._check_outage(target, now)
-            can_be_sent = target.route in ACTIONS and target.number not in self.shop.bad
-            if can_be_sent and dice.random() < self.slow:
+            is_bad = target.number in self.shop.bad and target.route != "points"
+            if target.route in ACTIONS and not is_bad and dice.random() < self.slow:
                 delay = SLOW_REPLY
                 if dice.random() < 0.5:
                     self._serve(target, request, call)
                 raise Problem(504, "We took too long. The work may or may not have been done.")
-            reply = Reply(200, self._serve(target, request, call))
+            reply = self._serve(target, request, call)
         except Problem as problem:
             reply = problem.reply
         return reply._replace(headers={**self._limit_headers(now), **reply.headers}), delay
 
-    def _check_key(self, target: Target, request: Request) -> None:
+    def _check_key(self, target: Target, request: Request, now: float) -> None:
         scheme, _, key = request.headers.get("Authorization", "").partition(" ")
-        if target.route != "product" and not (scheme.lower() == "bearer" and self.accepts(key)):
+        is_bearer = scheme.lower() == "bearer"
+        if target.route == "token":
+            if not self.accepts(request.field("key", str)):
+                raise Problem(401, "That key is wrong.")
+        elif target.route in points.ROUTES:
+            self.points.check_token(key if is_bearer else "", now)
+        elif target.route != "product" and not (is_bearer and self.accepts(key)):
             text = "That key is wrong." if key else "Send the header `Authorization: Bearer KEY`."
             raise Problem(401, text, {"WWW-Authenticate": "Bearer"})
 
-    def _count(self, now: float, call: Call) -> None:
+    def _count(self, target: Target, now: float, call: Call) -> None:
         arrivals = self._state.arrivals
         arrivals.append(now)
         wait, since = self._state.quota.admit(now)
         if wait:
             call.over_quota = len(arrivals) - bisect_left(arrivals, since - TOLERANCE), since
             text = f"Too many requests. The limit is {self.quota} in any second."
-            raise Problem(429, text, {"Retry-After": str(math.ceil(wait))})
+            raise Problem(429, text, {"Retry-After": self.retry_after(target, wait)})
 
     def _check_outage(self, target: Target, now: float) -> None:
         state = self._state
         is_middle = target.route in ACTIONS and target.number == self.count // 2
+        if target.route == "points":  # the middle customer need not be the first in its call
+            is_middle = len(self.shop.done) >= self.count // 2
         if is_middle and state.outage_ends is None:
             state.outage_ends = now + self.outage
         if state.outage_ends is not None and now < state.outage_ends:
-            raise Problem(503, "We are down for a moment. Nothing was done.")
+            is_told = target.route in points.ROUTES
+            headers = {"Retry-After": as_a_date(1)} if is_told else {}
+            raise Problem(503, "We are down for a moment. Nothing was done.", headers)
 
-    def _serve(self, target: Target, request: Request, call: Call) -> dict[str, Any]:
+    def _serve(self, target: Target, request: Request, call: Call) -> Reply:
         if target.route == "account":
-            return {"calls_per_second": self.quota}
+            return Reply(200, {"calls_per_second": self.quota})
+        if target.route == "note":
+            return Reply(201, self.shop.add_note(target.number, request.field("text", str)))
+        if target.route in points.ROUTES:
+            return self.points.serve(target.route, request, self.recorder.now())
         if target.route not in ACTIONS:
-            return self.shop.read(target)
+            return Reply(200, self.shop.read(target))
         body = self.shop.send(target, request.headers.get("Idempotency-Key"))
         call.done = call.arrived
-        return body
+        return Reply(200, body)
 
     def _limit_headers(self, now: float) -> dict[str, str]:
         counted = self._state.quota.counted
@@ -196,7 +236,7 @@ class PracticeAPI(Scenario):
         }
 
     def report(self, duration: float) -> ServiceReport:
-        state, sent = self._state, self.shop.done
+        state, sent, ends = self._state, self.shop.done, self._state.outage_ends
         done = self.recorder.succeeded | {target.number for target in sent}
         return ServiceReport(
             self.size,
@@ -206,7 +246,9 @@ class PracticeAPI(Scenario):
                 "bad": sorted(self.shop.bad),
                 "lost": sorted(set(range(self.size)) - done - self.shop.bad),
                 "twice": sorted(target.number for target, times in sent.items() if times > 1),
+                "notes": list(self.shop.notes),
                 "statuses": Counter(entry.reply.status for entry in self.log),
             },
             window=QuotaWindow("sliding", int(self.quota), 1, tuple(state.quota.counted)),
+            outage=(ends - self.outage, ends) if self.outage and ends else None,
         )

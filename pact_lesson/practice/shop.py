@@ -1,11 +1,13 @@
 """What the practice API's addresses do. `model.py` adds the key, the limit and the faults."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Mapping
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
+T = TypeVar("T")
 PRODUCTS = ("tea", "coffee", "cocoa", "honey", "sugar", "milk", "bread")
 CUSTOMERS_ON_A_PAGE, ORDERS_ON_A_PAGE = 20, 100
 ROUTES = {
@@ -15,8 +17,14 @@ ROUTES = {
     "email": ("POST", r"/customers/([^/]+)/email"),
     "orders": ("GET", r"/orders()"),
     "ship": ("POST", r"/orders/([^/]+)/ship"),
+    "note": ("POST", r"/customers/([^/]+)/notes"),
+    # These four are answered by points.py.
+    "token": ("POST", r"/tokens()"),
+    "new export": ("POST", r"/exports()"),
+    "export": ("GET", r"/exports/[^/]+()"),
+    "points": ("POST", r"/points()"),
 }
-ACTIONS = ("email", "ship")
+ACTIONS = ("email", "ship", "points")
 
 
 class Request(NamedTuple):
@@ -24,6 +32,18 @@ class Request(NamedTuple):
     path: str
     query: Mapping[str, str]
     headers: Mapping[str, str]  # any spelling of a name finds its header
+    body: bytes = b""
+
+    def field(self, name: str, kind: type[T]) -> T:
+        """One value from the body's JSON."""
+        try:
+            value = json.loads(self.body)[name]
+        except (ValueError, LookupError, TypeError, RecursionError):
+            value = None
+        if not isinstance(value, kind):
+            text = f"The body must be JSON with the field `{name}`, of the type {kind.__name__}."
+            raise Problem(400, text)
+        return value
 
 
 class Reply(NamedTuple):
@@ -54,6 +74,7 @@ class Shop:
         self.count = count
         self.bad = set(dice.sample(range(count), round(bad * count)))
         self.done: Counter[Target] = Counter()  # how often each email or order was really sent
+        self.notes: list[tuple[int, str]] = []  # each has a customer and a text
         self._orders = [f"ord_{code:08x}" for code in dice.sample(range(2**31 - 1), count)]
         self._order_numbers = {order: number for number, order in enumerate(self._orders)}
         self._numbers = {str(number): number for number in range(count)}
@@ -107,6 +128,10 @@ class Shop:
             "orders": [{"id": each} for each in self._orders[first:end]],
             "next_cursor": None if is_last else self._orders[end].replace("ord_", "cur_"),
         }
+
+    def add_note(self, customer: int, text: str) -> dict[str, Any]:
+        self.notes.append((customer, text))
+        return {"customer": customer, "text": text}
 
     def send(self, target: Target, key: str | None) -> dict[str, Any]:
         """Send an email or an order, unless a call with this idempotency key has done so."""

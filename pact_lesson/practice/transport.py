@@ -23,7 +23,9 @@ class InProcessTransport(httpx2.AsyncBaseTransport):
         try:
             async with asyncio.timeout(request.extensions["timeout"]["read"]):
                 reply = await self._answer(
-                    Request(request.method, url.path, url.params, request.headers)
+                    Request(
+                        request.method, url.path, url.params, request.headers, await request.aread()
+                    )
                 )
         except TimeoutError as error:
             raise httpx2.ReadTimeout("", request=request) from error

@@ -23,8 +23,8 @@ class ApiHandler(RequestHandler):
 
     async def get(self, path: str) -> None:
         query = {name: self.get_query_argument(name) for name in self.request.query_arguments}
-        request = Request(self.request.method or "", path, query, self.request.headers)
-        reply = await self._answer(request)
+        sent = self.request
+        reply = await self._answer(Request(sent.method or "", path, query, sent.headers, sent.body))
         self.set_status(reply.status)
         for name, value in reply.headers.items():
             self.set_header(name, value)

@@ -8,6 +8,7 @@ import dis
 import gc
 import inspect
 import sys
+import threading
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -121,6 +122,12 @@ def inside(awaitable: object) -> list[Any]:
     """
     first = gc.get_referents(awaitable)[:1]
     return [each for each in first if inspect.isasyncgen(each) or inspect.iscoroutine(each)]
+
+
+def package_of(thread: threading.Thread) -> str:
+    """Whose code the thread runs. Its target has no public name."""
+    function = getattr(thread, "_target", None) or thread.run
+    return str(getattr(function, "__module__", "")).partition(".")[0]
 
 
 def is_unwinding(frame: FrameType) -> bool:

@@ -40,21 +40,16 @@ def thin(marks: Marks, seconds: float, rows: float) -> tuple[Floats, Floats]:
     return marks.time[kept], marks.row[kept]
 
 
-def steps(series: Series, until: float, average: bool = False) -> tuple[Floats, Floats]:
+def steps(series: Series, until: float) -> tuple[Floats, Floats]:
     """The outline of a series, from (0, 0) to (until, 0).
 
-    With more changes than the page can show, each column shows its peak, or its average.
+    With more changes than the page can show, each column shows its peak.
     """
     inside = series.time <= until
     times, level = np.append(0, series.time[inside]), np.append(0, series.value[inside])
     if len(times) > 2 * COLUMNS:
         edges = np.linspace(0, until, COLUMNS + 1)
-        if average:
-            times = np.append(times, until)
-            area = np.append(0, np.cumsum(level * np.diff(times)))
-            columns = np.diff(np.interp(edges, times, area)) / np.diff(edges)
-        else:
-            columns = series.at(edges[:-1])
-            np.maximum.at(columns, np.searchsorted(edges[:-1], times, "right") - 1, level)
+        columns = series.at(edges[:-1])
+        np.maximum.at(columns, np.searchsorted(edges[:-1], times, "right") - 1, level)
         times, level = edges[:-1], columns
     return np.repeat(np.append(times, until), 2), np.concatenate([[0], np.repeat(level, 2), [0]])

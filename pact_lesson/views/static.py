@@ -121,10 +121,7 @@ class _Panel:
         axes.spines[["top", "right"]].set_visible(False)
         axes.tick_params(labelsize=self.size, labelcolor=INK)
         values, every = upright_ticks(low, high, self.letters(axes)[1], chart.rows)
-        if not chart.axis:
-            axes.set_yticks([])
-            self.text(axes, f"{chart.label} ", 0, 0.5, ha="right", va="center")
-        elif chart.row_names and every:
+        if chart.row_names and every:
             rows = range(len(chart.row_names))
             axes.set_yticks(rows, chart.row_names, size=self.size - 2, parse_math=False)
         else:
@@ -161,17 +158,17 @@ class _Panel:
 
     def curves(self, axes: Axes, chart: Chart) -> None:
         for curve in chart.curves:
-            x, y = steps(curve.series, self.until, average=not chart.axis)
+            x, y = steps(curve.series, self.until)
             if STYLES[curve.style].shape in DASHES:
                 axes.add_artist(Line2D(x[1:-1], y[1:-1], **_line(curve.style)))
             else:
-                self.area(axes, curve, x, y, outlined=chart.axis)
+                self.area(axes, curve, x, y)
         if chart.limit is not None:
             axes.axhline(chart.limit, **_line("limit"))
 
-    def area(self, axes: Axes, curve: Curve, x: Any, y: Any, outlined: bool) -> None:
+    def area(self, axes: Axes, curve: Curve, x: Any, y: Any) -> None:
         # The outline keeps a spike visible when it is less than a pixel wide.
-        look = _fill(curve.style) | {"lw": 1.2 * outlined, "zorder": 2}
+        look = _fill(curve.style) | {"lw": 1.2, "zorder": 2}
         patch = axes.add_artist(PathPatch(Path(np.column_stack([x, y])), **look))
         if curve.over is not None:
             across, floor = steps(curve.over, self.until)

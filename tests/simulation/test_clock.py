@@ -5,6 +5,7 @@ import threading
 import time
 from contextlib import suppress
 
+import aiosqlite
 import pytest
 from helpers import ROOT, now, virtual
 
@@ -167,3 +168,13 @@ async def test_work_that_only_takes_turns_takes_no_time():
 async def test_a_thread_cannot_sleep_backwards():
     with pytest.raises(ValueError, match="non-negative"):
         await asyncio.to_thread(lambda: time.sleep(-1))
+
+
+@virtual
+async def test_a_timeout_does_not_overtake_a_librarys_own_thread():
+    async with asyncio.timeout(300), aiosqlite.connect(":memory:") as database:
+        await database.execute("create table numbers (number)")
+        await database.executemany("insert into numbers values (?)", zip(range(1000)))
+        await asyncio.sleep(200)  # while the thread is idle, the clock still jumps
+        async with database.execute("select count(*) from numbers") as rows:
+            assert await rows.fetchone() == (1000,)

@@ -6,12 +6,13 @@ from random import Random
 from typing import Any
 
 from ...control import split_into_batches
+from ...i18n import say
 from .. import cases
 from ..cases import FALSY, SEVEN, SIZES, WAITS, failing, scripted, slow_to_stop, succeeding
 from ..exercise import exercise
-from ..parts import Case
-from ..rules import AT_ONCE, IN_BATCHES
-from ..script import AnyTask, Script, Tasks
+from ..parts import Case, CaseResult, Finding, found
+from ..rules import AT_ONCE, IN_BATCHES, calls, outcome, timing
+from ..script import AnyTask, OtherError, Script, Tasks
 
 
 async def run_together(tasks: Tasks) -> list[Any]:
@@ -21,6 +22,34 @@ async def run_together(tasks: Tasks) -> list[Any]:
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
     return [each.result() for each in running]
+
+
+async def _stop_after(task: AnyTask, seconds: float) -> None:
+    work = asyncio.create_task(task())
+    await asyncio.sleep(seconds)
+    work.cancel()
+    await asyncio.gather(work, return_exceptions=True)
+
+
+def _stopped_on_time(trial: CaseResult) -> Finding | None:
+    (span,), (right,) = trial.run.spans, trial.expected.spans
+    if span.status == "cancelled" and abs(span.end - right.end) <= timing.SLACK:
+        return None
+    if span.status != "cancelled":
+        text = say("The work was never cancelled. It ran until {end:.2f} s.", end=span.end)
+        return found("not cancelled", text)
+    text = say(
+        "The work stopped at {end:.2f} s. If it is cancelled once, at {due:.2f} s, it stops at "
+        "{right:.2f} s.",
+        end=span.end,
+        due=trial.case.options["seconds"],
+        right=right.end,
+    )
+    return found("not cancelled" if span.end > right.end else "cancelled needlessly", text)
+
+
+def _first_task(script: Script) -> AnyTask:
+    return partial(script.task, 0)
 
 
 async def result_or_error(task: AnyTask) -> Any:
@@ -75,6 +104,33 @@ async def _give_up_after(tasks: Tasks, concurrency: int, max_failures: int) -> l
     return results
 
 
+stop_after = exercise(
+    _stop_after,
+    [
+        scripted(Script((10,), cleanup=cleanup), seconds=seconds)
+        for cleanup, seconds in ((0.5, 1), (3, 2.5), (0, 4))
+    ],
+    rules=(
+        calls.repeated,
+        calls.lost,
+        _stopped_on_time,
+        outcome.escaped,
+        calls.left_running,
+        timing.wait_at_end,
+    ),
+    first_argument=_first_task,
+)
+keep_the_error = exercise(
+    result_or_error,
+    [
+        scripted(Script((0.5,))),
+        scripted(Script((0.5,), results=FALSY)),
+        scripted(Script((0.5,), failing=(0,))),
+        scripted(Script((0.5,), failing=(0,), error=OtherError)),
+    ],
+    rules=AT_ONCE,
+    first_argument=_first_task,
+)
 all_or_nothing = exercise(
     run_together, succeeding() + failing() + slow_to_stop((0,)), rules=AT_ONCE
 )

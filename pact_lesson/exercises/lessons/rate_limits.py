@@ -6,8 +6,9 @@ from itertools import pairwise
 from random import Random
 from typing import Any
 
-from ...control import Rate
+from ...control import Rate, Retry, pool
 from ...i18n import Message, filled, say
+from ...simulation.errors import QuotaExceeded
 from ...simulation.runs.run import TOLERANCE, Run
 from ...simulation.scenarios.delete_users import DeleteUsers
 from .. import cases
@@ -19,6 +20,7 @@ from ..script import AnyTask, Script, Tasks
 
 Limits = tuple[tuple[int, float], ...]  # each has a number of calls, and the seconds for them
 TWO_LIMITS: Limits = ((5, 1), (12, 10))
+NO_RATE = say("Your function took no slot from a `Rate`.", id="no-rate")
 
 
 def _over(limits: Limits, moments: list[float], text: Message) -> Message | None:
@@ -127,6 +129,23 @@ def _quotas() -> list[Case]:
     ]
 
 
+async def _with_semaphore(tasks: Tasks, concurrency: int) -> list[Any]:
+    slots = asyncio.Semaphore(concurrency)
+
+    async def call(task: AnyTask) -> Any:
+        async with slots:
+            return await task()
+
+    return await asyncio.gather(*[call(task) for task in tasks], return_exceptions=True)
+
+
+with_semaphore = exercise(
+    _with_semaphore,
+    [*cases.succeeding(5, concurrency=cases.SIZES), *cases.failing(concurrency=cases.SIZES)],
+    rules=(calls.too_many, *ALL_DONE, limits.slots_come_back, outcome.results, limits.too_slow),
+)
+
+
 async def after_the_reply(tasks: Tasks, calls: int) -> list[Any]:
     slots = asyncio.Semaphore(calls)
     loop = asyncio.get_running_loop()
@@ -163,8 +182,7 @@ def _keeping_to(limits_of: Callable[[CaseResult], Limits]) -> tuple[Rule, ...]:
         text = _crowd(trial.run, limits_of(trial)) or _crowd_arriving(trial, limits_of(trial))
         if text is None:
             return None
-        none = say("Your function took no slot from a `Rate`.", id="no-rate")
-        return found("over the rate", text, limits.rates_used(trial) or none)
+        return found("over the rate", text, limits.rates_used(trial) or NO_RATE)
 
     def no_needless_wait(trial: CaseResult) -> Finding | None:
         return _needless_wait(trial, limits_of(trial))
@@ -265,4 +283,27 @@ two_limits = exercise(
         *cases.random_cases(lambda d: scripted(Script(cases.durations(d, 8) * pick(d, (2, 3)))), 3),
     ],
     rules=_keeping_to(lambda trial: TWO_LIMITS),
+)
+
+
+async def _with_the_library(tasks: Tasks, calls: int) -> list[Any]:
+    return await pool(tasks, 10, rate=Rate(calls), retry=Retry(QuotaExceeded, attempts=10))
+
+
+def _within_the_rate(trial: CaseResult) -> Finding | None:
+    text = _crowd(trial.run, ((trial.case.options["calls"], 1),))
+    return found("over the rate", text, limits.rates_used(trial) or NO_RATE) if text else None
+
+
+def _not_much_slower(trial: CaseResult) -> Finding | None:
+    return limits.slower_than(trial, 2 * trial.expected.duration)
+
+
+with_the_library = exercise(
+    _with_the_library,
+    [
+        Case((cases.so_many_tasks(40),), DeleteUsers(40, quota=quota, rival=2), {"calls": quota})
+        for quota in (8, 20)
+    ],
+    rules=(_within_the_rate, *_ALL_CALLS_DONE, outcome.results, _not_much_slower),
 )

@@ -165,17 +165,18 @@ def _number_of_attempts(trial: CaseResult) -> Finding | None:
     return found("too many attempts", count)
 
 
+_HOW_IT_ENDS = (
+    outcome.escaped,
+    outcome.swallowed,
+    calls.left_running,
+    timing.wait_at_end,
+    outcome.wrong_error,
+    outcome.results,
+)
+
+
 def _of_one_task(solution: Strategy, cases: list[Case]) -> Exercise:
-    rules = (
-        _each_attempt,
-        _number_of_attempts,
-        outcome.escaped,
-        outcome.swallowed,
-        calls.left_running,
-        timing.wait_at_end,
-        outcome.wrong_error,
-        outcome.results,
-    )
+    rules = (_each_attempt, _number_of_attempts, *_HOW_IT_ENDS)
     return exercise(solution, cases, rules=rules, first_argument=attrgetter("task"))
 
 
@@ -198,6 +199,14 @@ async def _on_time(task: AnyTask, attempts: int, seconds: float) -> Any:
     raise TimeoutError
 
 
+async def _or_none(task: AnyTask, seconds: float) -> Any:
+    try:
+        async with asyncio.timeout(seconds):
+            return await task()
+    except TimeoutError:
+        return None
+
+
 async def _obey(task: AnyTask, attempts: int) -> Any:
     for _ in range(attempts - 1):
         try:
@@ -212,3 +221,18 @@ keep_trying = _of_one_task(
 )
 on_time = _of_one_task(_on_time, _timeouts(attempts=(4, 2, 6, 1, 3), seconds=(2, 0.5, 3)))
 obey = _of_one_task(_obey, _refusals((5, 2, None, 0.5, 90), attempts=(4, 2, 6, 1, 3)))
+or_none = exercise(
+    _or_none,
+    [
+        Case((reply.told([1]),), Replies((reply,), "tea"), {"seconds": seconds})
+        for reply, seconds in (
+            (ScriptedReply(0.5), 2),
+            (ScriptedReply(30), 2),
+            (ScriptedReply(0.8), 0.5),
+            (ScriptedReply(2.9), 3),
+            (ScriptedReply(error=ServiceError), 2),
+        )
+    ],
+    rules=(calls.repeated, calls.lost, _each_attempt, *_HOW_IT_ENDS),
+    first_argument=attrgetter("task"),
+)

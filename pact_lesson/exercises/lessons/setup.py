@@ -1,7 +1,7 @@
 """The first lesson: tea and coffee. Its rules speak of drinks, since nobody knows of tasks yet."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
@@ -18,7 +18,7 @@ from ..running.loop import stop
 from ..script import Scripted
 from ..values import short_repr
 
-Brew = Callable[[str], Awaitable[str]]
+Brew = Callable[[str], Coroutine[Any, Any, str]]
 DRINKS = ("tea", "coffee")
 
 
@@ -150,6 +150,13 @@ async def _side_by_side(brew: Brew) -> Any:
     return await asyncio.gather(brew("tea"), brew("coffee"))
 
 
+async def _in_the_background(brew: Brew) -> list[str]:
+    tea = asyncio.create_task(brew("tea"))
+    coffee = await brew("coffee")
+    return [await tea, coffee]
+
+
 make_tea = _in_the_kitchen(_make_tea, 1)
 in_order = _in_the_kitchen(_in_order, 2)
 side_by_side = _in_the_kitchen(_side_by_side, 2)
+in_the_background = _in_the_kitchen(_in_the_background, 2)

@@ -6,12 +6,12 @@ from functools import cached_property, partial
 from random import Random
 
 from ...control import pool
-from ...i18n import say, say_counted
+from ...i18n import Message, say, say_counted
 from ...simulation.errors import ServiceError
 from ..cases import SEVEN, durations, pick, random_cases, scripted
 from ..exercise import exercise
-from ..parts import Case, found
-from ..rules import AT_ONCE, calls, limits, outcome
+from ..parts import Case, CaseResult, Finding, found
+from ..rules import ALL_DONE, AT_ONCE, calls, limits, outcome
 from ..running.loop import stop
 from ..script import AnyTask, Script, Scripted, Tasks
 from ..values import numbered
@@ -53,7 +53,7 @@ class Mail(Scripted):
     handle = "mail"
 
     @cached_property
-    def _log_ins(self) -> list[float]:
+    def log_ins(self) -> list[float]:
         """When each began. A token is a position in this list."""
         return []
 
@@ -72,23 +72,23 @@ class Mail(Scripted):
 
     async def log_in(self) -> str:
         now = self.recorder.now()
-        if self._log_ins and now < self._log_ins[-1] + LIFETIME:
+        if self.log_ins and now < self.log_ins[-1] + LIFETIME:
             text = say(
                 "Your function logged in at {moment:.2f} s, although the token from the log-in at "
-                "{before:.2f} s was still good. A worker may log in only if the token that it "
-                "used for its read is still the newest, and nobody else is logging in.",
+                "{before:.2f} s was still good. A worker may log in only if nobody else is "
+                "logging in, and nobody has got a new token since this worker last looked.",
                 id="needless-log-in",
                 moment=now,
-                before=self._log_ins[-1],
+                before=self.log_ins[-1],
             )
             stop(found("needless log-in", text))
-        self._log_ins.append(now)
-        token = f"token-{len(self._log_ins)}"
+        self.log_ins.append(now)
+        token = f"token-{len(self.log_ins)}"
         await asyncio.sleep(LOG_IN)
         return token
 
     async def read(self, letter: int, token: str) -> str:
-        began = {f"token-{number}": time for number, time in enumerate(self._log_ins, 1)}
+        began = {f"token-{number}": time for number, time in enumerate(self.log_ins, 1)}
         if token not in began:
             raise TypeError(f"read needs a token from log_in, not {token!r}")
         with self.recorder.call(letter):
@@ -99,6 +99,20 @@ class Mail(Scripted):
             if has_expired:
                 raise PermissionError("The token has expired.") from ServiceError()
         return f"letter {letter}"
+
+
+async def _read_together(mail: Mail) -> list[str]:
+    token = None
+    lock = asyncio.Lock()
+
+    async def read(letter: int) -> str:
+        nonlocal token
+        async with lock:
+            if token is None:
+                token = await mail.log_in()
+        return await mail.read(letter, token)
+
+    return await asyncio.gather(*[read(letter) for letter in mail.letters])
 
 
 async def _read_all(mail: Mail, concurrency: int) -> list[str]:
@@ -119,11 +133,29 @@ async def _read_all(mail: Mail, concurrency: int) -> list[str]:
     return await pool([partial(read, letter) for letter in mail.letters], concurrency)
 
 
+def _so_many_letters(count: int) -> Message:
+    return say_counted("{count} letter", "{count} letters", count=count)
+
+
 def _mailbox(count: int, concurrency: int) -> Case:
-    about = say_counted("{count} letter", "{count} letters", count=count)
+    about = _so_many_letters(count)
     return Case((about,), Mail(count), {"concurrency": concurrency}, twists=count < 30)
 
 
+def _logs_in_for_a_letter(trial: CaseResult) -> Finding | None:
+    if trial.run.total or not trial.given.log_ins:
+        return None
+    text = say("Your function logged in, although there was no letter to read.")
+    return found("needless log-in", text)
+
+
+LETTERS = numbered(say_counted("letter {rows}", "letters {rows}"))
+read_together = exercise(
+    _read_together,
+    [Case((_so_many_letters(count),), Mail(count), twists=count < 2) for count in (3, 50, 1, 0)],
+    rules=(*ALL_DONE, _logs_in_for_a_letter, outcome.results, limits.too_slow),
+    row_names=LETTERS,
+)
 TWO_EXPIRIES = say("one error comes so late that the next token has expired too")
 read_all = exercise(
     _read_all,
@@ -139,5 +171,5 @@ read_all = exercise(
         outcome.results,
         limits.too_slow,
     ),
-    row_names=numbered(say_counted("letter {rows}", "letters {rows}")),
+    row_names=LETTERS,
 )

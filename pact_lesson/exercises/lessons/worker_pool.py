@@ -8,7 +8,7 @@ from .. import cases
 from ..cases import SIZES
 from ..exercise import exercise
 from ..parts import CaseResult, Finding, found
-from ..rules import calls, of_a_job, timing
+from ..rules import calls, of_a_job, outcome, timing
 from ..script import Tasks
 
 
@@ -63,6 +63,16 @@ def _workers_go_on(trial: CaseResult) -> Finding | None:
     return None
 
 
+async def _run_all(tasks: Tasks, concurrency: int) -> None:
+    jobs = iter(tasks)
+
+    async def worker() -> None:
+        for task in jobs:
+            await task()
+
+    await asyncio.gather(*[worker() for _ in range(concurrency)])
+
+
 async def _pool(tasks: Tasks, concurrency: int) -> list[Any]:
     jobs = enumerate(tasks)
     results = {}
@@ -96,6 +106,11 @@ async def _tolerant_pool(tasks: Tasks, concurrency: int) -> list[Any]:
 
 
 IN_A_POOL = (_workers_go_on, *of_a_job(calls.too_many, timing.start_order, _idle_worker))
+run_all = exercise(
+    _run_all,
+    cases.succeeding(7, concurrency=SIZES),
+    rules=[rule for rule in IN_A_POOL if rule is not outcome.results],
+)
 pool = exercise(
     _pool,
     [

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ...practice import PracticeAPI
 from ...practice.web import LOOPBACK, serving
-from .watching import LOOK_EVERY, How, ScriptExit, Stop, watch
+from .watching import LOOK_EVERY, How, Pace, ScriptExit, Stop, watch
 
 OUTAGE = 0.6  # seconds, around the moment of a kill
 LAST_BYTES = 8000  # of what the script printed
@@ -19,7 +19,7 @@ RUNNER = Path(__file__).with_name("runner.py")
 
 
 async def run(
-    script: Path, home: Path, api: PracticeAPI, stops: tuple[Stop, ...]
+    script: Path, home: Path, api: PracticeAPI, pace: Pace, stops: tuple[Stop, ...]
 ) -> list[ScriptExit]:
     """Run the script until each of the stops, and then to its end. Its modules are in `home`."""
     endings = []
@@ -33,7 +33,7 @@ async def run(
             "no_proxy": LOOPBACK,
         }
         for stop in (*stops, None):
-            endings.append(await _once(script, environment, api, stop))
+            endings.append(await _once(script, environment, api, pace, stop))
             if endings[-1].how != "stopped":
                 break
             await asyncio.sleep(1)  # so that the calls of one run don't count against the next
@@ -41,7 +41,7 @@ async def run(
 
 
 async def _once(
-    script: Path, environment: dict[str, str], api: PracticeAPI, stop: Stop | None
+    script: Path, environment: dict[str, str], api: PracticeAPI, pace: Pace, stop: Stop | None
 ) -> ScriptExit:
     error_file = script.with_name(".error of the script")
     with (
@@ -58,9 +58,9 @@ async def _once(
         ) as process,
     ):
         try:
-            how = await watch(api, lambda: process.poll() is not None, stop)
+            how = await watch(api, lambda: process.poll() is not None, pace, stop)
             if how == "stopped" and stop and stop.gently and sys.platform != "win32":
-                how = await _interrupt(process, api)
+                how = await _interrupt(process, api, pace)
             elif how == "stopped":
                 # Some orders are then begun and not shipped, so the next run must not skip them.
                 api.go_down(OUTAGE)
@@ -75,13 +75,13 @@ async def _once(
     return ScriptExit(how, len(api.log), printed, error)
 
 
-async def _interrupt(process: subprocess.Popen[bytes], api: PracticeAPI) -> How:
+async def _interrupt(process: subprocess.Popen[bytes], api: PracticeAPI, pace: Pace) -> How:
     """Press Ctrl-C. The script may finish its open calls, but it must not go on with the job."""
     process.send_signal(signal.SIGINT)
     too_far = Stop(len(api.shop.done) + api.quota * 2, gently=False)
     try:
         async with asyncio.timeout(LOOK_EVERY):
-            how = await watch(api, lambda: process.poll() is not None, too_far)
+            how = await watch(api, lambda: process.poll() is not None, pace, too_far)
     except TimeoutError:
         return "ignored Ctrl-C"
     return "ignored Ctrl-C" if how else "stopped"

@@ -8,7 +8,7 @@ from ..values import shortened
 from .rules import ADDRESS, Job, last_problem
 
 # A crash explains work that is missing, but not these.
-ALSO_WRONG = ("done twice", "retried needlessly", "repeated task", "refused")
+ALSO_WRONG = ("done twice", "retried needlessly", "repeated task", "refused", "needless log-in")
 CANNOT_CONNECT = ("ConnectError", "ClientConnector", "UnsupportedProtocol", "InvalidURL")
 # The errors with which a script gives up after a bad reply, or stumbles over one.
 AFTER_A_BAD_REPLY = ("RuntimeError", "Exception", "AssertionError", "KeyError")
@@ -45,7 +45,7 @@ def _behind(error: str, job: Job) -> Message | None:
         )
     if error.startswith(CANNOT_CONNECT) and not job.api.log:
         return ADDRESS
-    lately = [each for each in job.api.log[-job.api.quota :] if each.reply.status != 200]
+    lately = [each for each in job.api.log[-job.api.quota :] if each.reply.status >= 400]
     named = [each for each in lately if re.search(rf"(?<![\w:/=.-]){each.reply.status}\b", error)]
     if not named and error.startswith(AFTER_A_BAD_REPLY):
         named = [each for each in lately if each.reply.status != 422]

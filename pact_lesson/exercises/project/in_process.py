@@ -19,7 +19,7 @@ from ...practice import PracticeAPI
 from ...practice.transport import ADDRESS, InProcessTransport
 from ...simulation.clock.session import run_virtual
 from .runner import described
-from .watching import How, ScriptExit, Stop, watch
+from .watching import How, Pace, ScriptExit, Stop, watch
 
 
 class _TooSlow(BaseException):
@@ -27,7 +27,7 @@ class _TooSlow(BaseException):
 
 
 async def run(
-    script: Path, home: Path, api: PracticeAPI, stops: tuple[Stop, ...]
+    script: Path, home: Path, api: PracticeAPI, pace: Pace, stops: tuple[Stop, ...]
 ) -> list[ScriptExit]:
     """Like `as_a_process.run`, without stops. Only `httpx2.AsyncClient` reaches the API."""
     assert not stops
@@ -37,7 +37,7 @@ async def run(
         nonlocal clock
         await asyncio.sleep(clock)  # a second asyncio.run goes on from where the first ended
         task = asyncio.create_task(work)
-        await watch(api, task.done, None)
+        await watch(api, task.done, pace, None)
         clock = asyncio.get_running_loop().time()
         if not task.done():
             raise _TooSlow

@@ -10,7 +10,7 @@ from ...practice.model import Entry
 from ...practice.shop import Target
 from ..parts import Finding, found
 from ..values import short_list
-from .watching import LOOK_EVERY, ScriptExit, least_work
+from .watching import LOOK_EVERY, Pace, ScriptExit
 
 MOST_REFUSED = 0.05  # of all calls
 MOST_REPEATED = 100  # calls, after each stop
@@ -24,6 +24,7 @@ class Job(NamedTuple):
     """One server, and each run of the script against it."""
 
     api: PracticeAPI
+    pace: Pace
     endings: list[ScriptExit]
 
     def answered(self, status: int) -> list[Entry]:
@@ -48,6 +49,10 @@ class Job(NamedTuple):
         return [order for order in orders if order not in shop.done]
 
     @property
+    def left_to_do(self) -> int:
+        return self.api.count - len(self.api.shop.bad) - len(self.api.shop.done)
+
+    @property
     def twice(self) -> list[Target]:
         return [order for order, times in self.api.shop.done.items() if times > 1]
 
@@ -60,28 +65,28 @@ class Job(NamedTuple):
     def names(self, orders: Iterable[Target]) -> object:
         return short_list([f"`{self.api.shop.name_of(order)}`" for order in orders])
 
-    @property
-    def figures(self) -> Message:
-        return say(
-            "Of {total:,} orders, {bad:,} have no valid address. Shipped: {shipped:,}. Lost: "
-            "{lost:,}. Shipped twice: {twice:,}. Repeated after a stop: {repeated:,}. Refused: "
-            "{refused:,}.",
-            id="job-figures",
-            total=self.api.count,
-            bad=len(self.api.shop.bad),
-            shipped=len(self.api.shop.done),
-            lost=len(self.lost),
-            twice=len(self.twice),
-            repeated=sum(self.repeated),
-            refused=len(self.answered(429)),
-        )
-
 
 Rule = Callable[[Job], Finding | None]
 
 
+def figures(job: Job) -> Message:
+    return say(
+        "Of {total:,} orders, {bad:,} have no valid address. Shipped: {shipped:,}. Lost: "
+        "{lost:,}. Shipped twice: {twice:,}. Repeated after a stop: {repeated:,}. Refused: "
+        "{refused:,}.",
+        id="job-figures",
+        total=job.api.count,
+        bad=len(job.api.shop.bad),
+        shipped=len(job.api.shop.done),
+        lost=len(job.lost),
+        twice=len(job.twice),
+        repeated=sum(job.repeated),
+        refused=len(job.answered(429)),
+    )
+
+
 def last_problem(entries: list[Entry]) -> Message | None:
-    for _, request, reply in (each for each in entries[-1:] if each.reply.status != 200):
+    for _, request, reply in (each for each in entries[-1:] if each.reply.status >= 400):
         return say(
             "A reply to `{method} {path}` had the status {status}: `{error}`",
             id="job-last-problem",
@@ -197,27 +202,31 @@ def shares_the_orders(job: Job) -> Finding | None:
     return found("repeated task", text)
 
 
+def is_quick_enough(job: Job) -> Finding | None:
+    if job.endings[-1].how != "too slow":
+        return None
+    text = say(
+        "In {seconds} s, the script did not end, and it shipped fewer than {least:,} more "
+        "orders. So the check stopped it.",
+        id="job-too-slow",
+        seconds=LOOK_EVERY,
+        least=job.pace.least,
+    )
+    pace = say(
+        "In its busiest second it made {peak:,} calls. The limit is different in each stage, "
+        "and in this one it is {quota:,}.",
+        id="job-pace",
+        peak=job.api.report(0).load.peak,
+        quota=job.api.quota,
+    )
+    look = say("Look at how many calls it has open at once, and at how long it waits.")
+    ask = say("The script never asked `/account` for it.", id="job-never-asked")
+    has_asked = any(e.target and e.target.route == "account" for e in job.answered(200))
+    return found("too slow", text, pace, look if has_asked else ask)
+
+
 def ends_well(job: Job) -> Finding | None:
     ending = job.endings[-1]
-    if ending.how == "too slow":
-        text = say(
-            "In {seconds} s, the script did not end, and it shipped fewer than {least:,} more "
-            "orders. So the check stopped it.",
-            id="job-too-slow",
-            seconds=LOOK_EVERY,
-            least=least_work(job.api),
-        )
-        pace = say(
-            "In its busiest second it made {peak:,} calls. The limit is different in each stage, "
-            "and in this one it is {quota:,}.",
-            id="job-pace",
-            peak=job.api.report(0).load.peak,
-            quota=job.api.quota,
-        )
-        look = say("Look at how many calls it has open at once, and at how long it waits.")
-        ask = say("The script never asked `/account` for it.", id="job-never-asked")
-        has_asked = any(e.target and e.target.route == "account" for e in job.answered(200))
-        return found("too slow", text, pace, look if has_asked else ask)
     if ending.how == "ignored Ctrl-C":
         text = say(
             "The script went on after Ctrl-C. Ctrl-C cancels your code, and `except:` or "
@@ -226,7 +235,7 @@ def ends_well(job: Job) -> Finding | None:
         )
         return found("cancellation ignored", text)
     # A script may well exit with 1 because some orders have no address.
-    if ending.how == "failed" and (ending.error or job.lost):
+    if ending.how == "failed" and (ending.error or job.left_to_do):
         return found("crash", say("The script ended with an error.", id="job-failed"))
     return None
 

@@ -24,21 +24,25 @@ class Stop(NamedTuple):
     gently: bool  # with Ctrl-C, and not with a kill
 
 
-def least_work(api: PracticeAPI) -> int:
-    """The orders that a script must ship in LOOK_EVERY seconds: a tenth of what it may."""
-    return api.quota * LOOK_EVERY // 10
+class Pace(NamedTuple):
+    """How quick a script must be, or the check ends it."""
+
+    least: int  # items in every LOOK_EVERY seconds
+    head_start: float = 0  # further seconds, before the first look
 
 
-async def watch(api: PracticeAPI, has_ended: Callable[[], bool], stop: Stop | None) -> How | None:
+async def watch(
+    api: PracticeAPI, has_ended: Callable[[], bool], pace: Pace, stop: Stop | None
+) -> How | None:
     """Wait until the script has ended by itself, which gives None, or has to be ended."""
     now, shipped = asyncio.get_running_loop().time, api.shop.done
-    due, wanted = now() + LOOK_EVERY, len(shipped) + least_work(api)
+    due, wanted = now() + pace.head_start + LOOK_EVERY, len(shipped) + pace.least
     while not has_ended():
         if stop and len(shipped) >= stop.shipped:
             return "stopped"
         if now() >= due:
             if len(shipped) < wanted:
                 return "too slow"
-            due, wanted = now() + LOOK_EVERY, len(shipped) + least_work(api)
+            due, wanted = now() + LOOK_EVERY, len(shipped) + pace.least
         await asyncio.sleep(0.01)
     return None

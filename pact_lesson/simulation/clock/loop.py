@@ -9,17 +9,19 @@ from collections.abc import Awaitable, Callable
 from contextvars import Context
 from functools import partial
 from random import Random
+from threading import active_count
 from typing import Any, NoReturn, TypeVar
 
 from ...control.arguments import T
 from ..errors import Deadlock
 from ..internals import LoopBase, callback_of, is_cancelled, run_callback, running_loop
-from .threads import ThreadClock
+from .threads import ThreadClock, awaits_its_own_thread
 from .time_module import SECOND, StartTimes
 
 F = TypeVar("F", bound=Callable[..., object])
 ORDINARY = 1000  # turns or clock reads in one instant before the code counts as busy-waiting
 POLL = 0.01  # real seconds between looks at a slow thread
+QUICK_POLL = 0.0002  # and at a library's own thread, which may answer thousands of times
 REAL_WAITS = (
     "Sockets and subprocesses never answer on the virtual clock: await such code directly instead."
 )
@@ -54,6 +56,7 @@ class VirtualLoop(LoopBase):
         self._watched = False  # whether anyone has read the clock in this turn
         self._reads = 0  # how many times this step has read the clock
         self._slow_threads: dict[concurrent.futures.Future[Any], asyncio.Future[Any]] = {}
+        self._threads = active_count()  # that were there before the simulation
 
     def time(self) -> float:
         self._watched = True
@@ -103,7 +106,9 @@ class VirtualLoop(LoopBase):
         deadline = self.now + seconds * SECOND
         while self.fatal is None and not done() and self.now < deadline:
             if not ready and self._slow_threads:
-                self._keep_pace_with_threads()
+                self._keep_pace_with_threads(POLL)
+            elif not ready and active_count() > self._threads and awaits_its_own_thread(self):
+                self._keep_pace_with_threads(QUICK_POLL)
             elif not ready:
                 while timers and timers[0][2].cancelled():
                     heapq.heappop(timers)
@@ -182,14 +187,14 @@ class VirtualLoop(LoopBase):
             self.call_soon(_hand_over, work, answer)
         return answer
 
-    def _keep_pace_with_threads(self) -> None:
+    def _keep_pace_with_threads(self, seconds: float) -> None:
         """A slow thread may be waiting for one of our timers, so the clock has to go on."""
-        concurrent.futures.wait(self._slow_threads, POLL)
+        concurrent.futures.wait(self._slow_threads or [concurrent.futures.Future()], seconds)
         for work, answer in list(self._slow_threads.items()):
             if work.done() or answer.done():
                 _hand_over(work, self._slow_threads.pop(work))
         due = self.timers[0][0] - self.now if self.timers else math.inf
-        self.now += round(min(POLL * SECOND, due))
+        self.now += round(min(seconds * SECOND, due))
 
     def refuse_real_wait(self, *_: object, **__: object) -> asyncio.Future[Any]:
         self.abort(Deadlock(f"Deadlock at {self.time():g} s. {REAL_WAITS}"))

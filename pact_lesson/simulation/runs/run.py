@@ -144,6 +144,7 @@ class Run:
     slots: tuple[Slots, ...] = ()
     estimates: tuple[float, ...] = ()  # a self-adjusting rate limit's `calls` at each call's start
     buffer: Buffer | None = None
+    outage: tuple[float, float] | None = None  # when the service was down, from and until
     scenario: tuple[str, ...] = ()  # its class, and each setting as `name=value`
 
     @cached_property

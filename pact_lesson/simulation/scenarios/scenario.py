@@ -31,6 +31,7 @@ class ServiceReport(NamedTuple):
     remarks: tuple[Label, ...] = ()
     window: QuotaWindow | None = None
     buffer: Buffer | None = None
+    outage: tuple[float, float] | None = None
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

@@ -28,7 +28,7 @@ export function paintPanel(pen, theme, panel, view, own) {
     pen.rect(frame.left, frame.top - 3, frame.width, frame.height + 3);
     pen.clip();
     for (const bars of chart.bars) paintBars(pen, theme, frame, bars, now);
-    for (const curve of chart.curves) paintCurve(pen, theme, frame, curve, now, !chart.axis);
+    for (const curve of chart.curves) paintCurve(pen, theme, frame, curve, now);
     if (panel.band && own.moment !== null && chart.banded) {
       const [from, to] = [bandStart(panel.band, own.moment), own.moment].map((t) => xOf(frame, t));
       pen.fillStyle = tint(theme, theme.rules.window_opacity);
@@ -168,7 +168,7 @@ function paintAxes(pen, theme, chart, frame, now, lowest) {
   const [low, high] = [frame.first, frame.last].sort((a, b) => a - b);
   const [values, every] = uprightTicks(rules, low, high, frame.height / size, chart.rows);
   const named = every && chart.row_names.length > 0;
-  const scaled = chart.axis && (chart.rows || !veiled);
+  const scaled = chart.rows || !veiled;
   for (const value of scaled ? values : []) {
     if (!chart.rows && yOf(frame, value) < frame.top + size / 4) continue; // the caption is there
     const name = named ? (chart.row_names[value] ?? "") : tickLabel(rules, value, high - low);
@@ -182,15 +182,11 @@ function paintAxes(pen, theme, chart, frame, now, lowest) {
   if (chart.rows && chart.banded) {
     const end = Math.max(frame.left - size / 3, pen.measureText(label).width); // never cut off
     write(pen, label, end, y, "right", ink);
-  } else if (chart.axis) {
+  } else {
     const text = caption ? fill(theme.words.caption, { label, caption }) : label;
     const fits = pen.measureText(text + chart.note).width < right - 2 * size;
     write(pen, text, size / 2, y, "left", ink, right);
     write(pen, fits && !veiled ? chart.note : "", right, y, "right", faint);
-  } else {
-    const end = frame.left - size / 3;
-    write(pen, label, end, frame.top + frame.height / 2, "right", ink, end);
-    write(pen, caption, right, y, "right", ink);
   }
 }
 

@@ -11,7 +11,7 @@ import { fill, inARow } from "./words.js";
 /** @typedef {{style: string, series: Series, over: Series | null}} Curve */
 /** @typedef {{label: string, weight: number, rows: number, top: number, row_names: string[],
  *    arrivals_span: number, bars: Bars[], marks: Marks[], curves: Curve[], limit: number | null,
- *    final_caption: boolean, caption: Words[], note: string, axis: boolean,
+ *    final_caption: boolean, caption: Words[], note: string,
  *    banded: boolean}} Chart */
 /** @typedef {{width: number | null, since: Series, count: Words, rest: number | null,
  *    rest_span: number}} Band */

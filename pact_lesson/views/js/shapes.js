@@ -150,10 +150,10 @@ export function stroke(pen, theme, name, points) {
   pen.setLineDash([]);
 }
 
-/** Each column of pixels shows its peak, so that no spike is missed, or else its `average`.
+/** Each column of pixels shows its peak, so that no spike is missed.
  * @param {Pen} pen @param {Theme} theme @param {Frame} frame @param {Curve} curve
- * @param {number} now @param {boolean} average */
-export function paintCurve(pen, theme, frame, curve, now, average) {
+ * @param {number} now */
+export function paintCurve(pen, theme, frame, curve, now) {
   const { time, value } = curve.series;
   const step = (frame.to - frame.from) / frame.width;
   const columns = Math.min(frame.width, Math.floor((now - frame.from) / step));
@@ -163,17 +163,15 @@ export function paintCurve(pen, theme, frame, curve, now, average) {
   let next = countUpTo(time, frame.from);
   let before = 0;
   for (let column = 0; column < columns; column++) {
-    let since = frame.from + column * step;
-    const edge = since + step;
+    const edge = frame.from + (column + 1) * step;
     let level = value[next - 1] ?? 0;
-    let [peak, area] = [level, 0];
+    let peak = level;
     for (; time[next] <= edge; next++) {
-      area += level * (time[next] - since);
-      [since, level] = [time[next], value[next]];
+      level = value[next];
       peak = Math.max(peak, level);
     }
     // A spike gets a second column, to be seen from the back of a room.
-    const shown = average ? (area + level * (edge - since)) / step : Math.max(peak, before);
+    const shown = Math.max(peak, before);
     before = peak > 2 * level ? peak : 0;
     const y = Math.max(frame.top, yOf(frame, shown));
     const floor = curve.over ? valueAt(curve.over, edge) : 0;

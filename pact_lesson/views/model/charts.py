@@ -27,6 +27,11 @@ def by_task(run: Run, calls: Calls, rows: int) -> Chart:
     never = floats(np.setdiff1d(np.arange(run.total), calls.task))
     whole_row = np.zeros(len(never)), np.full(len(never), np.inf)
     chart.bars.insert(0, Bars("never started", never, *whole_row, known=run.end))
+    if run.outage:
+        begins, ends = (np.full(run.total, time) for time in run.outage)
+        chart.bars.insert(
+            0, Bars("outage", floats(range(run.total)), begins, ends, known=begins[0])
+        )
     return chart
 
 
@@ -75,16 +80,6 @@ def _calls(chart: Chart, calls: Calls, row: np.ndarray) -> Chart:
     chart.marks.append(Marks("retry", row[retried], calls.start[retried]))
     chart.banded = True
     return chart
-
-
-def busy_share(run: Run, calls: Calls) -> Chart:
-    (first, last), workers = run.working, run.workers
-    curves = [
-        Curve("idle workers", Series(floats([first, last]), floats([workers, 0]))),
-        Curve("busy", Series.counting(calls.start, calls.end)),
-    ]
-    label = say("workers")
-    return Chart(label, 0.45, top=workers, curves=curves, caption=_idle(run), axis=False)
 
 
 def _idle(run: Run) -> list[CountLabel]:
@@ -215,7 +210,8 @@ def band(
         starts = Series(count.time, np.where(count.value > 0, began, np.inf))
     width = window.per if window.kind == "sliding" else None
     rest, span = asked, until
-    if asked is None and refused and refused.arrived is not None and refused.arrived <= until:
+    # At 0 s the window has no width yet, so there is nothing to draw.
+    if asked is None and refused and refused.arrived and refused.arrived <= until:
         rest, span = refused.arrived, 40 * (width or 1)
     return Band(
         width, starts, CountLabel(_counted(window, changes), count, always=True), rest, span

@@ -117,7 +117,6 @@ class Chart:
     limit: float | None = None
     caption: list[CountLabel] = field(default_factory=list)
     note: Label = ""  # shown at the right of the caption's line
-    axis: bool = True
     banded: bool = False  # whether the quota's window is drawn over the chart
     lanes: bool = False  # whether many calls follow each other in a row
     final_caption: bool = True  # False if the caption says nothing once the run is over

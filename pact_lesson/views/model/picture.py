@@ -64,9 +64,6 @@ def picture(
     top_also = _load_axis([_height(load.also) for load in loads if load.also])
     kilobytes = max((run.buffer.read[-1][1] / 1000 for run in runs if run.buffer), default=0)
 
-    def strip(run: Run, calls: Calls) -> Places:
-        return [charts.busy_share(run, calls) if run.workers else None]
-
     def held(run: Run, calls: Calls, load: Load) -> Places:
         drawn = () if load.also else run.slots[:MOST_RATES]
         rates = [charts.slots(r, (len(run.slots) - len(drawn)) * (r is drawn[-1])) for r in drawn]
@@ -84,7 +81,7 @@ def picture(
             charts.load(load, _load_axis(alike), estimate),
         ]
 
-    def panel(run: Run, calls: Calls, strip: list[Chart], below: list[Chart]) -> Panel:
+    def panel(run: Run, calls: Calls, below: list[Chart]) -> Panel:
         done = np.full(max(run.total, int(calls.task.max(initial=0)) + 1), np.inf)
         np.fmin.at(done, calls.task.astype(int), calls.done)
         refusal, changes = charts.refusal(calls, run.labels), bool(run.load.change)
@@ -98,7 +95,7 @@ def picture(
             end=_last_moment(run),
             stopped=run.duration if run.error is not None or run.outlived else None,
             above={
-                "task": [charts.by_task(run, calls, tasks), *strip],
+                "task": [charts.by_task(run, calls, tasks)],
                 "worker": [charts.by_worker(run, calls, workers)],
             },
             below=below,
@@ -111,11 +108,8 @@ def picture(
             refusal=refusal,
         )
 
-    strips, below = (
-        _levelled([*map(strip, runs, calls)]),
-        _levelled([*map(held, runs, calls, loads)]),
-    )
-    panels = list(map(panel, runs, calls, strips, below))
+    below = _levelled([*map(held, runs, calls, loads)])
+    panels = list(map(panel, runs, calls, below))
     return Picture(panels, until, {rows: _legend(panels, rows) for rows in ROWS}, _alt(runs))
 
 
@@ -168,7 +162,7 @@ def _levelled(panels: list[Places]) -> list[list[Chart]]:
     for place in zip(*panels, strict=True):
         if weight := max((chart.weight for chart in place if chart), default=0):
             for kept, chart in zip(level, place, strict=True):
-                kept.append(replace(chart or Chart("", 0, axis=False), weight=weight))
+                kept.append(replace(chart or Chart("", 0), weight=weight))
     return level
 
 

@@ -36,6 +36,7 @@ STYLES = {
     "retry": Style(say("retry"), INK, "#eeeeee", "mark", mark="triangle"),
     "arrives": Style(say("arrives"), INK, "#eeeeee", "mark", mark="dot"),
     "idle workers": Style(say("idle workers"), "#fbe9b0", "#544a26"),
+    "outage": Style(say("the service is down"), "#e4e4e4", "#333333", height=1),
     "slot in use": Style(say("slot in use"), GREEN, "#2FC79B"),
     "slot coming back": Style(say("slot coming back"), "#a8dfcd", "#1f5f4d", height=0.45),
     "in memory": Style(say("in memory"), ORANGE, "#F0C040", "area"),
