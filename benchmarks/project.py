@@ -10,7 +10,7 @@ from helpers import project_solutions
 
 
 def measure():
-    print("\nThe last project, all six stages")
+    print("\nThe first project, all six stages")
     for name, source in zip(("plain asyncio", "the library"), project_solutions(), strict=True):
         with tempfile.TemporaryDirectory() as folder:
             (script := Path(folder, "job.py")).write_text(source)

@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from lab import NOTEBOOK, jupyterlab
+from lab import jupyterlab
 from lite import Lite, served
 
 from pact_lesson.course.files import Course
@@ -15,13 +15,12 @@ ROUNDS = 3
 
 
 def first_result(attendee):
-    """Seconds from opening notebook 00 to its first picture."""
+    """Seconds from opening the start page to its first picture."""
     started = time.perf_counter()
-    attendee.open("00_setup.ipynb")
-    for index in (1, 2):
-        attendee.page.evaluate(f"() => {{ {NOTEBOOK}.content.activeCellIndex = {index} }}")
-        attendee.command("notebook:run-cell")
-    attendee.showing("12 of 12")
+    attendee.open("start.ipynb")
+    attendee.select(1)
+    attendee.command("notebook:run-cell")
+    attendee.showing("5 of 15")
     return time.perf_counter() - started
 
 

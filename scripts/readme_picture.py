@@ -14,17 +14,17 @@ from lab import jupyterlab  # noqa: E402
 SOURCE = """
 from pact_lesson import *
 from pact_lesson.views import live
-api = DeleteUsers(15, quota=5, transit=0.1)
+api = DeleteUsers(15, quota=5)
 live({
-    "batches of 5": simulate(pact, api, concurrency=5, fail_fast=False),
-    "a pool with Rate(5)": simulate(pool, api, concurrency=5, rate=Rate(5)),
+    "five at a time": simulate(pact, api, concurrency=5, fail_fast=False),
+    "five in a second": simulate(pact, api, concurrency=5, interval=1),
 })"""
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home, jupyterlab(Path(home)) as lab:
         lab.new("film.ipynb", SOURCE)
         lab.run_all()
-        lab.showing("batches of 5")
+        lab.showing("five at a time")
         frames = []
         for position in (1000, *range(0, 1000, 20)):
             lab.page.get_by_label("Replay").fill(str(position))

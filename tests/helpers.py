@@ -96,8 +96,12 @@ def prose(prefix):
 
 
 def project_solutions():
-    """The two scripts that the last lesson prints: in plain asyncio, and with the library."""
-    return re.findall(r"```python\n(.*?)```", prose("16"), re.S)
+    """The first project's two printed scripts: in plain asyncio, and with the library."""
+    return [last_script("18"), last_script("19")]
+
+
+def last_script(prefix):
+    return re.findall(r"```python\n(.*?)```", prose(prefix), re.S)[-1]
 
 
 def cells(prefix, *tags):

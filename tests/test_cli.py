@@ -22,7 +22,8 @@ def test_the_notebooks_are_copied_without_their_outputs(tmp_path, opened):
     cli.main(["--port", "9999"])
     copies = sorted((tmp_path / "pact-workshop").glob("[!.]*"))
     assert [copy.name for copy in copies] == [path.name for path in NOTEBOOKS]
-    assert not any(c.get("outputs") for p in copies for c in json.loads(p.read_bytes())["cells"])
+    cells = {path.name: json.loads(path.read_bytes())["cells"] for path in copies}
+    assert [name for name in cells if any(c.get("outputs") for c in cells[name])] == ["start.ipynb"]
     assert opened[0][1] == ["--port", "9999"]
 
 

@@ -62,7 +62,7 @@ def test_the_start_page_follows_it_and_counts_the_instructors_own_exercise(cours
     notebook = nbformat.read(mine / "01 ours.ipynb", 4)
     notebook.cells += nbformat.read(mine / "start.ipynb", 4).cells
     NotebookClient(notebook, resources={"metadata": {"path": mine}}).execute()
-    page = notebook.cells[-1].outputs[0].data["text/html"]
+    page = notebook.cells[-2].outputs[0].data["text/html"]
     assert (page.count("<tr>"), page.count("✓"), 'href="01%20ours.ipynb"' in page) == (4, 1, True)
 
 
@@ -123,3 +123,43 @@ def test_a_copy_of_our_folder_is_a_course_until_a_pair_of_files_differs(tmp_path
     with pytest.raises(SystemExit):
         hand_out(course, tmp_path / "mine")
     assert "02_series.md and 02_series.ipynb" in capsys.readouterr().err
+
+
+def test_references_to_lessons_that_are_left_out_are_reported(course, tmp_path, capsys):
+    hand_out(course, tmp_path / "mine")
+    assert capsys.readouterr().err.splitlines() == [
+        "03_batches.ipynb refers to what this course lacks: 04_throttling.ipynb",
+    ]
+    (course / "02_series.ipynb").unlink()
+    hand_out(course, tmp_path / "mine")
+    assert "04_throttling.ipynb, notebook 2" in capsys.readouterr().err
+
+
+def test_a_named_course_replaces_only_untouched_copies_and_is_remembered(tmp_path):
+    def has_recap(name):
+        return "in-short" in (tmp_path / name).read_text()
+
+    cli.main(stock := ["--dir", str(tmp_path), "--copy-only"])
+    edited = (tmp_path / "08_rate_limits.ipynb").read_bytes() + b" "
+    (tmp_path / "08_rate_limits.ipynb").write_bytes(edited)
+    assert not has_recap("07_worker_pool.ipynb")
+    hand_out("short", tmp_path)
+    assert has_recap("07_worker_pool.ipynb")
+    assert (tmp_path / "08_rate_limits.ipynb").read_bytes() == edited
+    assert "02_series" not in (tmp_path / "glossary.ipynb").read_text()
+    cli.main(stock)
+    assert "02_series.ipynb" not in [lesson.file for lesson in AttendeeStore(tmp_path).course()]
+
+
+def test_a_folder_comes_before_a_built_in_course_of_its_name(course, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "06_pact.ipynb" in Course.named("talk").files
+    course.rename(tmp_path / "talk")
+    assert "06_pact.ipynb" not in Course.named("talk").files
+
+
+def test_the_start_page_is_handed_out_with_its_picture_and_a_link_to_the_first_lesson(course):
+    assert b"image/png" in Course().contents("start.ipynb")
+    assert b"](00_setup.ipynb)" in Course().contents("start.ipynb")
+    assert b"](01%20ours.ipynb)" in Course(course).contents("start.ipynb")
+    assert b"image/png" not in Course().contents("01_gather.ipynb")

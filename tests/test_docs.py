@@ -61,7 +61,7 @@ def test_every_local_link_leads_somewhere():
 @pytest.mark.translations
 def test_the_spanish_guide_has_the_same_plans_and_minutes():
     english, spanish = (
-        re.findall(r"(?m)^\| (?:[\d:-]+|\w+ \| \d+) \|(?: \d+ \|)?", path.read_text("utf-8"))
+        re.findall(r"(?m)^\| (?:[\w` -]+ \| \d+|[\d-]+) \|", path.read_text("utf-8"))
         for path in (ROOT / "docs/instructors.md", ROOT / "docs/instructors.es.md")
     )
     assert len(english) > 30

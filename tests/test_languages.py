@@ -184,3 +184,15 @@ def test_a_corrected_paragraph_keeps_its_old_translation_for_the_translator(tmp_
     monkeypatch.setitem(catalogues.ENGLISH, "notebooks", lambda: [(path, None, after, "")])
     (entry,) = catalogues.merged(path)
     assert (entry.msgid, entry.msgstr, entry.translated()) == (after, "Un lote espera.", False)
+
+
+def test_a_sentence_whose_figures_have_changed_keeps_its_translation(tmp_path, monkeypatch):
+    old = polib.POFile()
+    old.append(polib.POEntry(msgid="Notebook 1 takes 15.", msgstr="15 toma el cuaderno 1."))
+    old.append(polib.POEntry(msgid="2 or 2?", msgstr="¿2 o 2?"))
+    old.save(path := tmp_path / "notebooks.po")
+    english = [(path, None, text, "") for text in ("Notebook 15 takes 9.", "2 or 3?")]
+    monkeypatch.setitem(catalogues.ENGLISH, "notebooks", lambda: english)
+    changed, unclear = catalogues.merged(path)
+    assert (changed.msgstr, changed.translated()) == ("9 toma el cuaderno 15.", True)
+    assert not unclear.translated()

@@ -8,19 +8,24 @@ from collections import Counter
 from dataclasses import replace
 from functools import partial
 from inspect import signature
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from random import Random
 from statistics import mean
 from threading import Timer
 from types import SimpleNamespace
 
+import minutes
+import nbformat
 import pytest
 from exercises.answers import run_cell
 from helpers import NOTEBOOKS, ROOT, cells, defined_in, prose
 from jupyter_client.manager import start_new_kernel
+from nbclient import NotebookClient
 
 import pact_lesson
 from pact_lesson import DeleteUsers, QuotaExceeded, Rate, Retry, across_seeds, pact, pool, simulate
+from pact_lesson.course.files import Course, sources_of
+from pact_lesson.course.handout import hand_out
 from pact_lesson.course.outline import outline
 from pact_lesson.exercises import check, ours
 
@@ -75,14 +80,18 @@ def test_the_own_file_cell_reads_files_as_people_save_them(encoding, end, capsys
 
 
 def right_prediction(lesson):
-    prediction = prose(lesson.file).partition("## Predict")[2].partition("\n## ")[0]
+    prediction = prose(lesson.file).partition("## Predict")[2].partition("\n##")[0]
     replies = re.findall(r"</summary>\n\n(\w+)", prediction)
     assert (len(replies), replies.count("Yes")) == (3, 1)
     return replies.index("Yes")
 
 
 def test_the_right_prediction_has_no_usual_place():
-    predicting = [lesson for lesson in LESSONS if lesson.file[:2] not in ("15", "16")]
+    predicting = [
+        lesson
+        for lesson in LESSONS
+        if lesson.file[:2] not in ("17", "18") and "project" not in lesson.file
+    ]
     places = Counter(map(right_prediction, predicting))
     assert max(places.values()) <= 0.4 * len(predicting)
 
@@ -94,16 +103,56 @@ def test_a_lesson_recalls_an_earlier_one_and_gives_its_minutes_as_the_guide_does
     assert lesson is CORE[0] or recalled[1].zfill(2) < lesson.file[:2]
     assert "**Further reading:**" in text
     assert f"**About {lesson.minutes} minutes.**" in text
-    name = lesson.file[:2] if lesson.is_core else lesson.file[len("elective_") : -len(".ipynb")]
+    name = lesson.file[:2] if lesson.is_core else f"`{lesson.file[len('elective_') : -6]}`"
     assert f"| {name} | {lesson.minutes} |" in (ROOT / "docs/instructors.md").read_text("utf-8")
 
 
-def test_the_core_takes_six_hours_reads_in_order_and_calls_a_server_in_the_first():
-    assert sum(lesson.minutes for lesson in CORE) <= 360
-    for lesson, following in pairwise(CORE):
-        assert f"]({following.file})" in prose(lesson.file)
-    assert CORE[0].minutes + CORE[1].minutes <= 60
-    assert "async with connect()" in cells(CORE[1].file)[1]
+@pytest.mark.parametrize(("name", "most"), [("default", 450), ("talk", 150), ("short", 180)])
+def test_a_course_fits_its_time_reads_in_order_and_lacks_nothing_that_it_names(name, most):
+    course = Course(selection=name)
+    core = [lesson for lesson in course.outline() if lesson.is_core]
+    assert sum(lesson.minutes for lesson in core) <= most
+    assert course.dangling_references() == {}
+    for lesson, following in pairwise(core):
+        assert f"]({following.file})" in "".join(sources_of(course.notebook(lesson.file)))
+    for lesson in core:
+        cells = course.notebook(lesson.file)["cells"]
+        assert f"**About {minutes.of_cells(cells).minutes} minutes.**" in cells[0]["source"]
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("name", ["default", "talk", "short"])
+def test_a_course_runs_as_it_is_handed_out(name, tmp_path):
+    """nbval runs every cell, so this is for the lessons in which some cells are left out."""
+    hand_out(Course(selection=name), tmp_path)
+    changed = [
+        p
+        for p in tmp_path.glob("*.ipynb")
+        if '"in-' in (ROOT / "notebooks" / p.name).read_text("utf-8")
+    ]
+    assert changed
+    for path in changed:
+        NotebookClient(nbformat.read(path, 4), resources={"metadata": {"path": tmp_path}}).execute()
+
+
+def test_the_steps_before_the_review_are_small_and_the_first_comes_soon():
+    all_cells = [cell for lesson in CORE[:17] for cell in Course().notebook(lesson.file)["cells"]]
+    counts = list(map(minutes.of_cell, all_cells))
+    assert max(each.lines_to_write for each in counts) <= 6
+    assert minutes.total(counts).exercises >= 37
+    assert minutes.total(takewhile(lambda each: not each.exercises, counts)).words <= 350
+
+
+def test_minutes_count_what_is_in_sight():
+    text = "One two.\n\n<details><summary>Hint</summary>\n\nno <details><summary>no</summary>"
+    words = {
+        "cell_type": "markdown",
+        "source": f"{text}no</details></details>\n\n```python\nx\n```",
+    }
+    code = 'async def f(brew):\n    drink = ...\n    return drink\n\ncheck("make_tea", f)'
+    counts = minutes.of_cells([words, {"cell_type": "code", "source": code, "outputs": []}])
+    assert counts == (3, 4, 0, 1, 1, 0)
+    assert minutes.Counts(200, 16, 2, 1, 3, 1).minutes == 2 + 2 + 3 + 2 + 3 + 60
 
 
 def test_every_link_between_notebooks_leads_somewhere():

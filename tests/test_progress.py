@@ -42,11 +42,11 @@ def test_only_the_attendees_own_passes_count_and_they_outlast_a_new_hand_out(fol
     assert check("pool", pact_lesson.pool)
     assert not changed("make_tea", "await ", "")
     assert (progress().passed, progress().next.file) == (set(), "00_setup.ipynb")
-    assert all(map(own, ["make_tea", "in_order", "side_by_side"]))
+    assert all(map(own, ["make_tea", "in_order", "side_by_side", "in_the_background"]))
     assert not changed("make_tea", "await ", "")
     hand_out(Course(), folder)
     assert progress().next.file == "01_gather.ipynb"
-    assert "3 of 3 ✓" in progress()._repr_html_()
+    assert "4 of 4 ✓" in progress()._repr_html_()
 
 
 def test_a_pass_counts_whatever_the_function_is_called(folder):

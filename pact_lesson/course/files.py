@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
 from ..i18n import catalogue
 from ..i18n.prose import reworded
@@ -23,6 +23,7 @@ PACKAGE = Path(__file__).parents[1]
 NOTEBOOKS = (
     PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else PACKAGE.parent / "notebooks"
 )
+FIRST = "00_setup.ipynb"
 LINK = re.compile(r"\[([^\]]*)\]\(([^):#]+\.ipynb)(?:#[^)]*)?\)")
 NUMBERS = re.compile(r"\b[Nn]otebooks? (\d+(?:(?:, | and | to )\d+)*)")
 MINUTES = re.compile(r"(?m)^(\*\*[^*\d]+)(\d+)([^*\d]+\*\*)$")  # "**About 20 minutes.**"
@@ -79,7 +80,9 @@ class Course:
         """With its saved outputs, and without links to notebooks that the course leaves out."""
 
         def checked(link: re.Match[str]) -> str:
-            return link[0] if self._has(name, link) else link[1]
+            if not self._has(name, link):
+                return link[1]
+            return link[0].replace(f"]({link[2]}", f"]({self._target(name, link)}")
 
         translation = catalogue(self.language, "notebooks")
         notebook = self._in_english(name)
@@ -100,10 +103,17 @@ class Course:
         from_markdown = read_lesson(path) if (path := self.files[name]).suffix == ".md" else None
         with _as_a_notebook(path):
             notebook: Notebook = from_markdown or json.loads(path.read_bytes())
-            return {**notebook, "cells": cells_in(self.selection, notebook["cells"])}
+            notebook["cells"] = cells_in(self.selection, notebook["cells"])
+        return notebook
+
+    def _target(self, name: str, link: re.Match[str]) -> str:
+        """Our start page links to the first lesson, whichever that is in this course."""
+        if name == START and link[2] == FIRST:
+            return quote(next(filter(is_notebook, self.files)))
+        return link[2]
 
     def _has(self, name: str, link: re.Match[str]) -> bool:
-        target = PurePosixPath(name).parent / unquote(link[2])
+        target = PurePosixPath(name).parent / unquote(self._target(name, link))
         return str(target) in self.files or ".." in target.parts
 
     def _without_dead_rows(self, name: str, cell: dict[str, Any]) -> str:

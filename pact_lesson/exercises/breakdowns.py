@@ -62,7 +62,9 @@ def breakdown(trial: CaseResult, loop: CheckingLoop) -> Finding | None:
                 return blanks.placeholder(each)
             return _real_wait(frames.in_traceback(each))  # the virtual loop has no sockets
         # The rules say whether the attendee's own `raise` was right, and what led to it.
-        if _is_bug(each) and not _is_raised_on_purpose(each):
+        # An answer may also use one of ours, which raises what the right answer does.
+        is_expected = repr(each) == repr(trial.expected.error)
+        if _is_bug(each) and not (is_expected or _is_raised_on_purpose(each)):
             return crash(each, trial)
     return None
 

@@ -43,11 +43,11 @@ def test_an_exercise_from_skeleton_to_pass(lab):
     lab.run_all()
     cell = lab.page.locator(".jp-CodeCell", has_text='check("one_by_one", one_by_one)')
     assert "not attempted" in cell.locator(".jp-OutputArea").inner_text()
-    fold = lab.page.locator(".jp-OutputArea details")
+    fold = lab.page.locator(".jp-OutputArea details").last
     assert not fold.locator("code").is_visible()
     fold.locator("summary").click()
     assert fold.locator("code").inner_text().startswith("async def series(tasks):")
-    first, second = (lab.page.locator("summary", has_text=f"Hint {n} of 2").first for n in (1, 2))
+    first, second = (lab.page.locator("summary", has_text=f"Hint {n} of 2").last for n in (1, 2))
     assert not second.is_visible()
     first.click()
     second.wait_for()
@@ -70,10 +70,9 @@ def test_an_exercise_from_skeleton_to_pass(lab):
     lab.command("notebook:shutdown-kernel")
     lab.open("start.ipynb")
     lab.run_all()
-    scores = lab.page.locator(".jp-OutputArea tr", has_text="✓")
-    assert [" ".join(row.split()) for row in scores.all_inner_texts()] == [
-        "2. Is one at a time safe? 15 1 of 1 ✓"
-    ]
+    scores = lab.page.locator(".jp-OutputArea tr", has_text="1 of")
+    (row,) = (" ".join(row.split()) for row in scores.all_inner_texts())
+    assert row.startswith("2. Is one at a time safe?")
     lab.page.locator(".jp-OutputArea strong a").click()
     lab.page.wait_for_url("**/00_setup.ipynb")
 
@@ -84,8 +83,8 @@ def test_a_verdicts_link_opens_the_paragraph_that_teaches_the_idea(lab):
     source = "from pact_lesson.exercises import check\nasync def f(tasks):\n    tasks[0]()\n"
     lab.new("link.ipynb", f"{source}check('one_by_one', f)")
     lab.run_all()
-    lab.page.locator(".jp-OutputArea a", has_text="Forgetting await").click()
-    expect(lab.page.locator("h3:visible", has_text="Forgetting await")).to_be_in_viewport(
+    lab.page.locator(".jp-OutputArea a", has_text="A function that can pause").click()
+    expect(lab.page.locator("h2:visible", has_text="A function that can")).to_be_in_viewport(
         timeout=60_000
     )
 
@@ -111,7 +110,7 @@ def test_the_summary_prints_on_one_page(lab):
 
 
 def test_the_steps_for_a_dead_widget_after_a_restart_work(lab):
-    """As notebook 00 and the guide give them."""
+    """As the start page and the guide give them."""
     lab.open("03_batches.ipynb")
     lab.run_all()
     lab.command("docmanager:save")

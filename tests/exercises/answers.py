@@ -13,6 +13,25 @@ from pact_lesson.exercises.lessons import catalog
 RIGHT = {name: re.sub(r"def \w+", "def f", solution(name).code, count=1) for name in catalog()}
 for alias in ("series", "batched", "throttled"):  # of notebooks in version 1
     del RIGHT[alias]
+# The tests change this longer answer, which has the key and the retry loop in it.
+RIGHT["email_one"] = """async def f(client, customer):
+    headers = {"Idempotency-Key": f"email-{customer}"}
+    wait = 0
+    for failures in range(8):
+        await asyncio.sleep(wait)
+        wait = 0.5 * 2**failures
+        try:
+            reply = await client.post(f"/customers/{customer}/email", headers=headers)
+            if reply.status_code == 422:
+                return False
+            if reply.status_code != 429 and reply.status_code < 500:
+                reply.raise_for_status()
+                return True
+            wait = max(wait, float(reply.headers.get("Retry-After", 0)))
+        except httpx2.TransportError:
+            pass
+    raise RuntimeError("too many attempts")
+"""
 # What the lessons have imported or defined by the time of an exercise.
 EARLIER_CELL = """
 import asyncio, math, random, time, uuid
@@ -21,6 +40,7 @@ import httpx2
 from pact_lesson import BadAddress, QuotaExceeded, Rate, Rates, Retry, ServiceError, Unavailable
 from pact_lesson import batched, find_limit, http_status, is_refusal, lines, pact, pool
 from pact_lesson import retry_after, series, split_into_batches, stream, throttled, with_limits
+from pact_lesson.exercises.lessons.one_call import in_a_slot, seconds_to_wait, until_answered
 
 async def all_at_once(tasks):
     return await asyncio.gather(*[task() for task in tasks], return_exceptions=True)

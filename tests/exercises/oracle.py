@@ -23,9 +23,10 @@ from pact_lesson import (
 SEEDS = 25
 WITH_FAILURES = {
     "who_failed", "all_or_nothing", "pact", "give_up_after", "pool", "tolerant_pool",
-    "within_rate", "load_table", "delete_everyone",
+    "within_rate", "load_table", "delete_everyone", "with_semaphore",
 }  # fmt: skip
-SLOW_TO_STOP = {"all_or_nothing", "pact", "first_answer", "pool"}
+CANCELLED = {"tolerant_pool", "keep_the_error"}
+SLOW_TO_STOP = {"all_or_nothing", "pact", "first_answer", "pool", "stop_after"}
 
 
 class World:
@@ -43,7 +44,9 @@ class World:
         chance = dice.choice([0, 0.1, 0.4]) if exercise in WITH_FAILURES else 0
         self.failing = {number for number in range(-1, 40) if dice.random() < chance}
         self.cleanup = dice.choice([0, 1]) if exercise in SLOW_TO_STOP else 0
-        self.cancel_at = 0.4 if exercise == "tolerant_pool" and seed % 3 == 0 else None
+        self.cancel_at = 0.4 if exercise in CANCELLED and seed % 3 == 0 else None
+        if exercise == "stop_after":  # its statement is about work that is still running
+            self.seconds = [seconds + 5 for seconds in self.seconds]
         self.limit = 3 + 60 * dice.random() ** 3
 
     def argument(self, name):
@@ -104,7 +107,7 @@ class World:
         number = sum(event[-1] == "starts" for event in self.log)
         await self.call(number)
         luck = self.seconds[number + 20] * 1000 % 1
-        if luck < 0.7 and self.exercise != "on_time":
+        if luck < 0.7 and self.exercise not in ("on_time", "stop_after"):
             raise QuotaExceeded(str(number), [None, 0.5, 4][number % 3])
         if luck > 0.85:
             raise ServiceError(number)
@@ -170,7 +173,14 @@ def quota_learnt(function, dice):
     )
 
 
+def rate_kept(function, dice):
+    calls = dice.randint(8, 20)
+    run = simulate(function, DeleteUsers(40, quota=calls, rival=2), calls=calls)
+    return run.complete, run.results, run.load.peak <= calls
+
+
 ON_A_SERVICE = {
+    "with_the_library": rate_kept,
     "within_budget": budget_kept,
     "either_way": lambda function, dice: [
         budget_kept(function, dice, way) for way in ("used", "most")

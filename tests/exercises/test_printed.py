@@ -12,7 +12,8 @@ from pact_lesson.views.timeline import draw
 DIAGNOSES = {
     "in_order": ("order of drinks", "drink-mistimed"),
     "add_up": ("lost update", "returned"),
-    "read_all": ("needless log-in", "needless-log-in"),
+    "read_together": ("needless log-in", "needless-log-in"),
+    "keep_the_error": ("cancellation ignored", "cancelled-kept"),
     "all_parts": ("deadlock", "deadlock"),
     "either_way": ("refused", "refused"),
     "delete_these": ("repeated task", "repeated"),

@@ -29,6 +29,9 @@ CALLS = [
     ("GET", "/products/%C3%B1", {}, 404),
     ("GET", "/nothing", {}, 404),
     ("GET", "/customers/1/email", KEY, 405),
+    ("POST", "/customers/1/notes", KEY, 400),
+    ("POST", "/tokens", {}, 400),
+    ("POST", "/exports", KEY, 401),
     ("POST", "/customers/1/email", {**KEY, "Idempotency-Key": "a"}, 200),
     ("POST", "/customers/2/email", {**KEY, "idempotency-key": "a"}, 409),
 ]
@@ -63,7 +66,8 @@ async def test_the_documentations_examples_have_the_replies_own_fields():
     paths = ["/account", "/products/3", "/customers", "/orders"]
     bodies = [(await client.get(path)).json() for path in paths]
     bodies += [(await client.post(f"/orders/{bodies[-1]['orders'][0]['id']}/ship")).json()]
-    examples = [json.loads(each) for each in re.findall(r"```json\n(.*)", prose("practice_api"))]
+    first_part = prose("practice_api").partition("## Loyalty points")[0]
+    examples = [json.loads(each) for each in re.findall(r"```json\n(.*)", first_part)]
     assert examples[:2] == bodies[:2]
     assert list(map(list, examples)) == list(map(list, bodies))
 

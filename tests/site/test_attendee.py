@@ -22,14 +22,15 @@ def test_in_a_room_a_slider_an_exercise_a_download_and_a_rebuild(lite, folder):
     from lite import ROOM
 
     lite.url = lite.url.replace("127.0.0.1", ROOM)
-    lite.open("00_setup.ipynb")
+    lite.open("start.ipynb")
     assert not lite.page.evaluate("isSecureContext")
-    lite.run(lite.find("import asyncio"))
     lite.run(sliders := lite.find("explore(pact"))
     lite.reveal(sliders).locator(".noUi-handle").first.press("ArrowRight")
-    api = DeleteUsers(users=12)
-    lite.showing(simulate(pact, api, concurrency=6, interval=1.0, fail_fast=False).summary)
+    api = DeleteUsers(users=15, quota=5)
+    lite.showing(simulate(pact, api, concurrency=6, interval=0.0, fail_fast=False).summary)
 
+    lite.open("00_setup.ipynb")
+    lite.run(lite.find("import asyncio"))
     exercise = lite.find("drink = ...")
     assert "not attempted yet" in printed(lite.run(exercise))
     assert "make_tea: passed" in printed(lite.run(exercise, ANSWER))
@@ -46,14 +47,14 @@ def test_in_a_room_a_slider_an_exercise_a_download_and_a_rebuild(lite, folder):
     lite.open("00_setup.ipynb")
     assert lite.cells()[exercise]["source"] == ANSWER
     lite.open("start.ipynb")
-    assert "1 of 3" in lite.run(1)[0]["data"]["text/html"]
+    assert "1 of 4" in lite.run(lite.find("my_progress"))[0]["data"]["text/html"]
 
 
 def test_the_project_is_checked_from_a_file_also_in_a_room(lite):
     from lite import ROOM
 
     lite.url = lite.url.replace("127.0.0.1", ROOM)
-    lite.open("16_project.ipynb")
+    lite.open("18_project.ipynb")
     file = {"type": "file", "format": "text", "content": project_solutions()[0]}
     lite.page.evaluate("file => jupyterapp.serviceManager.contents.save('job.py', file)", file)
     said = printed(lite.run(1))
@@ -63,6 +64,7 @@ def test_the_project_is_checked_from_a_file_also_in_a_room(lite):
 def test_an_endless_loop_costs_no_code(lite):
     lite.open("00_setup.ipynb")
     lite.run(first := lite.find("import asyncio"))
+    lite.run(first, "from pact_lesson import run_virtual")
     spin = "async def spin():\n    while True:\n        pass\nrun_virtual(spin(), patience=0.2)"
     assert "This looks endless" in printed(lite.run(first, spin))
 
@@ -112,7 +114,7 @@ def test_python_behaves_as_the_lessons_say_or_says_that_it_does_not(lite):
 def test_the_consoles_presets_and_the_steps_answer_to_their_buttons(lite):
     lite.open("00_setup.ipynb")
     lite.run(lite.find("import asyncio"))
-    lite.run(cell := lite.find("explore(pact"), "from pact_lesson.views import *\nconsole()")
+    lite.run(cell := lite.find("def cook("), "from pact_lesson.views import *\nconsole()")
     lite.reveal(cell).get_by_role("button", name="Errors", exact=True).click()
     lite.page.get_by_text("7 cancelled, and deleted anyway").wait_for()
 

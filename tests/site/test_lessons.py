@@ -1,11 +1,12 @@
 """Each notebook gives in the browser what it gives on the desktop."""
 
 import configparser
-import json
 import re
 
 import pytest
 from helpers import NOTEBOOKS, ROOT, cells
+
+from pact_lesson.course.files import Course
 
 pytestmark = pytest.mark.site
 
@@ -38,7 +39,7 @@ def text_of(outputs, with_pictures):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_notebook_gives_the_desktops_text_and_paints_its_pictures(lite, name):
-    saved = json.loads((ROOT / "notebooks" / name).read_bytes())["cells"]
+    saved = Course().notebook(name)["cells"]
     lite.open(name)
     lite.run_all()
     different = []

@@ -208,7 +208,7 @@ def test_charts_side_by_side_are_level_though_only_one_run_has_a_rate():
     runs = [simulate(pool, concurrency=5, rate=Rate(10)), simulate(at_times(0), DeleteUsers(1))]
     left, right = (panel.charts("task") for panel in picture(runs).panels)
     assert [chart.weight for chart in left] == [chart.weight for chart in right]
-    assert [bool(chart.label) for chart in right] == [True, False, False, True]
+    assert [bool(chart.label) for chart in right] == [True, False, True]
 
 
 def test_the_score_is_the_services_count_at_every_moment():

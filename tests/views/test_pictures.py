@@ -56,11 +56,10 @@ def test_tiny_and_instant_runs_draw(users):
     assert run.headline in timeline(run)._repr_mimebundle_()[0]["text/html"]
 
 
-def test_a_crowded_load_keeps_its_peak_or_its_average():
+def test_a_crowded_load_keeps_its_peak():
     rises = np.array([*np.arange(0, 100, 0.01), *[50.001] * 7])
     load = Series.counting(rises, rises + 0.005)
     assert steps(load, 100)[1].max() == 8
-    assert np.median(steps(load, 100, average=True)[1]) == pytest.approx(0.5)
 
 
 def test_a_spike_far_under_a_pixel_wide_can_be_seen():

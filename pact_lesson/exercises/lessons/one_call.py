@@ -77,18 +77,22 @@ async def _email_one(client: httpx2.AsyncClient, customer: int) -> bool:
 
 @dataclass(frozen=True, repr=False)
 class Busy(PracticeAPI):
-    """Somebody else uses the whole quota just before each of the first three calls."""
+    """Somebody else uses the whole quota just before each of the first few calls."""
+
+    refusals: int = 3
 
     async def answer(self, request: Request) -> Reply:
-        for _ in range(self.quota if len(self.log) < 3 else 0):
+        for _ in range(self.quota if len(self.log) < self.refusals else 0):
             self._state.quota.admit(self.recorder.now())
         return await super().answer(request)
 
 
 @dataclass(frozen=True, repr=False)
 class Dated(Busy):
+    refusals: int = 1
+
     def retry_after(self, target: Target, seconds: float) -> str:
-        return as_a_date(seconds)
+        return as_a_date(seconds + 3)
 
 
 @dataclass(frozen=True, repr=False)
@@ -107,11 +111,13 @@ def _backs_off(trial: CaseResult) -> Finding | None:
     attempts = [span for span in trial.run.spans if span.task == CUSTOMER]
     for failures, (failed, again) in enumerate(pairwise(attempts)):
         stated, asked = 0.5 * 2**failures, float(failed.status == "refused")
+        if isinstance(trial.case.scenario, Dated):
+            asked = timing.waits_before_retries(trial.expected)[0][1]
         wait, wanted = again.start - failed.end, max(stated, asked)
         if max(0.5 * stated + TOLERANCE, asked - TOLERANCE) <= wait <= 1.5 * wanted + 1:
             continue
         if finding := timing.wait_between(failed.end, again.start, failures + 2, wanted):
-            told = say("The reply before it had `Retry-After: 1`.")
+            told = say("The reply before it asked for that wait, with `Retry-After`.")
             is_asked = asked > stated
             return finding.and_says(
                 told if is_asked else timing.how_the_waits_grew(trial.run, failures + 2)

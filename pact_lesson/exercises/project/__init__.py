@@ -1,1 +1,1 @@
-"""The last project: a script that ships every order, judged by what the server sees."""
+"""The two projects: scripts that are judged by what the server sees."""
