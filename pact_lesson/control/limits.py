@@ -31,7 +31,7 @@ class Limits:
         if any(type(each).__module__.startswith(f"{OTHER_COPY}.") for each in (rate, retry)):
             raise mixed_copies()
         if rate is not None and (isinstance(rate, type) or not hasattr(rate, "slot")):
-            raise TypeError(f"rate must have a slot(), as Rate(10) has, and {rate!r} doesn't")
+            raise TypeError(f"rate must be a limiter with a slot(), such as Rate(10), not {rate!r}")
         if retry is not None and not isinstance(retry, Retry):
             raise TypeError(f"retry must be a Retry, such as Retry(TimeoutError), not {retry!r}")
         if timeout is not None:

@@ -90,7 +90,7 @@ class Course:
             for cell in notebook["cells"]:
                 cell["source"] = reworded(cell, translation.gettext)
                 if cell["cell_type"] == "markdown":
-                    cell["source"] = LINK.sub(checked, self._without_dead_rows(name, cell))
+                    cell["source"] = LINK.sub(checked, self._without_dead_entries(name, cell))
             _set_the_minutes(notebook, self.selection)
             if self.language != "en":
                 _set_the_language(notebook, self.language)
@@ -116,13 +116,12 @@ class Course:
         target = PurePosixPath(name).parent / unquote(self._target(name, link))
         return str(target) in self.files or ".." in target.parts
 
-    def _without_dead_rows(self, name: str, cell: dict[str, Any]) -> str:
-        """A cell with the tag `index`, as in the glossary, has a row for each of many lessons."""
+    def _without_dead_entries(self, name: str, cell: dict[str, Any]) -> str:
+        """A cell with the tag `index`, as in the glossary, only lists where things are taught."""
         source = "".join(cell["source"])
         if "index" not in cell["metadata"].get("tags", []):
             return source
-        rows = source.splitlines(keepends=True)
-        return "".join(row for row in rows if all(self._has(name, to) for to in LINK.finditer(row)))
+        return LINK.sub(lambda link: link[0] if self._has(name, link) else "", source)
 
     def dangling_references(self) -> dict[str, list[str]]:
         """For each notebook, the lessons that it links to or numbers, and that the course lacks."""
@@ -130,7 +129,7 @@ class Course:
         dangling = {}
         for name in filter(is_notebook, self.files):
             cells = (c for c in self._in_english(name)["cells"] if c["cell_type"] == "markdown")
-            text = "\n".join(self._without_dead_rows(name, cell) for cell in cells)
+            text = "\n".join(self._without_dead_entries(name, cell) for cell in cells)
             links = [link[2] for link in LINK.finditer(text) if not self._has(name, link)]
             named = re.findall(r"\d+", " ".join(NUMBERS.findall(text)))
             missing = [f"notebook {number}" for number in named if int(number) not in numbers]

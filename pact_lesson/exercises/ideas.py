@@ -76,9 +76,9 @@ LOOP_IS_RUNNING = Idea(
 )
 TASK_IS_A_FUNCTION = Idea(
     say(
-        "A function and a coroutine are different things. The name alone is the function, and "
-        "round brackets after it make a coroutine. `await`, `gather` and `create_task` need the "
-        "coroutine. Code that makes the call later needs the function.",
+        "A function and a call of it are different things. `await`, `gather` and `create_task` "
+        "need the call, with its round brackets. Code that makes the call later needs the "
+        "function itself: its name alone, or `partial(function, argument)`.",
         id="idea-task-is-a-function",
     ),
     "02_series",
@@ -169,8 +169,8 @@ UPDATE_GETS_LOST = Idea(
 )
 BAD_STATUS_RAISES_NOTHING = Idea(
     say(
-        "A reply with a bad status is still a reply, so the client raises no error for it. Look "
-        "at `reply.status_code`, or call `reply.raise_for_status()`.",
+        "A reply with a bad status is still a reply, so the client raises no error for it. Your "
+        "own code has to look at the status.",
         id="idea-bad-status",
     ),
     "11_http",

@@ -18,7 +18,8 @@ from .values import flattened
 FUNCTION = r"\b(partial|function|method)\b"
 # Python's own messages, and the idea behind each. The first that matches counts.
 MESSAGES = {
-    r"'coroutine' object is not callable|first argument must be callable": ideas.TASK_IS_A_FUNCTION,
+    r"(coroutine|Response)' object is not callable": ideas.TASK_IS_A_FUNCTION,
+    r"first argument must be callable": ideas.TASK_IS_A_FUNCTION,
     rf"a coroutine was expected, got {FUNCTION}": ideas.TASK_IS_A_FUNCTION,
     r"a coroutine was expected, got _GatheringFuture": ideas.FAILURE_STOPS_NO_OTHER,
     r"cannot reuse already awaited|is being awaited already": ideas.COROUTINE_RUNS_ONCE,

@@ -94,7 +94,9 @@ class Points:
         if customer in self._shop.bad:
             return "closed"
         attempt = self.attempts[customer]
-        if attempt <= 3 and Random(f"{self._seed} {customer} {attempt}").random() < self._busy:
+        # A few rows are busy three times in a row, so that a script must send the same rows again.
+        dice = Random(f"{self._seed} {customer} {attempt if customer % 10 else 0}")
+        if attempt <= 3 and dice.random() < self._busy:
             return "busy"
         self._shop.done[Target("points", customer)] += 1
         return "added"

@@ -78,7 +78,7 @@ class Shop:
         self._orders = [f"ord_{code:08x}" for code in dice.sample(range(2**31 - 1), count)]
         self._order_numbers = {order: number for number, order in enumerate(self._orders)}
         self._numbers = {str(number): number for number in range(count)}
-        self._keys: dict[str, Target] = {}
+        self.keys: dict[str, Target] = {}
 
     def name_of(self, target: Target) -> int | str:
         return self._orders[target.number] if target.route == "ship" else target.number
@@ -137,10 +137,10 @@ class Shop:
         """Send an email or an order, unless a call with this idempotency key has done so."""
         if target.number in self.bad:
             raise Problem(422, "There is no valid address. This will never work.")
-        if key and self._keys.get(key, target) != target:
+        if key and self.keys.get(key, target) != target:
             raise Problem(409, "This Idempotency-Key was already used for something else.")
-        if not key or key not in self._keys:
+        if not key or key not in self.keys:
             self.done[target] += 1
         if key:
-            self._keys[key] = target
+            self.keys[key] = target
         return {"id": self.name_of(target), "status": "sent"}

@@ -346,3 +346,33 @@ def test_an_await_that_passes_one_case_by_slowing_everything_down_is_no_hint():
 def test_dicts_in_place_of_numbers_are_no_matter_of_brackets():
     verdict = changed("all_customers", 'customer["id"] for', "customer for")
     assert "results-type" in ids(verdict)
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "cause", "never_said"),
+    [
+        ("retry_loop", ("max(wait, seconds_to_wait(reply))", "0"), "wait too short", "200"),
+        ("retry_loop", ("seconds_to_wait(reply)", "0"), "wait too short", "200"),
+        ("retry_loop", ("< 500", "< 300"), "retried needlessly", "wait"),
+        ("add_note", ("is_success", "is_success()"), "crash", "partial"),
+        ("add_note", ("json=", "params="), "wrong argument", "201"),
+        ("with_a_key", ("headers=headers", "json=headers"), "wrong argument", "more than once"),
+        ("with_a_key", ('{customer}"}', '"}'), "wrong argument", "more than once"),
+        ("all_customers", ("reply.raise_for_status()", "pass"), "crash", "partial"),
+        ("my_limit", ("reply.raise_for_status()", "pass"), "crash", "partial"),
+        ("with_statuses", ("httpx2.Response(next(coming))", "503"), "wrong result", "`await`"),
+        ("email_and_note", (", flush=True", ""), "not flushed", "Where it happened"),
+        (
+            "carefully",
+            (
+                "until_answered(partial(in_a_slot, slots,",
+                "in_a_slot(slots, partial(until_answered,",
+            ),
+            "over the rate",
+            "gave up",
+        ),
+    ],
+)
+def test_a_small_steps_mistake_gets_its_own_cause(name, change, cause, never_said):
+    verdict = changed(name, *change)
+    assert (verdict.cause, never_said in verdict.message) == (cause, False), verdict.message

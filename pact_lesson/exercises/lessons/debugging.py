@@ -1,11 +1,11 @@
-"""Code that waits for ever."""
+"""Code that waits for ever, or for too long."""
 
 import asyncio
 from typing import Any
 
-from ..cases import in_lists
+from ..cases import in_lists, succeeding
 from ..exercise import exercise
-from ..rules import ALL_DONE, calls, limits, outcome
+from ..rules import ALL_DONE, AT_ONCE, calls, limits, outcome
 from ..script import AnyTask, Script, Tasks
 
 
@@ -22,6 +22,12 @@ async def _all_parts(jobs: list[Tasks], concurrency: int) -> Any:
     return await asyncio.gather(*[run(job) for job in jobs])
 
 
+async def _crawls(tasks: Tasks) -> list[Any]:
+    running = [asyncio.create_task(task()) for task in tasks]
+    return await asyncio.gather(*running)
+
+
+crawls = exercise(_crawls, succeeding(), rules=AT_ONCE)
 all_parts = exercise(
     _all_parts,
     in_lists([(2, 2, 2), (4, 1, 2, 3), (2, 0, 5), (5,), ()], concurrency=(3, 1, 2, 5, 20)),

@@ -91,6 +91,12 @@ def _note_was_kept(trial: CaseResult) -> Finding | None:
     return found("wrong argument", text, outcome.last_error(trial.run), in_picture=False)
 
 
+def _knows_a_success(trial: CaseResult) -> Finding | None:
+    status = next(iter(trial.run.facts["statuses"]))
+    text = say("The reply had the status {status}.", status=status)
+    return (finding := outcome.results(trial)) and finding.and_says(text)
+
+
 add_note = exercise(
     _add_note,
     [
@@ -98,7 +104,7 @@ add_note = exercise(
         Case((), Notes(9), {"customer": 2, "text": 'Said "sí" & left'}),
         Case((WRONG_KEY,), Notes(9, key="another"), {"customer": 2, "text": "Hello"}, twists=1),
     ],
-    rules=(*ALL_DONE, _note_was_kept, outcome.results),
+    rules=(*ALL_DONE, _note_was_kept, _knows_a_success),
     first_argument=signed_in,
     row_names=CUSTOMERS,
 )
@@ -140,7 +146,15 @@ all_customers = exercise(
     [
         Case((so_many_customers(count),), Pages(count, key=key), {"key": key}, twists=count < 30)
         for count, key in ((45, "red"), (60, "blue"), (130, "green"), (20, "red"), (0, "red"))
-    ],
-    rules=(calls.repeated, outcome.escaped, _every_page, *ALL_DONE, outcome.results),
+    ]
+    + [Case((WRONG_KEY,), Pages(45, key="red"), {"key": "green"}, twists=2)],
+    rules=(
+        calls.repeated,
+        outcome.escaped,
+        _every_page,
+        *ALL_DONE,
+        outcome.swallowed,
+        outcome.results,
+    ),
     row_names=page_names,
 )

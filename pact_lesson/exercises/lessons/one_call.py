@@ -165,28 +165,37 @@ def _returns_the_reply(trial: CaseResult) -> Finding | None:
 
 
 def _keeps_an_answer(trial: CaseResult) -> Finding | None:
-    if trial.expected.error or len(trial.run.spans) <= len(trial.expected.spans):
+    statuses = trial.run.facts["statuses"].elements()
+    answers = [status for status in statuses if status != 429 and status < 500]
+    if len(answers) < 2:
         return None
     text = say(
         "The reply had the status {status}, so it should be returned. Your function made the "
         "call again.",
-        status=trial.expected.results.status_code,
+        status=answers[0],
     )
     return found("retried needlessly", text)
+
+
+def _has_the_header(trial: CaseResult) -> Finding | None:
+    if trial.run.facts["keys"] or not trial.run.done:
+        return None
+    text = say("The request had no header `Idempotency-Key`. Give it with `headers=`.")
+    return found("wrong argument", text, in_picture=False)
 
 
 def _key_is_accepted(trial: CaseResult) -> Finding | None:
     statuses = trial.run.facts["statuses"]
     if 409 in statuses:
         text = say("Two customers had the same key. Make it from `customer`.")
-        return found("lost task", text, in_picture=False)
+        return found("wrong argument", text, in_picture=False)
     return None
 
 
 def _key_stays_in_its_call(trial: CaseResult) -> Finding | None:
     if "Idempotency-Key" not in trial.given.headers:
         return None
-    text = say("After your function had ended, the client still had its key.")
+    text = say("After your function had ended, the client still had the `Idempotency-Key`.")
     return found("wrong argument", text, idea=ideas.SHARED_CLIENT, in_picture=False)
 
 
@@ -244,6 +253,7 @@ with_a_key = exercise(
     ],
     rules=(
         *_ENDS_AS_OURS,
+        _has_the_header,
         delivery.none_twice,
         _key_is_accepted,
         _key_stays_in_its_call,

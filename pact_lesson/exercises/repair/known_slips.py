@@ -139,7 +139,9 @@ def _in_expression(node: ast.expr, code: Code) -> Iterator[Edit]:
                 makes_a_task = ast.unparse(function).endswith(("create_task", "gather"))
                 yield edit(NOT_WAITED_FOR if makes_a_task else MISSING_AWAIT, node, ast.Await(node))
                 later = changed(node, func=expression("_partial_"), args=[function, *arguments])
-                yield edit(CALLED_EARLY, node, later if arguments or node.keywords else function)
+                yield edit(CALLED_EARLY, node, later)  # `partial` refuses what isn't a function
+                if not (arguments or node.keywords):
+                    yield edit(LOOK, node, function)
             if not isinstance(parent, ast.Await | ast.Expr):
                 yield from _made_once(node, code)
         case ast.Name() | ast.Attribute() | ast.Subscript() if not isinstance(

@@ -11,7 +11,13 @@ from ..parts import found
 from .code import Code, Edit, Replacements, assigned, changed, edit, expression
 from .edits import ARITHMETIC, set_aside
 
-MOVE = found("", say("Look at where this stands, and at its indentation.", id="hint-move"))
+MOVE = found(
+    "",
+    say(
+        "Look at the place of this code among the other lines, and at its indentation.",
+        id="hint-move",
+    ),
+)
 NEEDLESS = found("", say("Ask yourself whether you need this line.", id="hint-needless"))
 THIS_LINE = found("", say("Look at this line.", id="hint-line"))
 NOT_RETURNED = found(

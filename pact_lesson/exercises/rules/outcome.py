@@ -118,7 +118,10 @@ def same(got: Any, wanted: Any) -> bool:
 def _difference(got: Any, wanted: Any, run: Run) -> Finding:
     items = list(flattened(got))
     if items and all(item is None for item in items):
-        none = say("A function gives `None` if it reaches no `return`.", id="gives-none")
+        none = say(
+            "A function gives `None` if it reaches no `return` with a value. So does `print`.",
+            id="gives-none",
+        )
         return found("no result", none)
     if any(
         inspect.isawaitable(each) or isinstance(each, partial) or inspect.isroutine(each)
@@ -142,6 +145,8 @@ def _difference(got: Any, wanted: Any, run: Run) -> Finding:
             return found("order of results", order)
         if same(_unnested(got), _unnested(wanted)):
             shape = say("The values are right, but the square brackets differ.", id="results-shape")
+            if [] in got and [] not in wanted:
+                shape = say("The values are right, but one list is empty.", id="results-empty")
             return found("shape of results", shape)
         if _errors(got) < _errors(wanted):
             errors = say("Each error should be at the position of its task.", id="results-errors")

@@ -114,7 +114,7 @@ class InsertRows(Scenario):
 
     def report(self, duration: float) -> ServiceReport:
         state = self._state
-        load = state.open.load(say("statements\nopen"), self.max_open)
+        load = state.open.load(say("calls\nopen"), self.max_open)
         remarks = (say("connection left open"),) if state.connected else ()
         return ServiceReport(
             self.rows, len(state.rows), load, {"connected": state.connected}, remarks
