@@ -14,6 +14,7 @@ PARTS = (
     "scale",
     "resuming",
     "checking",
+    "systems",
     "project",
     "classroom",
     "sliders",

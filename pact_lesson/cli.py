@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -65,6 +66,8 @@ def _path(text: str) -> Path:
 
 def main(argv: Sequence[str] | None = None) -> None:
     argv = sys.argv[1:] if argv is None else argv
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Windows writes to a pipe in its code page
     commands = {"demo": demo, "site": site, "practice": practice, "check": check, "room": room}
     if argv and argv[0] in commands:
         commands[argv[0]](argv[1:])

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from pact_lesson import run_virtual
+from pact_lesson.simulation.clock import alarms, ticks
 
 ROOT = Path(__file__).parents[1]
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
@@ -123,3 +124,8 @@ def defined_in(prefix, *tags):
     for source in [imports, *cells(prefix, "definition", *tags)]:
         exec(source, names)
     return names
+
+
+def as_on_windows(tick):
+    """In place of `start_ticks`."""
+    return ticks.by_signal(tick, alarms.thread_alarm)

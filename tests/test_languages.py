@@ -19,6 +19,7 @@ from pact_lesson.course.files import Course
 from pact_lesson.course.handout import hand_out
 from pact_lesson.course.outline import lesson_in
 from pact_lesson.i18n import LOCALE, catalogue, languages
+from pact_lesson.site.page_words import WORDS
 from pact_lesson.views import compare, timeline
 
 DOMAINS = ["messages", "notebooks"]
@@ -196,3 +197,15 @@ def test_a_sentence_whose_figures_have_changed_keeps_its_translation(tmp_path, m
     changed, unclear = catalogues.merged(path)
     assert (changed.msgstr, changed.translated()) == ("9 toma el cuaderno 15.", True)
     assert not unclear.translated()
+
+
+@each_language
+def test_jupyterlab_cuts_off_none_of_the_sites_notifications(language):
+    speak(language)
+    try:
+        texts = [
+            str(text).replace("{name}", "elective_second_project.ipynb") for text in WORDS.values()
+        ]
+    finally:
+        speak("en")
+    assert [text for text in texts if len(text) > 140] == []

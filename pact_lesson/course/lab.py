@@ -33,7 +33,8 @@ def open_lab(folder: Path, passed: Sequence[str]) -> None:
     # As a default, in a folder of our own, so that the attendee's settings stay as they are.
     (config := folder.resolve() / FOLDER / "labconfig").mkdir(exist_ok=True)
     settings = menu_settings(language_code())
-    (config / "default_setting_overrides.json").write_text(json.dumps(settings))
+    no_news = {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}
+    (config / "default_setting_overrides.json").write_text(json.dumps(settings | no_news))
     # We use jupytext only to read Markdown. In JupyterLab it would offer beginners more formats.
     (config / "page_config.json").write_text(
         '{"disabledExtensions": {"jupyterlab-jupytext": true}}'

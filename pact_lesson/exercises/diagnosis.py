@@ -56,8 +56,7 @@ def _with_their_lines(finding: Finding, function: Strategy, exercise: Exercise) 
     theirs: list[Place] = [at for at in home if at.code() not in skeleton_lines(exercise)]
     if home and not theirs:
         given = say(
-            "That happened in a line which the exercise gave you, so look at what you added or "
-            "changed.",
+            "The lines that the exercise gave you are right, so look at what you added or changed.",
             id="in-the-skeleton",
         )
         return finding.and_says(given).at()

@@ -16,6 +16,7 @@ from .running.answer_run import arguments_for
 
 # Notebooks up to version 3 have our answers as cells, which begin with one of these.
 PRINTED = ("# Solution (click", "# Our version (click", "# Solución (haz", "# Nuestra versión (haz")
+USES_OURS = say("This uses our solution. When yours has passed, run this cell again.")
 _passed: dict[Exercise, Strategy] = {}
 
 
@@ -51,7 +52,7 @@ def yours(name: str | Exercise) -> Strategy:
     """The attendee's function if it has passed in this kernel, or else ours. It prints which."""
     exercise = find(name)
     if (theirs := _passed.get(exercise)) is None:
-        print(say("This uses our solution. When yours has passed, run this cell again."))
+        print(USES_OURS)
         return ours(name)
     print(say("This uses your `{name}`, as it was when it last passed.", name=name_of(theirs)))
     return _with_our_signature(theirs, exercise.solution, name_of(theirs))

@@ -24,8 +24,15 @@ def fill_gaps(pack: dict[str, Any], language: str) -> None:
     """A pack may be half finished. The Spanish one lacks even the names of three menus."""
     ours = LOCALE / language / "jupyterlab.po"
     for entry in polib.pofile(ours) if ours.exists() else ():
-        words = list(entry.msgstr_plural.values()) or [entry.msgstr]
-        pack["jupyterlab"][entry.msgid_with_context] = words
+        if (
+            entry.msgctxt == "everywhere"
+        ):  # a word of the pack's, for which the lessons have another
+            for domain in pack.values():
+                for words in filter(lambda each: isinstance(each, list), domain.values()):
+                    words[:] = [each.replace(entry.msgid, entry.msgstr) for each in words]
+        else:
+            words = list(entry.msgstr_plural.values()) or [entry.msgstr]
+            pack["jupyterlab"][entry.msgid_with_context] = words
 
 
 def fill_gaps_in_this_server(language: str) -> None:

@@ -246,6 +246,7 @@ class PracticeAPI(Scenario):
                 "bad": sorted(self.shop.bad),
                 "lost": sorted(set(range(self.size)) - done - self.shop.bad),
                 "twice": sorted(target.number for target, times in sent.items() if times > 1),
+                "requests": [f"{each.request.method} {each.request.path}" for each in self.log],
                 "keys": len(self.shop.keys),
                 "notes": list(self.shop.notes),
                 "statuses": Counter(entry.reply.status for entry in self.log),

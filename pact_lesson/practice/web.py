@@ -2,17 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
-from tornado.httpserver import HTTPServer
-from tornado.netutil import bind_sockets
-from tornado.web import Application, RequestHandler
+from tornado.web import RequestHandler
 
+from .listening import LOOPBACK, listening
 from .shop import Request
 from .transport import Answer
-
-LOOPBACK = "127.0.0.1"
-LARGEST_BODY = 64_000  # bytes
 
 
 class ApiHandler(RequestHandler):
@@ -39,19 +34,6 @@ class Page(RequestHandler):
 
     def get(self) -> None:
         self.write(self._html)
-
-
-@contextmanager
-def listening(routes: list[Any], port: int = 0, ip: str = LOOPBACK) -> Iterator[int]:
-    """Serve on the running loop while the block lasts. Gives the port."""
-    application = Application(routes, log_function=lambda _: None)  # a 429 is no news here
-    server = HTTPServer(application, max_body_size=LARGEST_BODY)
-    sockets = bind_sockets(port, ip, backlog=4096)  # some clients open a connection for each call
-    server.add_sockets(sockets)
-    try:
-        yield sockets[0].getsockname()[1]
-    finally:
-        server.stop()
 
 
 @contextmanager

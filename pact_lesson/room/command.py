@@ -9,7 +9,7 @@ import segno
 
 from ..course.outline import Lesson
 from ..i18n import say
-from ..practice.web import listening
+from ..practice.listening import listening
 from .roster import Roster
 from .server import routes
 from .state import RoomState

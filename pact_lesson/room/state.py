@@ -1,7 +1,6 @@
 """The room while it runs: its roster, its rounds, and how much each caller may ask of it."""
 
 import asyncio
-import base64
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -9,6 +8,7 @@ from typing import Any
 from ..course.outline import Lesson
 from ..i18n import say
 from ..views.live import scene_of
+from ..views.page import as_json
 from . import board
 from .game import Round
 from .roster import Attendee, Roster
@@ -92,16 +92,6 @@ class RoomState:
             if picture != shown:
                 now = round.seconds - round.seconds_left if is_playing else None
                 scene = scene_of([round.run(with_names)], round.seconds, now)
-                state["scene"] = _as_json(scene)
+                state["scene"] = as_json(scene)
         rounds = board.of_the_rounds(scores)
         return {**state, "status": str(status), "playing": is_playing, "rounds": rounds}
-
-
-def _as_json(part: Any) -> Any:
-    if isinstance(part, bytes):
-        return {"base64": base64.b64encode(part).decode()}
-    if isinstance(part, dict):
-        return {name: _as_json(value) for name, value in part.items()}
-    if isinstance(part, list):
-        return [_as_json(each) for each in part]
-    return None if isinstance(part, float) and abs(part) == float("inf") else part

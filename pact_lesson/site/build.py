@@ -27,7 +27,7 @@ def edition(course: Course) -> str:
     digest = hashlib.sha256(language_code().encode())
     for name in course.files:
         digest.update(name.encode() + course.contents(name))
-    for path in sorted(path for path in PACKAGE.rglob("*") if path.suffix in PACKED):
+    for path in sorted(path for path in PACKAGE.rglob("*") if path.suffix in (*PACKED, ".j2")):
         digest.update(path.read_bytes())
     return digest.hexdigest()
 
@@ -42,7 +42,8 @@ def build_site(folder: Path, course: Course, report: Callable[[str], object]) ->
         raise ValueError(f"{folder} is inside the course. Name another folder for the site.")
     check_folder(folder)
     check_tools()
-    from .licences import add_licences  # these two import the extra
+    from .licences import add_licences  # these import the extra
+    from .plain_pages import add_pages
     from .runtime import add_wheels, fetch_interpreter
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -50,11 +51,11 @@ def build_site(folder: Path, course: Course, report: Callable[[str], object]) ->
         _write_the_course(course, source / "files", packed)
         python = source / "static" / "pyodide"  # where JupyterLite looks for it
         python.mkdir(parents=True)
-        report("1/4 Downloading Python for the browser")
+        report("1/5 Downloading Python for the browser")
         fetch_interpreter(python)
-        report("2/4 Downloading the libraries")
+        report("2/5 Downloading the libraries")
         _configure(source, add_wheels(python, packed))
-        report("3/4 Building JupyterLite")
+        report("3/5 Building JupyterLite")
         run(
             "build JupyterLite",
             *(sys.executable, "-m", "jupyterlite_core", "build", f"--output-dir={built}"),
@@ -63,9 +64,11 @@ def build_site(folder: Path, course: Course, report: Callable[[str], object]) ->
         )
         _add_our_script(built)
         _complete_the_menus(built, language_code())
+        report("4/5 Running the lessons, for the pages to read")
+        add_pages(built, course)
         add_licences(built)
         (built / STAMP).write_text(edition(course))
-        report(f"4/4 Copying it to {folder}")
+        report(f"5/5 Copying it to {folder}")
         replace_site(folder, built)
         return sum(path.stat().st_size for path in built.rglob("*") if path.is_file())
 
@@ -97,6 +100,7 @@ def _configure(source: Path, pyodide_options: dict[str, Any]) -> None:
         "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 10},
         # The notebooks name the desktop's kernel. Don't ask which to use in its place.
         "@jupyterlab/notebook-extension:tracker": {"autoStartDefaultKernel": True},
+        "@jupyterlab/apputils-extension:notification": {"fetchNews": "false"},
         **menu_settings(language_code()),
     }
     (source / "overrides.json").write_text(json.dumps(overrides))
@@ -106,6 +110,8 @@ def _complete_the_menus(built: Path, language: str) -> None:
     if name := pack_for(language):
         file = built / "api" / "translations" / f"{name}.json"
         fill_gaps((pack := json.loads(file.read_bytes()))["data"], language)
+        # JupyterLite has some commands of its own, such as Download, with JupyterLab's words.
+        pack["data"]["jupyterlite"] = pack["data"]["jupyterlab"]
         file.write_text(json.dumps(pack))
 
 

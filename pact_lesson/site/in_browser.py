@@ -15,7 +15,8 @@ from typing import Any, NoReturn
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-MOST_OUTPUT, COST_OF_A_WRITE = 200_000, 50  # in letters, for each run of a cell
+MOST_OUTPUT = 200_000  # letters, for each run of a cell
+COST_OF_A_WRITE, COST_OF_A_DISPLAY = 50, 1000  # in letters too
 # Pyodide corrupts its text once its memory passes 2 GB. If growing fails, Python gets MemoryError.
 CAP_THE_MEMORY = """{
   const { grow } = WebAssembly.Memory.prototype;
@@ -41,6 +42,7 @@ def prepare() -> None:
     subprocess.Popen.__init__ = _no_processes  # type: ignore[method-assign]
     with suppress(ImportError, AttributeError):  # it patches a class that the kernel may rename
         _cap_the_output()
+    _survive_a_full_memory()
     import_module("pyodide.code").run_js(CAP_THE_MEMORY)
     import_module("pact_lesson.site.through_the_page").install()
 
@@ -52,7 +54,8 @@ def _words() -> Any:
 def _cap_the_output() -> None:
     """Each write is a message to the page, and an endless flood of them freezes the tab."""
     stream: Any = import_module("pyodide_kernel.display").LiteStream
-    write, left = stream.write, MOST_OUTPUT
+    shell: Any = get_ipython()
+    write, publish, left = stream.write, shell.display_pub.publish, MOST_OUTPUT
 
     def capped(self: object, text: str) -> None:
         nonlocal left
@@ -62,13 +65,34 @@ def _cap_the_output() -> None:
             if left <= 0:
                 write(self, f"\n{_words().CAPPED}\n")
 
+    def capped_display(*args: Any, **options: Any) -> None:
+        nonlocal left
+        if left > 0:
+            publish(*args, **options)
+            left -= COST_OF_A_DISPLAY
+            if left <= 0:
+                write(sys.stdout, f"\n{_words().CAPPED}\n")
+
     def renew(_: object) -> None:
         nonlocal left
         left = MOST_OUTPUT
 
     stream.write = capped
-    shell: Any = get_ipython()
+    shell.display_pub.publish = capped_display
     shell.events.register("pre_run_cell", renew)
+
+
+def _survive_a_full_memory() -> None:
+    """With no memory left, IPython can't even make a traceback, and blames itself."""
+    shell: Any = get_ipython()
+    reserve = [bytearray(20_000_000)]
+
+    def advise(*_: object, **__: object) -> list[str]:
+        reserve.clear()
+        print(f"MemoryError: {_words().FULL}", file=sys.stderr)
+        return []
+
+    shell.set_custom_exc((MemoryError,), advise)
 
 
 def _no_processes(*_: object, **__: object) -> NoReturn:

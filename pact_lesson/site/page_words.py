@@ -3,6 +3,7 @@
 from ..i18n import say
 
 CAPPED = say("(This cell has printed too much, so the rest is not shown.)")
+FULL = say("The memory is full. Correct the cell, and then choose Kernel > Restart Kernel.")
 NO_SOCKETS = say(
     "This part starts real servers, which a browser cannot do, so read it here and run it on a "
     "computer where the workshop is installed."
@@ -26,5 +27,6 @@ WORDS = {
     "not_started": say(
         "Python has not started. A download has failed, or is slow. If this stays, reload."
     ),
+    "not_loaded": say("{name} has not arrived. When the server is back, reload.", name=NAME),
     "reload": say("Reload"),
 }

@@ -16,18 +16,14 @@ from ..simulation.runs.run import Run
 from ..simulation.scenarios.scenario import Scenario
 from ..simulation.simulate import simulate
 from .compare import Scoreboard, compare
-from .controls import RANGES, control_for, read, row
+from .controls import LABELS, RANGES, control_for, read, row
 from .model.picture import time_axis
 from .screen import Screen
 from .stories import PRESETS, ROWS, SIDES, STORIES, STRATEGIES, USERS, Story, story_of
 
 DIALS = {
-    "concurrency": say("concurrency"),
-    "interval": say("interval"),
-    "quota": say("quota"),
-    "latency": say("latency"),
-    "transit": say("transit"),
-    "failures": say("failures"),
+    name: LABELS[name]
+    for name in ("concurrency", "interval", "quota", "latency", "transit", "failures")
 }
 
 

@@ -10,6 +10,7 @@ from typing import Any, cast
 
 import ipywidgets as widgets
 
+from ..i18n import say
 from ..simulation.scenarios.delete_users import DeleteUsers
 from ..simulation.scenarios.quota import WINDOWS
 from ..simulation.scenarios.scenario import Scenario
@@ -30,11 +31,32 @@ RANGES: dict[str, tuple[float, float, float]] = {  # least, most, step
     "stalls": (0, 0.5, 0.01),
     "line_length": (20, 200, 5),
 }
+LABELS = {
+    "attempts": say("attempts"),
+    "backoff": say("backoff"),
+    "calls": say("calls"),
+    "concurrency": say("concurrency"),
+    "fail_fast": say("fail fast"),
+    "failures": say("failures"),
+    "interval": say("interval"),
+    "latency": say("latency"),
+    "outage": say("outage"),
+    "quota": say("quota"),
+    "timeout": say("timeout"),
+    "transit": say("transit"),
+    "users": say("users"),
+}
+
+
+def _label(name: str) -> str:
+    """A lesson calls a setting by its name in the code, so a translation keeps that beside it."""
+    english = name.replace("_", " ")
+    return english if (own := str(LABELS.get(name, english))) == english else f"{own} ({english})"
 
 
 def control_for(name: str, value: object, annotation: object = None) -> widgets.Widget | None:
     """A control that starts at `value`, or None for a value that isn't a number or a switch."""
-    label = {"description": name.replace("_", " "), "style": {"description_width": "initial"}}
+    label = {"description": _label(name), "style": {"description_width": "initial"}}
     if isinstance(value, widgets.ValueWidget):
         value.description = value.description or label["description"]
         return value

@@ -104,6 +104,8 @@ def scene_of(runs: Sequence[Run], until: float | None, window_at: float | None) 
 
 def _wire(part: Any) -> Any:
     """The model as JSON, with each array as bytes and each Message as a template."""
+    if part is None:  # a browser's Python would drop it from the message
+        return {"is_none": True}
     if isinstance(part, np.ndarray):
         return part.astype("<f8", copy=False).tobytes()
     if isinstance(part, Message):

@@ -176,7 +176,8 @@ def quota_learnt(function, dice):
 def rate_kept(function, dice):
     calls = dice.randint(8, 20)
     run = simulate(function, DeleteUsers(40, quota=calls, rival=2), calls=calls)
-    return run.complete, run.results, run.load.peak <= calls
+    unlucky = simulate(function, DeleteUsers(3, failing=[1]), calls=calls)
+    return run.complete, run.results, run.load.peak <= calls, unlucky.retries
 
 
 ON_A_SERVICE = {

@@ -10,6 +10,7 @@ from time import sleep
 import pytest
 from exercises.answers import RIGHT, answer, changed, lines_shown, without_hints
 from exercises.mutants import mutants
+from helpers import as_on_windows
 
 from pact_lesson import pool
 from pact_lesson.exercises import check, ideas
@@ -46,7 +47,7 @@ def test_an_endless_loop_is_stopped_where_there_are_no_signals(monkeypatch):
     assert answer("total_amount", RIGHT["total_amount"]).passed
 
 
-@pytest.mark.parametrize("start_ticks", [ticks.start_ticks, ticks.by_tracing])
+@pytest.mark.parametrize("start_ticks", [ticks.start_ticks, ticks.by_tracing, as_on_windows])
 @pytest.mark.parametrize("then", ["pass", "await asyncio.sleep(1)", "return []"])
 def test_a_slip_is_seen_behind_an_except_that_hides_it(then, start_ticks, monkeypatch):
     monkeypatch.setattr(session, "start_ticks", start_ticks)
@@ -59,10 +60,9 @@ def test_a_slip_is_seen_behind_an_except_that_hides_it(then, start_ticks, monkey
     assert sys.gettrace() is usual
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems say less of their memory")
 def test_a_list_that_grows_for_ever_is_stopped_before_it_fills_the_memory(monkeypatch):
-    seen, real = [], memory.in_use
-    monkeypatch.setattr(memory, "in_use", lambda: seen.append(real()) or seen[-1])
+    seen, real = [], memory.meter()
+    monkeypatch.setattr(memory, "meter", lambda: lambda: seen.append(real()) or seen[-1])
     source = "async def f(tasks):\n    for _ in tasks:\n        tasks += tasks[:3]"
     assert answer("one_by_one", source).cause == "no end"
     assert max(seen) - seen[0] < 500_000_000

@@ -358,6 +358,7 @@ def test_dicts_in_place_of_numbers_are_no_matter_of_brackets():
         ("add_note", ("json=", "params="), "wrong argument", "201"),
         ("with_a_key", ("headers=headers", "json=headers"), "wrong argument", "more than once"),
         ("with_a_key", ('{customer}"}', '"}'), "wrong argument", "more than once"),
+        ("with_a_key", ("{customer}/email", "7/email"), "wrong argument", "no call"),
         ("all_customers", ("reply.raise_for_status()", "pass"), "crash", "partial"),
         ("my_limit", ("reply.raise_for_status()", "pass"), "crash", "partial"),
         ("with_statuses", ("httpx2.Response(next(coming))", "503"), "wrong result", "`await`"),

@@ -14,6 +14,7 @@ from functools import partial
 from random import Random
 
 import pytest
+from helpers import as_on_windows
 
 from pact_lesson import (
     DeleteUsers,
@@ -28,7 +29,7 @@ from pact_lesson import (
     run_virtual,
     simulate,
 )
-from pact_lesson.simulation.clock import guard, memory
+from pact_lesson.simulation.clock import guard, memory, session
 
 REAL_SLEEP = [time.sleep]  # in a list, where a simulation doesn't find it
 
@@ -38,9 +39,12 @@ def on_another_thread(function):
         return other.submit(function).result()
 
 
-@pytest.fixture(params=[lambda function: function(), on_another_thread], ids=["timer", "tracing"])
-def where(request):
-    return request.param
+@pytest.fixture(params=["timer", "windows", "tracing"])
+def where(request, monkeypatch):
+    if request.param == "windows":
+        monkeypatch.setattr(session, "start_ticks", as_on_windows)
+    run_virtual(asyncio.sleep(0))  # on Windows, the first run starts the guard's thread
+    return on_another_thread if request.param == "tracing" else lambda function: function()
 
 
 @pytest.fixture
@@ -80,7 +84,7 @@ async def ignores_cancellation():
     "endless",
     [sleeps_for_ever, never_awaits, catches_everything, counts_for_ever, ignores_cancellation],
 )
-def test_endless_code_is_stopped_without_a_thread(endless, where):
+def test_endless_code_is_stopped_without_a_new_thread(endless, where):
     def attempt():
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(threading.Thread, "start", None)
@@ -172,13 +176,13 @@ def test_a_few_large_objects_without_end_are_stopped_too():
     batches, before = [], []
 
     async def hoards(tasks):
-        before.append(memory.in_use())
+        before.append(memory.meter()())
         while tasks:
             batches.append(tasks[:1000])
 
     with pytest.raises(Endless, match="memory"):
         simulate(hoards, InsertRows())
-    assert memory.in_use() - before[0] < 700e6  # 500 MB are allowed for this scenario
+    assert memory.meter()() - before[0] < 700e6  # 500 MB are allowed for this scenario
     batches.clear()
 
 

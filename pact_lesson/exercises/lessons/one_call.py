@@ -143,7 +143,9 @@ def _tries_again(trial: CaseResult) -> Finding | None:
     if isinstance(run.error, httpx2.HTTPError):
         name = type(run.error).__name__
         why = say("`{error}` came out of your function too soon.", error=name)
-        return found("gave up early", text, why, idea=ideas.CLIENT_HAS_ITS_OWN_ERRORS)
+        is_no_reply = isinstance(run.error, httpx2.TransportError)
+        idea = ideas.CLIENT_HAS_ITS_OWN_ERRORS if is_no_reply else None
+        return found("gave up early", text, why, idea=idea)
     return found("gave up early", text, why)
 
 

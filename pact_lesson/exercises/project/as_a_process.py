@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...practice import PracticeAPI
-from ...practice.web import LOOPBACK, serving
-from .watching import LOOK_EVERY, How, Pace, ScriptExit, Stop, watch
+from ...practice.web import serving
+from .watching import LOOK_EVERY, How, Pace, ScriptExit, Stop, environment_for, watch
 
 OUTAGE = 0.6  # seconds, around the moment of a kill
 LAST_BYTES = 8000  # of what the script printed
@@ -25,12 +25,9 @@ async def run(
     endings = []
     with serving(api.answer) as address:
         api.recorder.origin = asyncio.get_running_loop().time()
-        environment = os.environ | {
-            "PRACTICE_URL": address,
-            "PRACTICE_KEY": api.key,
+        environment = environment_for(api, address) | {
             "PYTHONPATH": os.pathsep.join(filter(None, [str(home), os.getenv("PYTHONPATH")])),
             "PYTHONIOENCODING": "utf-8",
-            "no_proxy": LOOPBACK,
         }
         for stop in (*stops, None):
             endings.append(await _once(script, environment, api, pace, stop))

@@ -121,7 +121,8 @@ async def _run(script: Path, stage: Stage, real: bool) -> Job:
         from .in_process import run
     api = replace(stage.api, key=secrets.token_hex(8))
     # A copy in an empty folder, so that the script neither reads nor changes its earlier results.
-    with tempfile.TemporaryDirectory() as folder:
+    # On Windows, a file in it may still be open for a moment after the script has ended.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         copy = Path(shutil.copy(script, folder))
         return Job(api, stage.pace, await run(copy, script.parent, api, stage.pace, stage.stops))
 

@@ -5,6 +5,7 @@ import io
 import os
 import runpy
 import sys
+import time
 import traceback
 import warnings
 from collections.abc import Coroutine
@@ -17,9 +18,10 @@ import httpx2
 
 from ...practice import PracticeAPI
 from ...practice.transport import ADDRESS, InProcessTransport
+from ...simulation.clock.loop import VirtualLoop
 from ...simulation.clock.session import run_virtual
 from .runner import described
-from .watching import How, Pace, ScriptExit, Stop, watch
+from .watching import How, Pace, ScriptExit, Stop, environment_for, watch
 
 
 class _TooSlow(BaseException):
@@ -51,7 +53,10 @@ async def run(
     printed, answer = io.StringIO(), InProcessTransport(api.answer).handle_async_request
     with (
         chdir(script.parent),
-        patch.dict(os.environ, PRACTICE_URL=ADDRESS, PRACTICE_KEY=api.key),
+        patch.dict(os.environ, environment_for(api, ADDRESS), clear=True),
+        # A right script may use these too. No signal ever comes, and all its clocks are virtual.
+        patch.multiple(VirtualLoop, add_signal_handler=_ignore, remove_signal_handler=_ignore),
+        patch.object(time, "perf_counter", lambda: time.monotonic()),
         patch.multiple(sys, argv=[script.name], path=[str(home), *sys.path]),
         patch.object(asyncio, "run", run_main),
         patch.object(httpx2.AsyncHTTPTransport, "handle_async_request", staticmethod(answer)),
@@ -80,6 +85,10 @@ def _forget_modules_in(folder: Path) -> None:
     for name, module in list(sys.modules.items()):
         if Path(getattr(module, "__file__", None) or "/").parent == folder:
             del sys.modules[name]
+
+
+def _ignore(*_: object) -> None:
+    pass
 
 
 def _refuse_to_block(*_: object) -> NoReturn:

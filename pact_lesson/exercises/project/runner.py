@@ -25,7 +25,22 @@ def end_with_the_check(pipe: int) -> None:
         os.killpg(0, signal.SIGKILL)
 
 
+def take_children_along() -> None:
+    """Windows has no groups of processes, but it ends the members of a job when that is closed."""
+    if sys.platform == "win32":
+        import ctypes
+
+        windows, handle = ctypes.windll.kernel32, ctypes.c_void_p
+        windows.CreateJobObjectW.restype = handle
+        job = handle(windows.CreateJobObjectW(None, None))
+        limits = (ctypes.c_uint32 * 36)()  # a JOBOBJECT_EXTENDED_LIMIT_INFORMATION, on 64 bits
+        limits[4] = 0x2000  # LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+        windows.SetInformationJobObject(job, 9, limits, ctypes.sizeof(limits))
+        windows.AssignProcessToJobObject(job, handle(-1))  # -1 is this process
+
+
 def main(script: str, error_file: str) -> None:
+    take_children_along()
     threading.Thread(target=end_with_the_check, args=[os.dup(0)], daemon=True).start()
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     # Ignored signals are inherited, and a shell starts its background jobs with Ctrl-C ignored.

@@ -1,6 +1,7 @@
-"""Deciding when a script's run is over. It works on the real clock and on the virtual one."""
+"""A script's surroundings, and when its run is over, on the real clock or the virtual one."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
@@ -29,6 +30,12 @@ class Pace(NamedTuple):
 
     least: int  # items in every LOOK_EVERY seconds
     head_start: float = 0  # further seconds, before the first look
+
+
+def environment_for(api: PracticeAPI, address: str) -> dict[str, str]:
+    """Without proxies: a client may fail at one that it can't use, even for a local address."""
+    kept = {name: text for name, text in os.environ.items() if not name.lower().endswith("_proxy")}
+    return kept | {"PRACTICE_URL": address, "PRACTICE_KEY": api.key, "NO_PROXY": "*"}
 
 
 async def watch(

@@ -26,6 +26,14 @@ def lost(trial: CaseResult) -> Finding | None:
         return None
     if not trial.run.spans:
         text = say("Your function made no call at all.", id="no-calls")
+        for request in trial.run.facts.get("requests", [])[:1]:  # these have no row
+            text = say(
+                "Your function sent `{request}`, instead of `{wanted}`.",
+                id="wrong-address",
+                request=request.replace("`", "'"),
+                wanted=trial.expected.facts["requests"][0],
+            )
+            return found("wrong argument", text, in_picture=False)
     others = sorted(_calls(trial.run).keys() - _calls(trial.expected).keys())
     if not others:
         return found("lost task", text)

@@ -21,7 +21,7 @@ class Guard:
     def __init__(self, patience: float, progress: Callable[[], object], size: int = 0) -> None:
         self._seconds = patience + size * SECONDS_FOR_EACH_TASK
         self._bytes = BYTES + patience * BYTES_FOR_EACH_SECOND + size * BYTES_FOR_EACH_TASK
-        self._progress = progress
+        self._progress, self._memory_in_use = progress, memory.meter()
         self._seen: object = self  # equals no progress value, so the first check starts the count
         self._since = 0.0
         self._least_memory = 0
@@ -29,7 +29,7 @@ class Guard:
 
     def objection(self) -> str | None:
         """Why the code that is running looks endless, if it does."""
-        used = memory.in_use()
+        used = self._memory_in_use()
         if (latest := self._progress()) != self._seen:
             self._seen, self._since, self._least_memory = latest, work_done(), used
             return None

@@ -14,8 +14,8 @@ from typing import Any, NoReturn, TypeVar
 
 from ...control.arguments import T
 from ..errors import Deadlock
-from ..internals import LoopBase, callback_of, is_cancelled, run_callback, running_loop
-from .threads import ThreadClock, awaits_its_own_thread
+from ..internals import LoopBase, callback_of, frame_at, is_cancelled, run_callback, running_loop
+from .threads import ThreadClock, has_its_own_thread
 from .time_module import SECOND, StartTimes
 
 F = TypeVar("F", bound=Callable[..., object])
@@ -57,6 +57,7 @@ class VirtualLoop(LoopBase):
         self._reads = 0  # how many times this step has read the clock
         self._slow_threads: dict[concurrent.futures.Future[Any], asyncio.Future[Any]] = {}
         self._threads = active_count()  # that were there before the simulation
+        self._from_threads: list[asyncio.Future[Any]] = []  # that such a thread may answer
 
     def time(self) -> float:
         self._watched = True
@@ -74,6 +75,17 @@ class VirtualLoop(LoopBase):
         if not seconds >= 0:
             raise ValueError("sleep length must be non-negative")
         self.pass_time(max(round(seconds * SECOND), 1 if seconds else 0))
+
+    def create_future(self) -> asyncio.Future[Any]:
+        future: asyncio.Future[Any] = asyncio.Future(loop=self)
+        if active_count() > self._threads and has_its_own_thread(frame_at(1)):
+            self._from_threads.append(future)
+        return future
+
+    def _awaits_a_librarys_thread(self) -> bool:
+        while self._from_threads and self._from_threads[-1].done():
+            self._from_threads.pop()
+        return bool(self._from_threads)
 
     def call_soon(  # type: ignore[override]
         self, callback: Callable[..., object], *args: Any, context: Context | None = None
@@ -107,7 +119,7 @@ class VirtualLoop(LoopBase):
         while self.fatal is None and not done() and self.now < deadline:
             if not ready and self._slow_threads:
                 self._keep_pace_with_threads(POLL)
-            elif not ready and active_count() > self._threads and awaits_its_own_thread(self):
+            elif not ready and self._from_threads and self._awaits_a_librarys_thread():
                 self._keep_pace_with_threads(QUICK_POLL)
             elif not ready:
                 while timers and timers[0][2].cancelled():

@@ -1,30 +1,19 @@
-"""How many bytes of memory this process has, as well as each system can tell."""
+"""How many bytes of memory this process has."""
 
 import sys
+from collections.abc import Callable
+from functools import cache
 
-if sys.platform == "linux":
-    import mmap
 
-    def in_use() -> int:
-        with open("/proc/self/statm", "rb", buffering=0) as pages:
-            return int(pages.read().split()[1]) * mmap.PAGESIZE
+@cache
+def meter() -> Callable[[], int]:
+    """Get it before the simulation starts, because an import is not safe inside a tick."""
+    if sys.platform == "emscripten":
+        import pyodide_js
 
-elif sys.platform == "darwin":
-    import resource
+        # The size of Pyodide's heap, which never shrinks. Pyodide has no public figure.
+        return lambda: int(pyodide_js._module.HEAP8.length)
 
-    def in_use() -> int:
-        """The peak so far, not the current use."""
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    import psutil
 
-elif sys.platform == "emscripten":
-    import pyodide_js
-
-    def in_use() -> int:
-        """The size of Pyodide's heap, which never shrinks. Pyodide has no public figure."""
-        return pyodide_js._module.HEAP8.length
-
-else:
-
-    def in_use() -> int:
-        """An estimate, from the number of objects."""
-        return 300 * sys.getallocatedblocks()
+    return lambda: int(psutil.Process().memory_info().rss)

@@ -1,33 +1,24 @@
 """Runs the functions that a simulation hands to threads. Their sleeps take virtual time."""
 
-import asyncio
 import concurrent.futures
-import inspect
 import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from types import FrameType
 from typing import Any
 
-from ..internals import inside, package_of
+from ..internals import package_of
 from .time_module import SECOND, StartTimes, this_thread
 
 GRACE = 1  # real seconds to wait for a thread with the simulation paused, to keep runs repeatable
 
 
-def awaits_its_own_thread(loop: asyncio.AbstractEventLoop) -> bool:
-    """Whether a task waits inside a library that has a thread of its own, such as aiosqlite."""
-    packages = set(map(package_of, threading.enumerate())) - {"asyncio", "threading"}
-    for task in asyncio.all_tasks(loop):
-        innermost: Any = task.get_coro()
-        while awaited := getattr(innermost, "cr_await", None):
-            if not (coroutines := [awaited] if inspect.iscoroutine(awaited) else inside(awaited)):
-                break
-            innermost = coroutines[0]
-        frame = getattr(innermost, "cr_frame", None)
-        if frame and frame.f_globals.get("__name__", "").partition(".")[0] in packages:
-            return True
-    return False
+def has_its_own_thread(frame: FrameType) -> bool:
+    """Whether this frame's library also runs on another thread, as aiosqlite does."""
+    package = frame.f_globals.get("__name__", "").partition(".")[0]
+    is_known = package in ("asyncio", "pact_lesson")
+    return not is_known and package in map(package_of, threading.enumerate())
 
 
 class ThreadClock:

@@ -1,18 +1,20 @@
-"""Calls a function periodically, even inside code that never awaits, without a thread."""
+"""Calls a function periodically, even inside code that never awaits."""
 
+import math
 import signal
 import sys
 import threading
 import traceback
 from collections.abc import Callable
+from time import perf_counter
 from types import FrameType
 from typing import Any
 
 from ..internals import frame_at, jumps_to_itself
+from .alarms import PERIOD, Alarm, cpu_alarm, thread_alarm
 from .tracing import Listener
 
 Tick = Callable[[FrameType], None]
-PERIOD = 0.01  # seconds of processor time; runaway code can allocate 35 MB in that time
 LINES = 5000
 JUMPS = 500
 MONITORING: Any = getattr(sys, "monitoring", None)  # since Python 3.12
@@ -23,8 +25,8 @@ def start_ticks(tick: Tick) -> Callable[[], None]:
     """Call `tick` on this thread until the returned function is called. It may raise."""
     if sys.platform == "emscripten" and MONITORING:
         return by_monitoring(tick)
-    if hasattr(signal, "ITIMER_PROF") and sys.platform != "emscripten" and on_main_thread():
-        return by_timer(tick)
+    if sys.platform != "emscripten" and on_main_thread():
+        return by_signal(tick, cpu_alarm if hasattr(signal, "ITIMER_PROF") else thread_alarm)
     return by_tracing(tick)
 
 
@@ -32,14 +34,16 @@ def on_main_thread() -> bool:
     return threading.current_thread() is threading.main_thread()
 
 
-def by_timer(tick: Tick) -> Callable[[], None]:
-    """Tick on a timer signal. Cheapest, but only for the main thread, and not on every system."""
+def by_signal(tick: Tick, alarm: Alarm) -> Callable[[], None]:
+    """Tick in a signal's handler. That costs least, but works only on the main thread."""
     tracing: list[Listener] = []
+    next_tick = 0.0
 
-    def on_timer(_: int, frame: FrameType | None) -> None:
-        assert frame is not None
-        # A slow tick must not be interrupted by the next.
-        signal.setitimer(signal.ITIMER_PROF, 0)
+    def on_signal(_: int, frame: FrameType | None) -> None:
+        nonlocal next_tick
+        if frame is None or perf_counter() < next_tick:
+            return
+        next_tick = math.inf  # a slow tick must not be interrupted by the next
         try:
             tick(frame)
         except BaseException:
@@ -50,17 +54,12 @@ def by_timer(tick: Tick) -> Callable[[], None]:
                     tracing[0].join(caller)
             raise
         finally:
-            signal.setitimer(signal.ITIMER_PROF, PERIOD, PERIOD)
+            next_tick = perf_counter() + PERIOD / 2
 
-    # This timer counts the system's time too, which is most of the time of code that fills memory.
-    handler = signal.signal(signal.SIGPROF, on_timer)
-    timer = signal.setitimer(signal.ITIMER_PROF, PERIOD, PERIOD)
+    stop_alarm = alarm(on_signal)
 
     def stop() -> None:
-        # A signal may still be pending. By default it would kill the process, and with SIG_IGN
-        # Python would print a complaint.
-        signal.signal(signal.SIGPROF, handler if callable(handler) else lambda *_: None)
-        signal.setitimer(signal.ITIMER_PROF, *timer)
+        stop_alarm()
         for listener in tracing:
             listener.stop()
 

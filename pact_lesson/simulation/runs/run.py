@@ -1,6 +1,7 @@
 """The record of one strategy against one service."""
 
 import operator
+import os
 from collections import Counter
 from dataclasses import dataclass, field, fields
 from functools import cached_property
@@ -271,6 +272,12 @@ class Run:
             repr(getattr(self, f.name)) if f.name in ("results", "error") else getattr(self, f.name)
             for f in fields(self)
         ]
+
+    def save(self, path: "str | os.PathLike[str]") -> None:
+        """Write one HTML file, in which anyone can replay this run. It needs no Python."""
+        from ...views.page import save
+
+        save([self], path)
 
     def _ipython_display_(self) -> None:
         from ...views.timeline import show  # imported here because matplotlib is slow to load

@@ -1,5 +1,6 @@
 // JupyterLab's application, and our words in its notifications.
 
+const PATIENCE = 10_000; // milliseconds
 export const SITE = new URL("../..", import.meta.url).href;
 
 /** @type {Record<string, string>} */
@@ -28,7 +29,11 @@ export function forEachDocument(action) {
     for (const tab of app.shell.widgets("main")) {
       if (!tab.context || seen.has(tab)) continue;
       seen.add(tab);
-      tab.context.ready.then(() => action(tab));
+      // If its download fails, JupyterLab shows a spinner for ever.
+      const text = words.not_loaded.replace("{name}", tab.context.path);
+      const complain = () => tab.isDisposed || notify(text, words.reload, () => location.reload());
+      const timer = setTimeout(complain, PATIENCE);
+      tab.context.ready.then(() => (clearTimeout(timer), action(tab)));
     }
   }
   app.shell.layoutModified.connect(look);

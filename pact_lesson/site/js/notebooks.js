@@ -25,13 +25,18 @@ export function offerThePictures(tab) {
     outputs.fromJSON(kept);
   }
   if (last < 0) return;
+  // A cell that never ended has no number. It must not run again, and nor must one that failed.
+  const hasFailed = (/** @type {any} */ output) => output.output_type === "error";
+  const wentWell = cells.flatMap((cell, index) =>
+    index <= last && cell.executionCount && !cell.outputs.toJSON().some(hasFailed) ? [index] : [],
+  );
   notify(words.dead.replace("{name}", tab.context.path), words.revive, async () => {
     app.shell.activateById(tab.id);
-    tab.content.activeCellIndex = last;
     await tab.sessionContext.ready;
-    await app.commands.execute("notebook:run-all-above");
-    tab.content.activeCellIndex = last;
-    await app.commands.execute("notebook:run-cell");
+    for (const index of wentWell) {
+      tab.content.activeCellIndex = index;
+      await app.commands.execute("notebook:run-cell");
+    }
   });
 }
 

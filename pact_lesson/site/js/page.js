@@ -11,6 +11,11 @@ const STYLE = `
   @media ${PHONE} {
     .jp-cell-toolbar, .jp-Collapser { display: none !important }
     body { --jp-notebook-padding: 2px }
+    .jp-RenderedMarkdown table { display: block; overflow-x: auto; table-layout: auto }
+    .jp-RenderedMarkdown :is(td, th) { overflow-wrap: normal; word-break: normal }
+    .lm-Menu { max-width: 100vw }
+    .lm-Menu-itemLabel { white-space: normal }
+    .lm-Menu-itemShortcut { display: none }
   }`;
 
 function showNotice() {
@@ -39,8 +44,8 @@ function onCommand(_, { id }) {
   }
 }
 
-/** The notebooks that have had a kernel since the page was loaded. */
-const opened = new Set();
+/** For each notebook that has been opened since the page was loaded, the id of its kernel. */
+const kernels = new Map();
 
 function makeRoomOnAPhone() {
   if (!matchMedia(PHONE).matches) return;
@@ -52,8 +57,16 @@ function makeRoomOnAPhone() {
 function onDocument(tab) {
   saveInTurn(tab);
   makeRoomOnAPhone();
-  if (!tab.sessionContext || opened.has(tab.context.path)) return;
-  opened.add(tab.context.path);
+  const { sessionContext, context } = tab;
+  if (!sessionContext) return;
+  const running = [...app.serviceManager.sessions.running()].map((each) => each.kernel?.id);
+  const isAlive = kernels.has(context.path) && running.includes(kernels.get(context.path));
+  const noteTheKernel = () => {
+    if (sessionContext.session?.kernel) kernels.set(context.path, sessionContext.session.kernel.id);
+  };
+  sessionContext.kernelChanged.connect(noteTheKernel);
+  noteTheKernel();
+  if (isAlive) return;
   watchTheStart(tab);
   offerThePictures(tab);
   offerTheNewer(tab);

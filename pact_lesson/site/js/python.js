@@ -33,11 +33,19 @@ const SERVICES = {
   },
 };
 
+const isRunningACell = () =>
+  [...app.shell.widgets("main")].some(
+    (tab) => tab.sessionContext?.session?.kernel?.status === "busy",
+  );
+
 export function answerPython() {
   const channel = new BroadcastChannel("pact-lesson");
   channel.onmessage = async ({ data }) => {
     const { id, from, service, given } = JSON.parse(data);
     if (!from?.startsWith(SITE)) return; // an answer, or a question of another site on this host
+    // Every tab of the browser hears the question, and each may have its own text of a file.
+    if (service === "file" && !isRunningACell()) return;
+    if (service === "file" && !document.hasFocus()) await new Promise((go) => setTimeout(go, 500));
     const answer = await Promise.resolve()
       .then(() => SERVICES[service](...given))
       .catch(() => null);

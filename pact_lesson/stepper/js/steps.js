@@ -247,7 +247,7 @@ const KEYS = {
 };
 
 /** @type {import("@anywidget/types").Render<{recording: Recording}>} */
-function render({ model, el }) {
+export function render({ model, el }) {
   const recording = model.get("recording");
   const makers = [controlsPart, sentencePart, sourcePart, tasksPart, outputPart];
   const parts = makers.map((make) => make(recording, go));

@@ -136,8 +136,8 @@ class PanelView {
 
 /** @type {import("@anywidget/types").Render<{theme_payload: ThemePayload, scene: object, by: "task" | "worker",
  *   full_screen: boolean}>} */
-function render({ model, el }) {
-  const payload = model.get("theme_payload");
+export function render({ model, el }) {
+  const payload = unpack(model.get("theme_payload"));
   const viewer = new Viewer(soon);
   const [bar, updateToolbar] = toolbar(viewer, payload.words);
   const text = element("pre", { class: "pact-text" });

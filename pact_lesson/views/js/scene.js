@@ -39,6 +39,7 @@ export function unpack(part) {
   }
   if (Array.isArray(part)) return part.map(unpack);
   if (part === null || typeof part !== "object") return part;
+  if (part.is_none) return null;
   return Object.fromEntries(Object.entries(part).map(([name, value]) => [name, unpack(value)]));
 }
 

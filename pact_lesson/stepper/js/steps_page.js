@@ -1,0 +1,4 @@
+import { startAll } from "../../views/js/plain.js";
+import { render } from "./steps.js";
+
+startAll("steps", render);
