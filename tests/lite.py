@@ -49,4 +49,4 @@ class Lite(Lab):
         self.page.on("dialog", lambda dialog: dialog.accept())  # "leave without saving?"
 
     def open(self, name=None):
-        self.visit(f"{self.url}lab/index.html?path={name}" if name else self.url)
+        self.visit(f"{self.url}lab/index.html?path={name}" if name else f"{self.url}lab/")

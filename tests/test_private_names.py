@@ -71,6 +71,7 @@ import runpy, sys
 from types import SimpleNamespace
 from unittest import mock
 import pact_lesson.site
+mock.patch("IPython.core.getipython.get_ipython").start()
 sys.modules["pyodide.code"] = pyodide = mock.Mock()
 sys.modules["pact_lesson.site.through_the_page"] = page = mock.Mock()
 sys.modules["pyodide_kernel.display"] = {display}

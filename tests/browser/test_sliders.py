@@ -1,5 +1,6 @@
-"""Controls, as people really move them. CI runs these on the oldest JupyterLab too."""
+"""Controls, as people really move them. CI runs these on the oldest JupyterLab and ipykernel 7 too."""
 
+import ipykernel
 import pytest
 
 from pact_lesson import pact, simulate
@@ -27,16 +28,36 @@ def test_a_slider_shows_the_right_summary_and_a_new_picture(lab):
     assert lab.pixels() != before
 
 
-def test_a_slider_moved_while_a_cell_awaits_stays_alive(lab):
-    waits = "print('waiting', flush=True)\nwhile w.controls['concurrency'].value < 13:\n"
-    lab.new("awaits.ipynb", IMPORTS, "w = explore(pact)\nw", waits + "    await asyncio.sleep(0.1)")
+def test_a_slider_moved_while_a_cell_awaits_stays_alive_and_stop_ends_the_cell(lab):
+    """ipykernel 7 answers the slider at once, and ipykernel 6 when the cell has ended."""
+    waits = "print('waiting', flush=True)\nawait asyncio.Event().wait()"
+    lab.new("awaits.ipynb", IMPORTS, "explore(pact)", waits)
     lab.command("notebook:run-all-cells", wait=False)
     lab.page.locator(".jp-OutputArea", has_text="waiting").wait_for()
-    for concurrency in range(11, 17):
+    for concurrency in range(11, 14):
         lab.page.locator(".noUi-handle").first.press("ArrowRight")
-        lab.showing(f"concurrency={concurrency}")
-    lab.wait_until_idle()
-    assert lab.cells()[2]["execution_count"]
+        if ipykernel.version_info >= (7,):
+            lab.showing(f"concurrency={concurrency}")
+    lab.command("notebook:interrupt-kernel")
+    lab.page.locator(".jp-OutputArea", has_text="CancelledError").wait_for()
+    lab.showing("concurrency=13")
+    lab.page.locator(".noUi-handle").first.press("ArrowRight")
+    lab.showing("concurrency=14")
+
+
+def test_in_notebook_7_a_slider_and_stop_work(lab):
+    pytest.importorskip("notebook")
+    waits = "print('waiting', flush=True)\nawait asyncio.Event().wait()"
+    lab.new("seven.ipynb", IMPORTS, "explore(pact)", waits)
+    lab.page.goto(f"{lab.server['url']}notebooks/seven.ipynb?token={lab.server['token']}")
+    lab.page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
+    lab.page.locator(".lm-MenuBar-item", has_text="Run").click()
+    lab.page.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
+    lab.page.locator(".jp-OutputArea", has_text="waiting").wait_for()
+    lab.page.locator("[data-command='notebook:interrupt-kernel']").click()
+    lab.page.locator(".jp-OutputArea", has_text="CancelledError").wait_for()
+    lab.page.locator(".noUi-handle").first.press("ArrowRight")
+    lab.showing("concurrency=11")
 
 
 def test_twenty_quick_moves_drop_stale_values_and_end_on_the_last(lab):

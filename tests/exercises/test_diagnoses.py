@@ -55,6 +55,8 @@ def test_a_dropped_await_is_shown_its_line_whatever_the_variables_are_called(nam
     sources = [s for s in sources if s.count("await ") < whole.count("await ")]
     if not sources:
         pytest.skip("its solution has no plain `await`")
+    if name == "with_statuses":
+        pytest.skip("no edit is tried on code that makes a client, which could reach a server")
     source = Random(name).choice(sources)
     for verdict in (answer(name, source), answer(name, renamed(source))):
         assert verdict.hint.id == "hint-await"

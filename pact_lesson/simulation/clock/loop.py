@@ -9,7 +9,6 @@ from collections.abc import Awaitable, Callable
 from contextvars import Context
 from functools import partial
 from random import Random
-from threading import active_count
 from typing import Any, NoReturn, TypeVar
 
 from ...control.arguments import T
@@ -56,8 +55,7 @@ class VirtualLoop(LoopBase):
         self._watched = False  # whether anyone has read the clock in this turn
         self._reads = 0  # how many times this step has read the clock
         self._slow_threads: dict[concurrent.futures.Future[Any], asyncio.Future[Any]] = {}
-        self._threads = active_count()  # that were there before the simulation
-        self._from_threads: list[asyncio.Future[Any]] = []  # that such a thread may answer
+        self._from_threads: list[asyncio.Future[Any]] = []  # that a library's thread may answer
 
     def time(self) -> float:
         self._watched = True
@@ -78,7 +76,7 @@ class VirtualLoop(LoopBase):
 
     def create_future(self) -> asyncio.Future[Any]:
         future: asyncio.Future[Any] = asyncio.Future(loop=self)
-        if active_count() > self._threads and has_its_own_thread(frame_at(1)):
+        if has_its_own_thread(frame_at(1)):
             self._from_threads.append(future)
         return future
 
