@@ -24,7 +24,6 @@ async def lesson(room, folder):
     async def attendee(number):
         notes = AttendeeStore(folder / str(number))
         notes.set_course([])
-        await asyncio.sleep(number / 50)  # they share one address, which may ask 60 times a second
         joined = (await board.post("/join", json={"code": room.code, "name": str(number)})).json()
         membership = outbox.Membership(room.address, joined["secret"], joined["hand"])
         notes.write(outbox.MEMBERSHIP, json.dumps(membership._asdict()))
@@ -33,7 +32,7 @@ async def lesson(room, folder):
         await asyncio.sleep(SECONDS / REPORTS * number / ATTENDEES)
         for _ in range(REPORTS):
             made.append(time.monotonic())
-            outbox.record(notes, "make_tea", "mine", "crash")
+            outbox.report(notes, "make_tea", "crash")
             await asyncio.sleep(SECONDS / REPORTS)
         await playing
 
@@ -60,14 +59,29 @@ async def lesson(room, folder):
     return kept, max(delays), (await board.get("/board/game")).json()
 
 
+async def vote(room):
+    """Seconds from the moment when everyone presses a button, until the board has counted all."""
+    room.ask("/board/vote", 0)
+    id = room.ask("/ballot", secret=room.code).json()["id"]
+    phones = [room.client(room.code, httpx2.AsyncClient) for _ in range(ATTENDEES)]
+    started = time.monotonic()
+    ballots = ({"id": id, "voter": str(n), "choice": n % 3} for n in range(ATTENDEES))
+    await asyncio.gather(*(p.post("/ballot", json=b) for p, b in zip(phones, ballots, strict=True)))
+    room.ask("/board/vote", "close")
+    return sum(room.ask("/board/vote").json()["counts"][0]), time.monotonic() - started
+
+
 def measure():
     with tempfile.TemporaryDirectory() as scratch, opened(scratch, "--no-site") as room:
         kept, delay, game = asyncio.run(lesson(room, Path(scratch)))
+        votes, seconds = asyncio.run(vote(room))
     _, players, quota, _, done, wasted, _ = game["rounds"][1]
     print(f"\nA room of {ATTENDEES}: {kept} of {ATTENDEES * REPORTS} reports kept")
     print(f"  each was on the board within {delay:.2f} s")
     print(f"  {players} played: {done} done, {wasted} wasted", end="")
     print(f", at most {game['most_accepted']} accepted in a second, of {quota}")
+    print(f"  {votes} votes were counted in {seconds:.2f} s")
+    yield "200 votes are counted within 2 s", votes == ATTENDEES and seconds <= 2
     yield "no report is lost", kept == ATTENDEES * REPORTS
     yield "the board is current within 2 s", delay <= 2
     yield (

@@ -156,12 +156,12 @@ def room(argv: Sequence[str]) -> None:
 
     course, site = _course(parser, options), options.site
     try:
-        port, outline = whole("--port", options.port, 0, 65_535), course.outline()
+        port = whole("--port", options.port, 0, 65_535)
         if not (site or options.no_site) and not is_current(site := options.dir / "site", course):
             _build(parser, site, course)
         with suppress(KeyboardInterrupt):
             file = options.dir / "room.jsonl"
-            asyncio.run(serve(file, outline, site, options.ip, port, options.url))
+            asyncio.run(serve(file, course, site, options.ip, port, options.url))
     except ValueError as error:
         parser.error(str(error))
     except OSError as error:

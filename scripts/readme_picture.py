@@ -14,11 +14,11 @@ from lab import jupyterlab  # noqa: E402
 SOURCE = """
 from pact_lesson import *
 from pact_lesson.views import live
-api = DeleteUsers(15, quota=5)
+api = DeleteUsers(15, quota=5, latency=(0.2, 0.4))
 live({
     "five at a time": simulate(pact, api, concurrency=5, fail_fast=False),
     "five in a second": simulate(pact, api, concurrency=5, interval=1),
-})"""
+}, show_service=True)"""
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home, jupyterlab(Path(home)) as lab:
@@ -26,12 +26,12 @@ if __name__ == "__main__":
         lab.run_all()
         lab.showing("five at a time")
         frames = []
-        for position in (1000, *range(0, 1000, 20)):
+        for position in (1000, *range(0, 1000, 12)):
             lab.page.get_by_label("Replay").fill(str(position))
             lab.page.get_by_label("Replay").blur()
             lab.pixels()
             shot = Image.open(io.BytesIO(lab.page.locator(".pact-live").screenshot()))
             frames.append(shot.convert("RGB").quantize(64, Image.Quantize.FASTOCTREE))
     first, *rest = frames
-    times = [4000] + [140] * len(rest)
+    times = [4000] + [110] * len(rest)
     first.save(ROOT / "docs/live.gif", save_all=True, append_images=rest, duration=times, loop=0)

@@ -15,8 +15,12 @@ class Room(NamedTuple):
     board: str  # the instructor's link
     process: subprocess.Popen
 
+    @property
+    def token(self):
+        return self.board.partition("#")[2]
+
     def client(self, secret=None, kind=httpx2.Client):
-        headers = {"Authorization": f"Bearer {secret or self.board.partition('#')[2]}"}
+        headers = {"Authorization": f"Bearer {secret or self.token}"}
         return kind(base_url=f"{self.address}/room", headers=headers, trust_env=False, timeout=60)
 
     def ask(self, path, body=None, secret=None):
@@ -28,9 +32,9 @@ class Room(NamedTuple):
 
 
 @contextmanager
-def opened(folder, *options):
+def opened(folder, *options, before=()):
     command = [sys.executable, "-m", "pact_lesson", "room", "--dir", folder, "--port=0", *options]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
+    with subprocess.Popen([*before, *command], stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             said = ""
             while "/room/board#" not in said:

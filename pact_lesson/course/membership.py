@@ -30,13 +30,13 @@ class Membership(NamedTuple):
     def help_link(self) -> str:
         return f"{self.address}/room/hand#{self.hand}"
 
-    def client(self, path: str = "") -> "httpx2.AsyncClient":
+    def client(self, path: str = "", timeout: float = TIMEOUT) -> "httpx2.AsyncClient":
         import httpx2  # slow, and most notebooks never need it
 
         return httpx2.AsyncClient(
             base_url=self.address + path,
             headers={"Authorization": f"Bearer {self.secret}"},
-            timeout=TIMEOUT,
+            timeout=timeout,
             trust_env=False,  # a company's proxy can't reach a room on the local network
             verify=_certificates(),
         )

@@ -26,12 +26,15 @@ def report(notes: AttendeeStore, exercise: str, cause: str | None) -> None:
     """Tell the room of a verdict, if the attendee has joined one."""
     if Membership.read(notes.peek(MEMBERSHIP)):
         id = f"{time.time_ns():020}-{secrets.token_hex(4)}"
-        notes.write(OUTBOX + id, json.dumps({"id": id, "exercise": exercise, "cause": cause}))
+        notes.write(
+            OUTBOX + id,
+            json.dumps({"id": id, "at": time.time(), "exercise": exercise, "cause": cause}),
+        )
         send_soon(notes)
 
 
 def send_soon(notes: AttendeeStore) -> None:
-    # A plain script has no event loop. Its reports wait for the next verdict in a notebook.
+    # A plain script has no event loop. Its reports wait for the next notebook.
     with suppress(RuntimeError):
         loop = asyncio.get_running_loop()
         _senders[notes.place] = loop.create_task(_empty_outbox(notes, _senders.get(notes.place)))
@@ -44,8 +47,6 @@ async def finish(seconds: float) -> None:
 
 
 async def _empty_outbox(notes: AttendeeStore, earlier: asyncio.Task[None] | None) -> None:
-    import httpx2
-
     if earlier and not earlier.done():
         await asyncio.wait([earlier])
     while True:
@@ -53,10 +54,14 @@ async def _empty_outbox(notes: AttendeeStore, earlier: asyncio.Task[None] | None
         names = sorted(name for name in kept if name.startswith(OUTBOX) and kept[name])[:BATCH]
         if not names or not (room := Membership.read(kept.get(MEMBERSHIP))):
             return
+        import httpx2  # slow, and most attendees never join a room
+
         try:
             async with room.client() as client:
                 body = f"[{','.join(kept[name] for name in names)}]"
-                status = (await client.post("/room/reports", content=body)).status_code
+                status = (
+                    await client.post("/room/reports", content=body, params={"now": time.time()})
+                ).status_code
         except httpx2.HTTPError:
             status = 503
         if status == 401:  # another room has this address now

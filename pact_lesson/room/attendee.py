@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -23,18 +24,23 @@ from ..views.timeline import show
 from .game import STYLES, Round, Score
 
 Job = Callable[[httpx2.AsyncClient], Awaitable[object]]
+LEFT = "room-left"  # a note, with which someone who joins again is the same person
+# What follows the room's own address, in an address that is copied from the browser.
+PAGE = re.compile(r"/(lab/|read/|room/(board|hand|vote)|index\.html).*|[?#].*")
+LONGEST_WAIT = 90  # seconds: a whole round, and the slow replies of a large class
 
 
 async def join(code: str, name: str, address: str = "") -> None:
     """Join the room at `address`. Until this is called, nothing is sent anywhere."""
-    address = (address.strip() or outbox.own_address).rstrip("/")
+    address = PAGE.sub("", address.strip() or outbox.own_address).rstrip("/")
     if not (code.strip() and name.strip() and address):
         text = say("Nothing was sent. Fill in the code, your name and the address.")
         return print(text)
     address, kept = address if "://" in address else f"http://{address}", attendee_store()
     if not kept.course():
         return print(say("Start the workshop with `pact-lesson` first."))
-    before = Membership.read((await kept.read()).get(MEMBERSHIP))
+    notes = await kept.read()
+    before = Membership.read(notes.get(MEMBERSHIP) or notes.get(LEFT))
     # With the same secret, running the cell again only changes the name.
     secret = before.secret if before and before.address == address else "none"
     try:
@@ -60,7 +66,13 @@ async def join(code: str, name: str, address: str = "") -> None:
 
 
 async def leave() -> None:
+    note = (await attendee_store().read()).get(MEMBERSHIP)
     await _forget()
+    if note and (room := Membership.read(note)):
+        attendee_store().write(LEFT, note)
+        with suppress(httpx2.HTTPError):  # the instructor can take them off the board
+            async with room.client() as client:
+                await client.post("/room/leave")
     print(say("You have left the room. Nothing more is sent."))
 
 
@@ -80,22 +92,36 @@ async def play(job: Job) -> None:
 
 async def play_in(room: Membership, job: Job, tell: Callable[[object], object]) -> None:
     tell(say("Waiting for the instructor to start a round."))
-    async with room.client() as asking, room.client("/room/api") as client:
+    async with (
+        room.client(timeout=LONGEST_WAIT) as asking,
+        room.client("/room/api", LONGEST_WAIT) as client,
+    ):
         while True:
             try:
                 reply = await asking.post("/room/round", timeout=30)
                 if reply.status_code == 401:
                     tell(say("This room does not know you. Join it again."))
                     return
-                if (now := reply.raise_for_status().json())["seconds_left"]:
+                if seconds := reply.raise_for_status().json()["seconds_left"]:
                     break
             except httpx2.HTTPError:
                 await asyncio.sleep(PAUSE)
-        tell(say("The round has begun. You are in row {row}.", row=now["row"]))
-        await _until_the_end(job(client), now["seconds_left"])
-        with suppress(httpx2.HTTPError):
-            result = (await asking.get("/room/round")).raise_for_status().json()
-            tell(_told(Score(**result["score"]), result["done"]))
+        tell(say("The round has begun."))
+        try:
+            await _until_the_end(job(client), seconds)
+            reply = await asking.get("/room/round")
+        except* (httpx2.NetworkError, httpx2.RemoteProtocolError):
+            tell(say("The room has stopped answering, so this round has no result."))
+        else:
+            tell(_result_in(reply))
+
+
+def _result_in(reply: httpx2.Response) -> object:
+    if reply.is_error:
+        return say("The room got no call from you in this round.")
+    result = reply.json()
+    player = say("On the board, you are player {n}.", n=result["row"])
+    return f"{_told(Score(**result['score']), result['done'])} {player}"
 
 
 async def _until_the_end(work: Awaitable[object], seconds: float) -> None:

@@ -19,6 +19,17 @@ WORDS = {
     "names": say("Show names"),
     "csv": say("Save as CSV"),
     "helped": say("Helped"),
+    "remove": say("Remove"),
+    "confirm_remove": say("Remove this person from the board?"),
+    "vote": say("The vote"),
+    "question": say("Question"),
+    "open_vote": say("Open the vote"),
+    "close_vote": say("Close the vote"),
+    "code": say("The room's code"),
+    "enter": say("Enter"),
+    "no_vote": say("No vote is open. The next question will appear here."),
+    "choose": say("Choose an answer. Your vote is anonymous."),
+    "counted": say("Your vote is counted. You can change it until the vote is closed."),
     "classmates": say("Simulated classmates"),
     "seconds": say("Seconds"),
     "start_at_once": say("Start a round: retry at once"),
@@ -49,7 +60,7 @@ def _mistake(attendee: Attendee) -> str:
 
 def of_the_class(roster: Roster, course: Sequence[Lesson], with_names: bool) -> dict[str, Any]:
     titles = {name: lesson.title for lesson in course for name in lesson.exercises}
-    everyone = list(roster.attendees.values())
+    everyone = roster.present
 
     def lesson_of(attendee: Attendee) -> str:
         if attendee.latest is None:
@@ -101,6 +112,7 @@ def of_the_class(roster: Roster, course: Sequence[Lesson], with_names: bool) -> 
             ),
         ),
         "hands": [each.hand if each.hand_since else None for each in shown],
+        "numbers": [each.number for each in shown],
     }
 
 

@@ -1,25 +1,26 @@
 """`pact-lesson room`: open the room, and say where it is."""
 
 import asyncio
-from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
 import segno
 
-from ..course.outline import Lesson
+from ..course.files import Course
 from ..i18n import say
 from ..practice.listening import listening
+from .questions import questions_of
 from .roster import Roster
 from .server import routes
 from .state import RoomState
+from .votes import Votes
 
 
 async def serve(
-    file: Path, course: Sequence[Lesson], site: Path | None, ip: str, port: int, url: str | None
+    file: Path, course: Course, site: Path | None, ip: str, port: int, url: str | None
 ) -> None:
     with closing(Roster(file)) as roster:
-        host = RoomState(roster, course, "")
+        host = RoomState(roster, course.outline(), Votes(questions_of(course)))
         with listening(routes(host, site), port, ip) as bound:
             name = f"[{ip}]" if ":" in ip else ip
             host.address = (url or f"http://{name}:{bound}").rstrip("/")

@@ -124,6 +124,17 @@ class Round(PracticeAPI):
         done = Counter(rows[task] for task in self.recorder.succeeded)
         return [done[row] for row in range(len(self.players))]
 
+    def _names(self, with_names: bool) -> tuple[str, ...]:
+        return tuple(
+            each.name if with_names or each.is_simulated else str(say("player {n}", n=each.row))
+            for each in self.players.values()
+        )
+
+    def shares(self, with_names: bool) -> list[tuple[str, int]]:
+        """How many products each player has read, the most first."""
+        pairs = zip(self._names(with_names), self.done_by_row(), strict=True)
+        return sorted(pairs, key=lambda pair: -pair[1])
+
     def score(self) -> Score:
         done = self.done_by_row()
         squares = len(done) * sum(each * each for each in done)
@@ -157,10 +168,7 @@ class Round(PracticeAPI):
             spans=tuple(span._replace(task=tasks[span.task]) for span in spans),
             duration=max((span.end for span in spans), default=0),
             details=details._replace(caller=tuple(rows[span.task] for span in spans)),
-            worker_names=tuple(
-                player.name if with_names or player.is_simulated else str(player.row)
-                for player in self.players.values()
-            ),
+            worker_names=self._names(with_names),
         )
 
 

@@ -12,9 +12,11 @@ import secrets
 import time
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ..control._lock import lock, unlock
 from .game import Score
 
 FORMAT = {"format": "pact-room", "version": 1}
@@ -40,6 +42,7 @@ class Attendee:
     latest: VerdictReport | None = None
     stuck_since: float | None = None  # the first failure of the exercise that they are at
     hand_since: float | None = None
+    has_left: bool = False  # their reports stay in the record
 
 
 class Roster:
@@ -48,8 +51,10 @@ class Roster:
         self.scores: list[Score] = []
         path.parent.mkdir(parents=True, exist_ok=True)
         # Only its owner may read the file, since it has the secrets.
-        self._file = os.fdopen(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o600), "a+b")
+        self._file = io.FileIO(path, "a+", opener=partial(os.open, mode=0o600))
         try:
+            if not lock(self._file):
+                raise ValueError(f"Another room is using {path.parent}. Stop it, or use --dir.")
             self._read(path)
         except BaseException:
             self.close()
@@ -57,7 +62,9 @@ class Roster:
 
     def _read(self, path: Path) -> None:
         self._file.seek(0)
-        *lines, cut_short = self._file.read().split(b"\n")
+        *lines, cut_short = self._file.readall().split(b"\n")
+        if lacks_its_end := _is_whole(cut_short):  # as some editors save a file
+            lines, cut_short = [*lines, cut_short], b""
         if not (lines or cut_short):
             self.code = "".join(secrets.choice(LETTERS) for _ in range(6))
             self.token = secrets.token_urlsafe(16)
@@ -72,13 +79,14 @@ class Roster:
         except (ValueError, LookupError, TypeError, AttributeError):
             raise ValueError(f"{path} is not a room's file that this version can read") from None
         self._file.truncate(self._file.tell() - len(cut_short))  # its sender will repeat it
+        self._file.write(b"\n" * lacks_its_end)
 
     def close(self) -> None:
+        unlock(self._file)
         self._file.close()
 
     def _write(self, line: dict[str, Any]) -> None:
         self._file.write(json.dumps(line).encode() + b"\n")
-        self._file.flush()
 
     def _add(self, kind: str, **event: Any) -> None:
         self._write(event := {"kind": kind, **event})
@@ -88,7 +96,7 @@ class Roster:
         getattr(self, f"_on_{event.pop('kind')}")(**event)
 
     def join(self, name: str, known: Attendee | None) -> Attendee:
-        taken = {each.name for each in self.attendees.values() if each is not known}
+        taken = {each.name for each in self.present if each is not known}
         names = (name, *(f"{name} ({n})" for n in range(2, len(taken) + 3)))
         secret = known.secret if known else secrets.token_urlsafe(16)
         hand = known.hand if known else secrets.token_urlsafe(16)
@@ -97,12 +105,26 @@ class Roster:
 
     def _on_join(self, secret: str, hand: str, name: str) -> None:
         new = Attendee(len(self.attendees) + 1, secret, hand, name)
-        self.attendees.setdefault(secret, new).name = name
+        attendee = self.attendees.setdefault(secret, new)
+        attendee.name, attendee.has_left = name, False
 
-    def report(self, who: Attendee, id: str, exercise: str, cause: str | None) -> None:
+    @property
+    def present(self) -> list[Attendee]:
+        return [each for each in self.attendees.values() if not each.has_left]
+
+    def leave(self, who: Attendee) -> None:
+        self._add("leave", who=who.secret)
+
+    def _on_leave(self, who: str) -> None:
+        self.attendees[who].has_left, self.attendees[who].hand_since = True, None
+
+    def report(
+        self, who: Attendee, id: str, exercise: str, cause: str | None, age: float = 0
+    ) -> None:
+        """`age` is how many seconds ago the check was made."""
         is_news = cause is None and exercise not in who.passed and len(who.passed) < MOST_REPORTS
         if id not in who.reports and (len(who.reports) < MOST_REPORTS or is_news):
-            self._add("report", who=who.secret, id=id, at=time.time(), what=[exercise, cause])
+            self._add("report", who=who.secret, id=id, at=time.time() - age, what=[exercise, cause])
 
     def _on_report(self, who: str, id: str, at: float, what: list[Any]) -> None:
         attendee = self.attendees[who]
@@ -138,6 +160,13 @@ class Roster:
             if not each.reports:
                 table.writerow([_as_text(each.name)])
         return text.getvalue().encode("utf-8-sig")  # with the mark, Excel reads the accents
+
+
+def _is_whole(line: bytes) -> bool:
+    try:
+        return isinstance(json.loads(line), dict)
+    except ValueError:
+        return False
 
 
 def _as_text(cell: str) -> str:

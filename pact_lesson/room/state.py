@@ -1,4 +1,4 @@
-"""The room while it runs: its roster, its rounds, and how much each caller may ask of it."""
+"""The room while it runs: its roster, votes and rounds, and how much each caller may ask."""
 
 import asyncio
 from collections.abc import Sequence
@@ -12,14 +12,16 @@ from ..views.page import as_json
 from . import board
 from .game import Round
 from .roster import Attendee, Roster
+from .votes import Votes
 
-REQUESTS = 60  # in each second, from one attendee or from one address without a secret
+REQUESTS = 60  # in each second, from one attendee or from one address without a secret or the code
+MOST_ROWS = 12  # players in the game's timeline. With more, nobody could read it
 LONG_POLL = 20  # seconds
 
 
 class RoomState:
-    def __init__(self, roster: Roster, course: Sequence[Lesson], address: str) -> None:
-        self.roster, self.course, self.address = roster, course, address
+    def __init__(self, roster: Roster, course: Sequence[Lesson], votes: Votes) -> None:
+        self.roster, self.course, self.votes, self.address = roster, course, votes, ""
         self.round: Round | None = None
         self._playing: asyncio.Task[None] | None = None
         self._begins = asyncio.Event()
@@ -32,6 +34,10 @@ class RoomState:
             self._second, self._requests = second, {}
         self._requests[caller] = self._requests.get(caller, 0) + 1
         return self._requests[caller] <= REQUESTS
+
+    def do_not_count(self, caller: str) -> None:
+        """For a request that had the room's code. A whole class may share one address."""
+        self._requests[caller] = self._requests.get(caller, 1) - 1
 
     @property
     def running(self) -> Round | None:
@@ -48,7 +54,11 @@ class RoomState:
                 await asyncio.wait_for(self._begins.wait(), LONG_POLL)
         if not (round := self.running):
             return {"seconds_left": 0}
-        return {"seconds_left": round.seconds_left, "row": round.enter(who.secret, who.name)}
+        # They enter only with their first call, since they may have pressed Stop by now.
+        return {"seconds_left": round.seconds_left}
+
+    def stop_waiting(self, secret: str) -> None:
+        self._waiting.pop(secret, None)
 
     def start_a_round(self, style: str, classmates: int, seconds: float) -> bool:
         if self._playing and not self._playing.done():
@@ -71,10 +81,9 @@ class RoomState:
     async def result_for(self, who: Attendee) -> dict[str, Any] | None:
         if not (self._playing and (round := self.round) and who.secret in round.players):
             return None
-        if round.seconds_left < 1:  # otherwise their job has ended early
-            await asyncio.wait([self._playing], timeout=4.5)
-        done = round.done_by_row()[round.players[who.secret].row]
-        return {"score": round.score()._asdict(), "done": done}
+        await asyncio.wait([self._playing])  # their job may have ended early
+        row = round.players[who.secret].row
+        return {"score": round.score()._asdict(), "done": round.done_by_row()[row], "row": row}
 
     def of_the_game(self, with_names: bool, shown: str) -> dict[str, Any]:
         """`shown` names the picture that the page has, which is not sent again."""
@@ -89,7 +98,9 @@ class RoomState:
                 f"{len(scores)} {len(round.recorder.calls)} {round.recorder.open} {with_names}"
             )
             state = {"picture": picture, "most_accepted": round.most_accepted()}
-            if picture != shown:
+            state["shares"] = round.shares(with_names)
+            state["has_timeline"] = len(round.players) <= MOST_ROWS
+            if picture != shown and state["has_timeline"]:
                 now = round.seconds - round.seconds_left if is_playing else None
                 scene = scene_of([round.run(with_names)], round.seconds, now)
                 state["scene"] = as_json(scene)

@@ -25,9 +25,9 @@ WIDGET, STATE = (
     "application/vnd.jupyter.widget-state+json",
 )
 CELL_SECONDS = 120
-# For each of our widgets: the value by which we know it, and all the values that it reads.
+# For each of our widgets: the values that it reads. We know it by the first.
 KINDS = {
-    "live": ("scene", "theme_payload", "by"),
+    "live": ("scene", "theme_payload", "by", "service"),
     "steps": ("recording",),
 }
 

@@ -141,7 +141,8 @@ def _first_page(outline: list[Lesson]) -> str:
     )
     task = say(
         "We want to delete 15 users, and the service accepts 5 calls in a second. We send the "
-        "calls in groups, with a pause after each group. Can you delete everyone, and how quickly?"
+        "calls in groups, with a pause after each group. Can you delete everyone, and how quickly? "
+        "Press Play to watch."
     )
     first = _link("", outline[0], say("Read the first lesson")).replace("<a ", '<a class="button" ')
     buttons = first + _run_button("", START, say("Run the course in your browser"))
@@ -156,7 +157,7 @@ def _first_page(outline: list[Lesson]) -> str:
 
 def _sliders() -> str:
     """Every position of the two sliders has its run ready, so moving one needs no Python."""
-    api = DeleteUsers(15, quota=5)
+    api = DeleteUsers(15, quota=5, latency=(0.2, 0.4))
     scenes: list[Any] = [
         scene_of(
             [simulate(pact, api, concurrency=size, interval=wait, fail_fast=False)], None, None
@@ -171,5 +172,11 @@ def _sliders() -> str:
             (say("interval"), INTERVALS, 0),
         )
     )
-    values = {"theme_payload": theme_payload(), "by": "task", "scenes": scenes, "scene": scenes[0]}
+    values = {
+        "theme_payload": theme_payload(),
+        "by": "task",
+        "service": True,
+        "scenes": scenes,
+        "scene": scenes[0],
+    }
     return f'<form id="sliders">{sliders}</form>{page.embedded("live", values)}'

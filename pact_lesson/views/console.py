@@ -11,7 +11,9 @@ import ipywidgets as widgets
 from ..control.batches import pact
 from ..control.pool import pool
 from ..control.rate import Rate
+from ..control.retry import Retry
 from ..i18n import Message, say
+from ..simulation.errors import QuotaExceeded
 from ..simulation.runs.run import Run
 from ..simulation.scenarios.scenario import Scenario
 from ..simulation.simulate import simulate
@@ -19,7 +21,8 @@ from .compare import Scoreboard, compare
 from .controls import LABELS, RANGES, control_for, read, row
 from .model.picture import time_axis
 from .screen import Screen
-from .stories import PRESETS, ROWS, SIDES, STORIES, STRATEGIES, USERS, Story, story_of
+from .stories import SIDES, STORIES, STRATEGIES, USERS, Story, story_of
+from .talk import PRESETS, TALK, Slide
 
 DIALS = {
     name: LABELS[name]
@@ -72,6 +75,7 @@ class Console(Screen):
         self._least = 0.0
         self._loading = False
         self._opened = 0  # how many subjects have been opened
+        self._scene: str | None = None  # its key in TALK. It lasts while the sliders move
         buttons = row(self.presets.values()).add_class("pact-presets")
         sliders = row([*dials[:3], self.hide, *dials[3:], self.lock]).add_class("pact-dials")
         super().__init__(
@@ -81,33 +85,55 @@ class Console(Screen):
 
         for control in self.controls.values():
             control.observe(lambda _: self._load({}), "value")
+        for side in SIDES:
+            self.controls[side].observe(self._leave_the_scene, "value")
         for name, button in self.presets.items():
             button.on_click(lambda _, name=name: self._press(name))
         self.story.observe(self._change_story, "value")
         self.view.observe(self._change_size, "full_screen")
         self.lock.observe(self._lock, "value")
         self.hide.observe(lambda _: self._load({}), "value")
-        self.view.on_msg(lambda _, echo, __: self._open(echo["preset"]))
+        self.view.on_msg(lambda _, message, __: self._hear(message))
         self._load(stories[self.story.value].start)
+
+    def _hear(self, message: dict[str, Any]) -> None:
+        if "preset" in message:
+            return self._open(message["preset"])
+        scenes = list(TALK)
+        place = scenes.index(self._scene) + message["move"] if self._scene else 0
+        if 0 <= place < len(scenes):
+            self._press(scenes[place])
 
     def _press(self, preset: str) -> None:
         self._opened += 1
-        self.view.by = "worker" if PRESETS[preset].story == ROWS else "task"
+        self.view.by = getattr(TALK[preset], "by", "task")
         self._open(preset)
         # A slider that was just dragged has one more value to send. The browser's echo of this
         # message comes after that value, and puts the preset back.
         self.view.send({"preset": preset})
 
     def _open(self, preset: str) -> None:
-        _, story, changes, _ = PRESETS[preset]
-        self._load({**self._stories[story].start, **changes}, story)
+        self._scene, scene = preset, TALK[preset]
+        if isinstance(scene, Slide):
+            return self._show()
+        self._load({**self._stories[scene.story].start, **scene.changes}, scene.story)
+
+    def _leave_the_scene(self, _: object) -> None:
+        """Its question is about other strategies now."""
+        if not self._loading:
+            self._scene = None
+            self._show()
 
     def _change_story(self, _: object) -> None:
-        self._opened += not self._loading  # a new subject, whose ending is hidden again
+        if not self._loading:  # a new subject, whose ending is hidden again
+            self._opened, self._scene = self._opened + 1, None
         self._load(self._stories[self.story.value].start)
 
     def _change_size(self, _: object) -> None:
-        """In full screen the jobs are small, so that their rows can be seen from the back."""
+        """In full screen it is the talk. The jobs are small, to be seen from the back."""
+        self.view.service = self.view.full_screen
+        if self.view.full_screen and self._scene is None and self.story.value in STORIES:
+            self._scene = "Opening"
         before, stories = self._stories[self.story.value], self._at_full_size
         small = {name: story.for_the_projector() for name, story in stories.items()}
         self._stories = small if self.view.full_screen else stories
@@ -148,18 +174,31 @@ class Console(Screen):
         values = {name: read(control) for name, control in self.controls.items()}
         for name in DIALS:
             self.controls[name].disabled = not story.uses(name, values)
-        question = ""
-        for name, (_, its_story, changes, its_question) in PRESETS.items():
-            chosen = its_story == self.story.value and values == {**story.start, **changes}
-            question = str(its_question) if chosen else question
+        for name, preset in PRESETS.items():
+            chosen = preset.story == self.story.value and values == {
+                **story.start,
+                **preset.changes,
+            }
             self.presets[name].button_style = "primary" if chosen else ""
         self.code = story.code(values)
         # MathJax leaves <code> alone, so a $ stays a $.
         self._code_box.value = f"<code>{html.escape(self.code)}</code>"
-        veil = self._opened + 1 if self.hide.value else 0
+        veil = self._opened + 1 if self.hide.value or self.view.full_screen else 0
         subject = f"{self.story.value} {self._opened}"
         runs = partial(_simulate, story, values)
-        self.present(runs, self._least, veil=veil, subject=subject, question=question)
+        self.present(runs, self._least, veil=veil, subject=subject, **self._words(story, values))
+
+    def _words(self, story: Story, values: dict[str, Any]) -> dict[str, object]:
+        """What the audience reads, in full screen."""
+        scene = TALK.get(self._scene or "")
+        if isinstance(scene, Slide):
+            return {"question": str(scene.title), "slide": list(map(str, scene.lines))}
+        note = scene.note if scene and scene.note else ""
+        return {
+            "question": str(scene.question) if scene else "",
+            "facts": f"{story.facts(values)} {note}".strip(),
+            "code": [story.lines(side, values) for side in SIDES],
+        }
 
     def _lock(self, _: object) -> None:
         self._least = time_axis(self.runs) if self.lock.value and self.runs else 0
@@ -168,7 +207,10 @@ class Console(Screen):
 
 def _simulate(story: Story, values: dict[str, Any]) -> tuple[Run, ...]:
     """Runs the code that the console shows, so that the two can't differ."""
-    names = {thing.__name__: thing for thing in (compare, simulate, pact, pool, Rate)}
+    names = {
+        thing.__name__: thing
+        for thing in (compare, simulate, pact, pool, Rate, Retry, QuotaExceeded)
+    }
     # The scenario goes in a variable, because its repr may need names that only its author has.
     code = story.code(values, "scenario")
     board: Scoreboard = eval(code, {**names, "scenario": story.adjusted(values)})

@@ -22,6 +22,7 @@ def explore(
     scenario: Scenario = DEFAULT,
     *,
     by: str = "task",
+    show_service: bool = False,
     **start: Any,
 ) -> "Explorer":
     """A widget that simulates `strategy` again whenever a slider moves.
@@ -30,7 +31,9 @@ def explore(
     values, or your own widgets; naming a setting of the scenario adds a control for that.
     A dict of named strategies gives a scoreboard, and `by="worker"` opens on the workers' rows.
     """
-    return Explorer(strategy, scenario, by, start)
+    explorer = Explorer(strategy, scenario, by, start)
+    explorer.view.service = show_service
+    return explorer
 
 
 class Explorer(Screen):

@@ -22,11 +22,15 @@ from .timeline import can_draw, draw
 
 
 def live(
-    *runs: Run | Iterable[Run] | Mapping[str, Run] | Scoreboard, by: str = "task", **named: Run
+    *runs: Run | Iterable[Run] | Mapping[str, Run] | Scoreboard,
+    by: str = "task",
+    show_service: bool = False,
+    **named: Run,
 ) -> "Live":
     """A widget to hover over, zoom and replay runs. Pass what `compare` takes, or a Scoreboard."""
     board = compare(*(r.runs if isinstance(r, Scoreboard) else r for r in runs), by=by, **named)
     view = Live(by=board.by)
+    view.service = show_service
     view.show(board.runs)
     return view
 
@@ -39,6 +43,7 @@ class Live(anywidget.AnyWidget):
     theme_payload: Any = traitlets.Dict().tag(sync=True)  # what is the same for every scene
     scene: Any = traitlets.Dict().tag(sync=True)
     by = traitlets.Enum(ROWS, "task").tag(sync=True)  # initial rows; the viewer can switch
+    service = traitlets.Bool(False).tag(sync=True)  # whether it begins with the service in view
     full_screen = traitlets.Bool(False).tag(sync=True)  # the browser sets it
 
     runs: Sequence[Run] = ()

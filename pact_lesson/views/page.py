@@ -18,6 +18,8 @@ STYLE = """
 :root { color-scheme: light dark; --jp-layout-color0: white; --jp-layout-color1: white;
   --jp-ui-font-color0: #1a1a1a; --jp-ui-font-color1: #1a1a1a }
 @media (prefers-color-scheme: dark) { :root { --jp-layout-color0: #111; --jp-layout-color1: #222;
+  --jp-mirror-editor-keyword-color: #7ee787; --jp-mirror-editor-number-color: #79c0ff;
+  --jp-mirror-editor-string-color: #ffa198; --jp-mirror-editor-comment-color: #a8b1bb;
   --jp-ui-font-color0: #eee; --jp-ui-font-color1: #eee; --jp-border-color1: #616161 } }
 body { color: var(--jp-ui-font-color0); background: var(--jp-layout-color0) }
 """

@@ -1,14 +1,15 @@
-"""What the instructor's console offers: the stories, their strategies, and the talk's moments.
+"""What the instructor's console offers: the stories and their strategies. `talk.py` has the scenes.
 
 A strategy is kept as source text. The console runs the very line that it shows, so the two
-can't disagree. The keys of these tables are ids, which `Console.controls` and `Console.presets`
-use in every language.
+can't disagree. The keys of these tables are ids, which `Console.controls` uses
+in every language.
 """
 
+import textwrap
 from dataclasses import fields
 from typing import Any, NamedTuple
 
-from ..i18n import Message, filled, say
+from ..i18n import Message, filled, paragraph, say
 from ..simulation.scenarios.delete_users import DeleteUsers
 from ..simulation.scenarios.insert_rows import InsertRows
 from ..simulation.scenarios.process_file import ProcessFile
@@ -22,13 +23,7 @@ SIDES = {"left": say("left"), "right": say("right")}
 class Choice(NamedTuple):
     label: Message
     arguments: str  # of `simulate`
-
-
-class Preset(NamedTuple):
-    label: Message
-    story: str
-    changes: dict[str, Any]
-    question: Message
+    plain: str = ""  # the same in plain asyncio, as long as no task fails
 
 
 class Story(NamedTuple):
@@ -76,43 +71,89 @@ class Story(NamedTuple):
 
         The scenario is written out in it, unless a `variable` will hold it.
         """
-        scenario = self.adjusted(values)
-        per = "" if getattr(scenario, "per", 1) == 1 else f", per={vars(scenario)['per']}"
+        written = variable or Scenario.__repr__(self.adjusted(values))
         entries = []
         for side in SIDES:
-            strategy, fail_fast = STRATEGIES[values[side]], values[f"{side}_fails_fast"]
+            strategy = STRATEGIES[values[side]]
             name = say("{side}: {strategy}")
-            if fail_fast:
+            if values[f"{side}_fails_fast"]:
                 name = say("{side}: {strategy}, fail fast")
             label = str(filled(name, side=SIDES[side], strategy=strategy.label))
-            call = strategy.arguments.format(
-                **values,
-                scenario=variable or Scenario.__repr__(scenario),
-                per=per,
-                total=max(self.scenario.size, 1),
-                fail_fast=fail_fast,
-            )
+            call = self._filled(strategy.arguments, side, values, written)
             entries.append(f"{label!r}: simulate({call})")
         return "compare({" + ", ".join(entries) + "})"
 
+    def lines(self, side: str, values: dict[str, Any]) -> str:
+        """The side's strategy, as an audience can read it."""
+        strategy = STRATEGIES[values[side]]
+        is_about_errors = values["failures"] or values[f"{side}_fails_fast"]
+        if strategy.plain and not is_about_errors:
+            return self._filled(strategy.plain, side, values, "")
+        function, _, call = self._filled(strategy.arguments, side, values, "tasks").partition(", ")
+        call = call if is_about_errors else call.removesuffix(", fail_fast=False")
+        return textwrap.fill(f"await {function}({call})", 50, subsequent_indent="    ")
 
+    def facts(self, values: dict[str, Any]) -> str:
+        """All that the audience needs, to predict what happens."""
+        facts = [say("There are {count} tasks.", count=self.scenario.size)]
+        if self.sliders.get("quota") == "max_open":
+            facts += [say("At most {quota} calls may be open.", quota=values["quota"])]
+        elif "quota" in self.sliders and getattr(self.scenario, "per", 1) == 1:
+            facts += [say("The service accepts {quota} calls a second.", quota=values["quota"])]
+        if "latency" in self.sliders:
+            facts += [say("A reply takes about {seconds:.2g} s.", seconds=values["latency"])]
+        if values["failures"]:
+            facts += [say("Tasks that fail: {count}.", count=values["failures"])]
+        return paragraph(facts)
+
+    def _filled(self, code: str, side: str, values: dict[str, Any], scenario: str) -> str:
+        per = getattr(self.scenario, "per", 1)
+        return code.format(
+            **values,
+            scenario=scenario,
+            per="" if per == 1 else f", per={per}",
+            total=max(self.scenario.size, 1),
+            fail_fast=values[f"{side}_fails_fast"],
+        )
+
+
+_BATCHES = """for batch in split_into_batches(tasks, {concurrency}):
+    await gather(*[task() for task in batch])"""
 STRATEGIES = {
     "all at once": Choice(
         say("all at once"),
         "pact, {scenario}, concurrency={total}, fail_fast={fail_fast}",
+        "await gather(*[task() for task in tasks])",
     ),
-    "series": Choice(say("series"), "pact, {scenario}, fail_fast={fail_fast}"),
+    "series": Choice(
+        say("series"),
+        "pact, {scenario}, fail_fast={fail_fast}",
+        "for task in tasks:\n    await task()",
+    ),
     "batches": Choice(
         say("batches"),
         "pact, {scenario}, concurrency={concurrency}, fail_fast={fail_fast}",
+        _BATCHES,
     ),
     "batches and a wait (pact)": Choice(
         say("batches and a wait (pact)"),
         "pact, {scenario}, concurrency={concurrency}, interval={interval}, fail_fast={fail_fast}",
+        f"{_BATCHES}\n    await sleep({{interval}})",
     ),
     "pool": Choice(
         say("pool"),
         "pool, {scenario}, concurrency={concurrency}, fail_fast={fail_fast}",
+    ),
+    "semaphore": Choice(
+        say("semaphore"),
+        "pool, {scenario}, concurrency={concurrency}, fail_fast={fail_fast}",
+        "slots = Semaphore({concurrency})\nasync def call(task):\n"
+        "    async with slots: await task()\nawait gather(*map(call, tasks))",
+    ),
+    "retry at once": Choice(
+        say("retry at once"),
+        "pool, {scenario}, concurrency={concurrency}, "
+        "retry=Retry(QuotaExceeded, attempts=999, backoff=0), fail_fast={fail_fast}",
     ),
     "pool and Rate": Choice(
         say("pool and Rate"),
@@ -125,7 +166,7 @@ STRATEGIES = {
         "fail_fast={fail_fast}",
     ),
 }
-ALL, SERIES, BATCHES, PACT, POOL, RATE, _ = STRATEGIES
+ALL, SERIES, BATCHES, PACT, POOL, SEMAPHORE, RETRY, RATE, RATE_TOLD = STRATEGIES
 
 START = {
     "interval": 1.0,
@@ -163,8 +204,14 @@ STORIES = {
         {**START, "left": ALL, "right": POOL, "concurrency": 50, "quota": 50, "latency": 0.14},
         (ProcessFile(24, max_open=8), {"concurrency": 8, "quota": 8}),
     ),
+    "Three calls": Story(
+        say("Three calls"),
+        DeleteUsers(3, latency=1.0),
+        {"latency": "latency"},
+        {**START, "left": SERIES, "right": ALL, "concurrency": 3, "quota": 10, "latency": 1.0},
+    ),
 }
-USERS, ROWS, FILE = STORIES
+USERS, ROWS, FILE, THREE = STORIES
 
 
 def story_of(scenario: Scenario) -> Story:
@@ -192,67 +239,3 @@ def _on_the_dial(dial: str, setting: object) -> float | None:
         case ("latency" | "transit", int() | float() as value) | ("quota", int(value)):
             return value
     return None
-
-
-PRESETS = {
-    "All at once": Preset(
-        say("All at once"),
-        USERS,
-        {"left": ALL, "right": ALL, "left_fails_fast": True},
-        say("We send every call at once. How many users are deleted?"),
-    ),
-    "Series": Preset(
-        say("Series"),
-        USERS,
-        {"left": ALL, "right": SERIES},
-        say("One at a time: is anything refused, and how long does it take?"),
-    ),
-    "A faster server": Preset(
-        say("A faster server"),
-        USERS,
-        {"left": SERIES, "right": PACT, "latency": 0.045},
-        say("The server is five times faster. Is one at a time still safe?"),
-    ),
-    "Batches": Preset(
-        say("Batches"),
-        USERS,
-        {"left": SERIES, "right": BATCHES},
-        say("The quota is ten a second. Is ten at a time safe?"),
-    ),
-    "Throttled": Preset(
-        say("Throttled"),
-        USERS,
-        {"left": BATCHES, "right": PACT},
-        say("We wait a second after each batch. What changes?"),
-    ),
-    "Errors": Preset(
-        say("Errors"),
-        USERS,
-        {"left": PACT, "right": PACT, "failures": 3, "left_fails_fast": True},
-        say("We stop at the first error. What happens to the open calls?"),
-    ),
-    "Closing call": Preset(
-        say("Closing call"),
-        USERS,
-        {"left": SERIES, "right": PACT, "concurrency": 5},
-        say("Five at a time, with a wait: is that faster than one at a time?"),
-    ),
-    "Past batches": Preset(
-        say("Past batches"),
-        USERS,
-        {"left": PACT, "right": RATE, "transit": 0.05},
-        say("Can we be faster than batches, and still never be refused?"),
-    ),
-    "Idle workers": Preset(
-        say("Idle workers"),
-        ROWS,
-        {},
-        say("In batches, for how much of the time is a worker idle?"),
-    ),
-    "Too many open": Preset(
-        say("Too many open"),
-        FILE,
-        {},
-        say("This service limits the open calls. What gets through at once?"),
-    ),
-}

@@ -28,6 +28,15 @@ LIVE = {
     "by_task": say("Rows: tasks"),
     "by_worker": say("Rows: workers"),
     "rows_name": say("Switch the rows between tasks and workers"),
+    "service": say("Service"),
+    "service_name": say("Show the calls on their way to the service"),
+    "service_waiting": say("Waiting: {count}"),
+    "service_done": say("Done: {count}"),
+    "service_refused": say("Refused: {count}"),
+    "service_lost": say("Not done: {count}"),
+    "service_open": say("Open calls: {count}"),
+    "service_used": say("{count} of {places} used"),
+    "service_full": say("Full: {count} of {places} used"),
     "zoom_in": say("Zoom in"),
     "zoom_out": say("Zoom out"),
     "fit": say("Fit"),
@@ -38,6 +47,7 @@ LIVE = {
     "help": say(
         "Space plays. Left and Right move the cursor, and with Shift they pan. Home and End go to "
         "the start and the end. Up and Down go through the calls, and N to the next run. Plus, "
-        "minus and 0 zoom, as does Ctrl with the wheel. Drag to pan. W switches the rows."
+        "minus and 0 zoom, as does Ctrl with the wheel. Drag to pan. W switches the rows, and "
+        "S shows the service."
     ),
 }

@@ -21,7 +21,7 @@ def test_a_notebook(lab, name, theme):
     lab.open(f"{name}.ipynb")
     lab.theme(theme)
     lab.run_all()
-    lab.page.locator(".jp-OutputArea-output table, .pact-live").first.wait_for()
+    lab.page.locator(".jp-OutputArea-output table, .pact-live, .pact-steps").first.wait_for()
     assert violations(lab.page, OURS) == []
 
 
@@ -40,6 +40,14 @@ def test_the_board(lab, tmp_path):
         page.locator("[value=game]").check()
         page.locator("#classmates").fill("3")
         page.locator("#start button").first.click()
-        page.locator(".pact-live canvas").first.wait_for()
+        page.locator(".pact-plot canvas").first.wait_for()
+        assert violations(page, "html") == []
+        page.locator("[value=vote]").check()
+        page.locator("#open").click()
+        page.locator("#counts span").first.wait_for()
+        assert violations(page, "html") == []
+        page.goto(f"{room.address}/room/vote#{room.code}")
+        page.locator("#choices button").first.click()
+        page.locator("[aria-pressed=true]").wait_for()
         assert violations(page, "html") == []
     page.close()

@@ -261,17 +261,45 @@ def test_four_runs_and_their_sliders_fit_the_full_screen(lab, projector):
     lab.run_all()
     press(lab, "Full screen")
     lab.page.locator(":fullscreen").wait_for()
-    assert all(all_on_screen(lab, part) for part in ("canvas", "button:visible", ".noUi-handle"))
+    assert all(
+        all_on_screen(lab, part) for part in ("canvas:visible", "button:visible", ".noUi-handle")
+    )
     assert lab.page.locator(".pact-plot").first.bounding_box()["height"] > 250
 
 
 def test_in_full_screen_the_console_is_for_the_back_row(lab, projector, console):
     press(lab, "Full screen")
-    press(lab, "Errors")
-    lab.showing("of 24")
-    lab.page.get_by_text("What happens to the open calls?").wait_for()
+    lab.page.get_by_text("We must delete many users").wait_for()
+    for key in ("PageDown", "ArrowRight"):
+        lab.page.keyboard.press(key)
+        lab.page.get_by_text("How long do three awaits").wait_for()
+    lab.page.locator(".pact-play", has_text="Pause").wait_for()
+    lab.page.keyboard.press("ArrowRight")
+    lab.showing("3 of 3")
+    lab.page.keyboard.press("ArrowRight")
+    lab.page.get_by_text("The service accepts 10 calls a second.").wait_for()
+    assert lab.page.get_by_role("slider", name="interval").is_visible()
+    assert all_on_screen(lab, ".pact-strategy")
     size = "stage => parseFloat(getComputedStyle(stage).fontSize)"
     assert lab.page.locator(".pact-stage").evaluate(size) >= 20
     assert not lab.page.get_by_role("slider", name="quota").is_visible()
     press(lab, "Controls")
-    assert all(all_on_screen(lab, part) for part in ("canvas", "button:visible", ".noUi-handle"))
+    assert all(
+        all_on_screen(lab, part) for part in ("canvas:visible", "button:visible", ".noUi-handle")
+    )
+
+
+@pytest.mark.parametrize(("motion", "moves"), [("no-preference", True), ("reduce", False)])
+def test_the_service_follows_the_cursor_and_stands_still_for_reduced_motion(lab, motion, moves):
+    source = "live(simulate(pact, DeleteUsers(3, latency=1.0), concurrency=3), show_service=True)"
+    lab.new(f"service-{motion}.ipynb", IMPORTS, source)
+    lab.page.emulate_media(reduced_motion=motion)
+    lab.run_all()
+
+    def at(position):
+        lab.page.get_by_label("Replay").fill(str(position))
+        lab.pixels()
+        return lab.page.locator(".pact-service").evaluate("canvas => canvas.toDataURL()")
+
+    assert (at(600) != at(800), at(100) != at(600)) == (moves, True)
+    lab.page.emulate_media(reduced_motion="no-preference")

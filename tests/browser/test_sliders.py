@@ -1,4 +1,4 @@
-"""Controls, as people really move them. CI runs these on the oldest JupyterLab and ipykernel 7 too."""
+"""Controls, as people move them. CI also runs these on the oldest JupyterLab, with ipykernel 7."""
 
 import ipykernel
 import pytest

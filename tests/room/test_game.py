@@ -43,7 +43,7 @@ async def test_a_flood_from_one_player_has_only_a_few_calls_open_and_repeats_do_
     assert round.recorder.open == MOST_OPEN
     assert all(span.status != "cancelled" for span in round.run(False).spans)
     await flood
-    assert (round.score().done, round.run(False).worker_names) == (1, ("0",))
+    assert (round.score().done, round.run(False).worker_names) == (1, ("player 0",))
 
 
 def test_a_bug_in_the_job_is_raised():

@@ -89,3 +89,13 @@ def test_a_name_stays_text_in_a_spreadsheet(roster, name):
     for separator in ",;":
         cells = list(csv.reader(io.StringIO(text), delimiter=separator))[1]
         assert not any(cell.startswith(("=", "+", "-", "@")) for cell in cells)
+
+
+def test_a_whole_last_line_without_its_newline_is_kept(tmp_path):
+    text = Path(__file__).with_name("room_v1.jsonl").read_bytes()
+    (path := tmp_path / "room.jsonl").write_bytes(text.rstrip())
+    with closing(Roster(path)) as roster:
+        roster.join("next", None)
+    assert path.read_bytes().startswith(text)
+    with closing(Roster(path)) as roster:
+        assert (len(roster.attendees), len(roster.scores)) == (2, 1)

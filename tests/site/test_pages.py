@@ -30,7 +30,7 @@ def test_the_first_page_is_small_and_its_sliders_work(page, url, folder):
         page.get_by_label("concurrency").fill(str(concurrency))
         page.get_by_label("interval").fill(str(interval))
         options = {"concurrency": concurrency, "interval": interval, "fail_fast": False}
-        summary = simulate(pact, DeleteUsers(15, quota=5), **options).summary
+        summary = simulate(pact, DeleteUsers(15, quota=5, latency=(0.2, 0.4)), **options).summary
         page.get_by_role("img", name=summary).wait_for()
 
 

@@ -32,7 +32,8 @@ from pact_lesson import (
     simulate,
 )
 from pact_lesson.views import bracket, compare, console, explore, live, step_through, timeline
-from pact_lesson.views.stories import PRESETS, STORIES
+from pact_lesson.views.stories import STORIES
+from pact_lesson.views.talk import PRESETS
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph")  # matplotlib's font has no wide letters
 # The parts of a scene that hold ids or colours.
@@ -168,7 +169,7 @@ def test_the_consoles_controls_stories_and_presets():
         else:
             widget.story.value = name
         assert english([*controls(widget), *(run.name for run in widget.runs)]) == set()
-        assert english(strings(widget.view.scene), *widget.runs) == set()
+        assert english(strings({**widget.view.scene, "code": []}), *widget.runs) == set()
 
 
 async def nap(seconds):

@@ -12,7 +12,8 @@ from pact_lesson import DeleteUsers, Rate, Recording, Scenario, pact, run_virtua
 from pact_lesson.exercises import check, exercise
 from pact_lesson.views import console, explore, live, timeline
 from pact_lesson.views.model.picture import picture
-from pact_lesson.views.stories import PRESETS, ROWS
+from pact_lesson.views.stories import ROWS
+from pact_lesson.views.talk import PRESETS
 
 Plan = enum.Enum("Plan", "FREE PAID")
 KEYS = {"from 1": range(1, 25), "ids": range(900, 876, -1), "names": [f"p{n}" for n in range(24)]}
@@ -99,9 +100,7 @@ def test_in_full_screen_a_preset_has_few_rows_its_question_and_the_same_point(pr
     usual = widget.runs
     widget.view.full_screen = True
     assert widget.view.scene["question"] == str(PRESETS[preset].question)
-    assert all(
-        min(r.total, r.workers if widget.view.by == "worker" else 99) <= 25 for r in widget.runs
-    )
+    assert all(panel["service"]["tasks"] <= 50 for panel in widget.view.scene["picture"]["panels"])
 
     def point(runs):
         return [run.complete for run in runs], runs[0].duration < runs[1].duration

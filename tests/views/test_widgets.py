@@ -7,7 +7,8 @@ from helpers import cells
 
 from pact_lesson import DeleteUsers, InsertRows, Rate, Run, Summarise, pact, pool, series, simulate
 from pact_lesson.views import console, explore, live
-from pact_lesson.views.stories import PRESETS, STORIES, STRATEGIES
+from pact_lesson.views.stories import STORIES, STRATEGIES
+from pact_lesson.views.talk import PRESETS
 
 
 def values(widget):
@@ -145,7 +146,7 @@ def test_a_limit_on_open_calls_is_not_offered_as_a_quota_or_a_rate():
     assert not any("Rate" in name for name in offered()[1])
     widget.presets["Past batches"].click()
     assert offered() == ("quota", tuple(STRATEGIES))
-    assert widget.runs[1].name == "right: pool and Rate"
+    assert widget.runs[1].name == "right: pool and Rate, transit known"
 
 
 def test_a_locked_axis_never_shrinks_and_never_hides_anything():

@@ -1,10 +1,11 @@
-// What the room's two pages share.
+// What the room's pages share.
 
 // A page's secret comes after the # of its link. It must not stay there, for a projector to show.
-if (location.hash) sessionStorage.setItem(location.pathname, location.hash.slice(1));
+export const cameByLink = Boolean(location.hash);
+if (cameByLink) sessionStorage.setItem(location.pathname, location.hash.slice(1));
 history.replaceState(null, "", location.pathname);
 addEventListener("hashchange", () => location.reload());
-const ownSecret = sessionStorage.getItem(location.pathname);
+export const ownSecret = sessionStorage.getItem(location.pathname);
 
 /** @type {Record<string, string>} */
 export const words = await (await fetch("words")).json();
@@ -23,6 +24,10 @@ export async function ask(path, body, secret = ownSecret) {
     signal: AbortSignal.timeout(10000),
     ...(body === undefined ? {} : { method: "POST", body: JSON.stringify(body) }),
   }).catch(() => Promise.reject(new Error(words.offline)));
-  if (!reply.ok) throw new Error((await reply.json()).error);
+  if (!reply.ok) {
+    // A proxy's own error is not JSON.
+    const { error } = await reply.json().catch(() => ({ error: words.offline }));
+    throw new Error(error, { cause: reply.status });
+  }
   return reply;
 }

@@ -1,19 +1,24 @@
-// Opening this page asks for help, so that a link in a notebook does it in one click.
-import { ask, byId, words } from "./common.js";
+// Following a notebook's link to this page asks for help, in one click. A reload doesn't.
+import { ask, byId, cameByLink, words } from "./common.js";
 
-/** @param {boolean} up */
-async function setHand(up) {
-  const button = byId("change");
+/** What the room has not yet been told. @type {boolean | null} */
+let wish = cameByLink || null;
+
+async function showTheHand() {
+  const [button, told] = [byId("change"), wish];
   try {
-    await ask("hand", up);
-    byId("state").textContent = up ? words.hand_up : words.hand_down;
-    button.textContent = up ? words.hand_lower : words.hand_title;
-    button.onclick = () => setHand(!up);
+    const { is_up: isUp } = await (await ask("hand", told)).json();
+    if (wish === told) wish = null;
+    byId("state").textContent = isUp ? words.hand_up : words.hand_down;
+    button.textContent = isUp ? words.hand_lower : words.hand_title;
+    button.onclick = () => ((wish = !isUp), showTheHand());
     button.hidden = false;
   } catch (error) {
     byId("state").textContent = /** @type {Error} */ (error).message;
-    setTimeout(setHand, 3000, up);
   }
 }
 
-setHand(true);
+for (;;) {
+  await showTheHand();
+  await new Promise((resolve) => setTimeout(resolve, 2000));
+}

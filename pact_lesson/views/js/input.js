@@ -19,6 +19,7 @@ export function listenToKeys(root, viewer) {
     End: () => viewer.seek(Infinity),
     n: () => viewer.moveFocus(0, 1),
     w: () => viewer.switchRows(),
+    s: () => viewer.switchService(),
     "+": () => viewer.zoom(2),
     "=": () => viewer.zoom(2),
     "-": () => viewer.zoom(0.5),
@@ -125,6 +126,7 @@ export function toolbar(viewer, words) {
     viewer.seek((scrubber.valueAsNumber / 1000) * viewer.end);
   });
   const rows = button("", words.rows_name, () => viewer.switchRows());
+  const service = button(words.service, words.service_name, () => viewer.switchService());
   const fit = button(words.fit, words.fit_name, () => viewer.show(0, Infinity));
   const full = button(words.full_screen, words.full_screen, () => {
     const whole = bar.closest(".pact-screen") ?? bar.closest(".pact-live");
@@ -139,7 +141,7 @@ export function toolbar(viewer, words) {
   const bar = element(
     "div",
     { class: "pact-toolbar" },
-    ...[play, stop, scrubber, rows],
+    ...[play, stop, scrubber, service, rows],
     button("−", words.zoom_out, () => viewer.zoom(0.5)),
     button("+", words.zoom_in, () => viewer.zoom(2)),
     ...[fit, controls, full],
@@ -154,6 +156,8 @@ export function toolbar(viewer, words) {
       say(rows, viewer.by === "task" ? words.by_task : words.by_worker);
       scrubber.valueAsNumber = Math.min(1, viewer.now / viewer.end || 0) * 1000;
       stop.disabled = viewer.now === Infinity && !viewer.zoomed;
+      service.hidden = !viewer.hasService;
+      service.setAttribute("aria-pressed", String(viewer.showsService));
       fit.disabled = !viewer.zoomed;
     },
   ];

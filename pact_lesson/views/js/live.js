@@ -3,7 +3,9 @@ import { element, nameSliders, ownThePlainKeys, say } from "./dom.js";
 import { listenToKeys, listenToPointer, toolbar } from "./input.js";
 import { boxOf, hasDots, paintPanel } from "./paint.js";
 import { describe, unpack, wordsAt } from "./scene.js";
+import { paintService } from "./service.js";
 import { colourOf, fillOf, stamp, stroke, tint } from "./shapes.js";
+import { joinTheTalk } from "./talk.js";
 import { Viewer } from "./viewer.js";
 import { fill } from "./words.js";
 
@@ -51,6 +53,8 @@ class PanelView {
   headline = element("div", { class: "pact-headline" });
   name = element("div", { class: "pact-name" });
   tallies = element("div", { class: "pact-tallies" });
+  code = element("pre", { class: "pact-strategy" });
+  service = element("canvas", { class: "pact-service" });
   canvas = element("canvas");
   tip = element("div", { class: "pact-tip" });
   plot = element("div", { class: "pact-plot" }, this.canvas, this.tip);
@@ -59,8 +63,10 @@ class PanelView {
     "div",
     { class: "pact-panel" },
     this.name,
+    this.code,
     this.headline,
     this.tallies,
+    this.service,
     this.plot,
     this.why,
   );
@@ -104,6 +110,7 @@ class PanelView {
   /** @param {Panel} panel @param {Theme} theme @returns {boolean} whether it shows the window */
   paint(panel, theme) {
     const { viewer, tip } = this;
+    this.service.hidden = !viewer.showsService;
     const { clientWidth: width, clientHeight: height } = this.plot;
     const call = viewer.focus?.panel === this.place ? viewer.focus.call : null;
     // The window follows the call in focus, the cursor or the pointer, or rests at a refusal.
@@ -113,6 +120,7 @@ class PanelView {
     const arrived = panel.calls.arrived[call ?? -1];
     const cursor = viewer.now === Infinity ? viewer.pointer : viewer.now < 0 ? null : viewer.now;
     const moment = arrived <= viewer.now ? arrived : free ? resting : cursor;
+    if (viewer.showsService) this.paintTheService(panel, theme, cursor ?? viewer.now);
     const pen = penOf(this.canvas, width, height);
     const frame = (this.frame = paintPanel(pen, theme, panel, viewer, {
       width,
@@ -132,10 +140,19 @@ class PanelView {
     }
     return band !== null && moment !== null;
   }
+
+  /** @param {Panel} panel @param {Theme} theme @param {number} cursor */
+  paintTheService(panel, theme, cursor) {
+    const { clientWidth: width, clientHeight: height } = this.service;
+    const pen = penOf(this.service, width, height);
+    const now = cursor === Infinity ? panel.end : cursor;
+    const whole = { left: theme.size / 2, top: 0, width: width - 1.5 * theme.size, height };
+    if (panel.service) paintService(pen, theme, panel, panel.service, now, whole);
+  }
 }
 
 /** @type {import("@anywidget/types").Render<{theme_payload: ThemePayload, scene: object, by: "task" | "worker",
- *   full_screen: boolean}>} */
+ *   full_screen: boolean, service: boolean}>} */
 export function render({ model, el }) {
   const payload = unpack(model.get("theme_payload"));
   const viewer = new Viewer(soon);
@@ -151,7 +168,9 @@ export function render({ model, el }) {
   el.classList.add("pact-live");
   ownThePlainKeys(el);
   const question = element("div", { class: "pact-question" });
-  el.append(question, text, stage, legend, bar, voice);
+  const facts = element("div", { class: "pact-facts" });
+  const slide = element("ul", { class: "pact-slide" });
+  el.append(question, facts, slide, text, stage, legend, bar, voice);
   listenToKeys(stage, viewer);
 
   /** @type {Scene} */
@@ -173,6 +192,7 @@ export function render({ model, el }) {
   function paint() {
     const { panels, legend: legends } = viewer.picture;
     if (!scene.picture || !stage.clientWidth) return;
+    el.classList.toggle("pact-with-service", viewer.showsService);
     const theme = themeOf(stage, payload);
     views.forEach((view, at) => view.head(panels[at], theme));
     const banded = views.map((view, at) => view.paint(panels[at], theme)).includes(true);
@@ -219,6 +239,10 @@ export function render({ model, el }) {
     el.dataset.panels = String(Math.min(panels.length, 3));
     say(text, scene.picture ? (scene.table ?? "") : scene.summary);
     say(question, scene.question ?? "");
+    say(facts, scene.facts ?? "");
+    views.forEach((view, at) => say(view.code, scene.code?.[at] ?? ""));
+    slide.replaceChildren(...(scene.slide ?? []).map((line) => element("li", {}, line)));
+    el.classList.toggle("pact-is-slide", Boolean(scene.slide));
     text.style.visibility = "";
     if (before?.veil !== scene.veil) viewer.veiled = Boolean(scene.veil);
     // A zoom lasts while sliders move, but would hide the point of another subject.
@@ -234,6 +258,7 @@ export function render({ model, el }) {
   theming.observe(document.body, { attributes: true });
   model.on("change:scene", open);
   model.on("change:by", () => ((viewer.by = model.get("by")), soon()));
+  model.on("change:service", () => ((viewer.wantsService = model.get("service")), soon()));
   model.on("msg:custom", (preset) => model.send(preset)); // views/console.py waits for the echo
   /** After a preset, the keys belong to the picture. @param {MouseEvent} event */
   function takeTheKeys({ target }) {
@@ -248,7 +273,8 @@ export function render({ model, el }) {
     model.save_changes();
   }
   document.addEventListener("fullscreenchange", tellTheSize, removed);
-  viewer.by = model.get("by");
+  joinTheTalk(el, viewer, (move) => model.send({ move }), removed);
+  [viewer.by, viewer.wantsService] = [model.get("by"), model.get("service")];
   open();
   return () => {
     resizing.disconnect();

@@ -7,13 +7,16 @@ import { fill, inARow, number } from "./words.js";
 /** @import { Band, By, Chart, Panel } from "./scene.js" */
 /** @import { Frame, Pen, Theme } from "./shapes.js" */
 /** What all the panels share. `now` is the replay's time, or Infinity outside a replay.
- * @typedef {{from: number, to: number, zoomed: boolean, now: number, by: By}} View */
+ * @typedef {{from: number, to: number, zoomed: boolean, now: number, by: By,
+ *    showsService: boolean}} View */
 
 /** Paint the panel, and return the frame of its calls.
  * @param {Pen} pen @param {Theme} theme @param {Panel} panel @param {View} view
  * @param {{width: number, height: number, moment: number | null, call: number | null}} own */
 export function paintPanel(pen, theme, panel, view, own) {
-  const charts = [...panel.above[view.by], ...panel.below];
+  // The service's own picture takes the place of the chart of its load.
+  const below = view.showsService ? panel.below.slice(0, -1) : panel.below;
+  const charts = [...panel.above[view.by], ...below];
   pen.font = `${theme.size}px ${theme.font}`;
   const names = charts[0].row_names.slice(0, 100); // more rows than these have no room for names
   const named = Math.max(0, ...names.map((name) => pen.measureText(name).width + theme.size));

@@ -18,11 +18,13 @@ import { fill, inARow } from "./words.js";
 /** @typedef {{why: string, style: string, arrived: number | null, answered: number}} Refusal */
 /** @typedef {Record<"task" | "start" | "end" | "status" | "attempt" | "worker" | "ready" |
  *    "arrived" | "done" | "nth" | "since" | "note", Float64Array> & {notes: string[]}} Calls */
+/** @typedef {{tasks: number, rule: string, places: number, place: Float64Array,
+ *    taken: Float64Array, freed: Float64Array, drains: boolean, journey: number}} Service */
 /** @typedef {"task" | "worker"} By */
 /** @typedef {{name: string, headline: string, score: Words, tallies: Words[], end: number,
  *    remarks: string[], stopped: number | null, above: Record<By, Chart[]>, below: Chart[],
  *    calls: Calls, statuses: string[], anyway: string, band: Band | null,
- *    labels: string[], refusal: Refusal | null}} Panel */
+ *    labels: string[], refusal: Refusal | null, service: Service | null}} Panel */
 /** @typedef {{panels: Panel[], until: number, legend: Record<By, Record<string, number>>}} Picture */
 /** @typedef {{label: string, light: string, dark: string, shape: string, height: number,
  *    mark: string, solid: boolean}} Style */
@@ -30,7 +32,7 @@ import { fill, inARow } from "./words.js";
 /** @typedef {{styles: Record<string, Style>, pages: Record<"light" | "dark", Page>, rules: Rules,
  *    dashes: Record<string, number[]>, words: Record<string, string>}} ThemePayload */
 /** @typedef {{picture?: Picture, summary: string, table?: string, veil?: number,
- *    subject?: string, question?: string}} Scene */
+ *    subject?: string, question?: string, facts?: string, code?: string[], slide?: string[]}} Scene */
 
 /** Arrays come as bytes. @param {any} part @returns {any} */
 export function unpack(part) {

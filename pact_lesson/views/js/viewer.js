@@ -10,6 +10,7 @@ export class Viewer {
   picture = { panels: [], until: 1, legend: { task: {}, worker: {} } };
   /** @type {By} */
   by = "task";
+  wantsService = false;
   from = 0;
   to = 1;
   zoomed = false;
@@ -24,6 +25,19 @@ export class Viewer {
   /** @param {() => void} changed */
   constructor(changed) {
     this.changed = changed;
+  }
+
+  get hasService() {
+    return this.picture.panels.every((panel) => panel.service);
+  }
+
+  get showsService() {
+    return this.wantsService && this.hasService;
+  }
+
+  switchService() {
+    this.wantsService = !this.wantsService;
+    this.changed();
   }
 
   get end() {

@@ -13,6 +13,7 @@ from ...simulation.runs.wording import Label
 from . import charts
 from .calls import STATUSES, Calls, calls_of
 from .parts import Band, Chart, CountLabel, Refusal, Series, floats
+from .service import Service, service_of
 from .style import STYLES
 from .tallies import tallies
 
@@ -38,6 +39,7 @@ class Panel:
     anyway: Message  # the status of a call that was cancelled too late
     band: Band | None
     refusal: Refusal | None
+    service: Service | None
 
     def charts(self, by: str) -> list[Chart]:
         return self.above[by] + self.below
@@ -106,6 +108,7 @@ def picture(
             if run.window
             else None,
             refusal=refusal,
+            service=service_of(run, calls),
         )
 
     below = _levelled([*map(held, runs, calls, loads)])
