@@ -28,7 +28,7 @@ def first_slider(attendee):
     """Seconds from opening the first page until its slider has changed the picture."""
     started = time.perf_counter()
     attendee.page.goto(attendee.url)
-    attendee.page.get_by_label("interval").fill("1")
+    attendee.page.get_by_role("slider", name="interval").fill("1")
     attendee.showing("15 of 15")
     return time.perf_counter() - started
 

@@ -91,9 +91,12 @@ def code_cells(notebook):
 
 
 def formatted(notebook):
-    command = [sys.executable, "-m", "ruff", "format", "--stdin-filename", FOLDER / "lesson.ipynb"]
+    """As ruff wants it. Otherwise ruff would change the notebook, which would then look newer."""
     text = nbformat.writes(notebook)
-    return nbformat.reads(subprocess.check_output(command, input=text, encoding="utf-8"), 4)
+    for action in (["check", "--quiet", "--select=I", "--fix"], ["format"]):
+        command = [sys.executable, "-m", "ruff", *action, "--stdin-filename", FOLDER / "a.ipynb"]
+        text = subprocess.check_output(command, input=text, encoding="utf-8")
+    return nbformat.reads(text, 4)
 
 
 def run(notebook):

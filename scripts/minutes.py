@@ -15,6 +15,7 @@ ROW = re.compile(
     r"(?m)^(?P<start>\| (?:`(?P<name>\w+)`|(?:(?P<course>talk|short) )?"
     r"(?P<first>\d\d)(?:-(?P<last>\d\d))?) \| )\d+ \|"
 )
+LONG_IMPORT = re.compile(r"(?m)^from \S+ import \([^)]*\)")
 # These lines are in every lesson, and nobody studies them.
 ROUTINE = re.compile(r"""(import|from) \w|(check|solution)\(["']""")
 
@@ -47,7 +48,7 @@ def of_cell(cell):
         text = in_sight(source)
         words = [word for word in CODE.sub("", text).split() if re.search(r"\w", word)]
         return Counts(len(words), len(lines_of("".join(CODE.findall(text)))))
-    read = sum(not ROUTINE.match(line) for line in lines_of(source))
+    read = sum(not ROUTINE.match(line) for line in lines_of(LONG_IMPORT.sub("", source)))
     if "check_job(" in source:
         return Counts(0, read, projects=1)
     has_image = any("image/png" in output.get("data", {}) for output in cell["outputs"])

@@ -57,7 +57,7 @@ def test_the_project_is_checked_from_a_file_also_in_a_room(lite):
     lite.open("18_project.ipynb")
     file = {"type": "file", "format": "text", "content": project_solutions()[0]}
     lite.page.evaluate("file => jupyterapp.serviceManager.contents.save('job.py', file)", file)
-    said = printed(lite.run(1))
+    said = printed(lite.run(lite.find("check_job")))
     assert (said.count(": passed."), "needs a real process" in said) == (5, True), said
 
 

@@ -27,8 +27,8 @@ def test_the_first_page_is_small_and_its_sliders_work(page, url, folder):
     assert sum((folder / name).stat().st_size for name in files) <= 1.5e6
     page.goto(url)
     for concurrency, interval in ((5, 1), (10, 1.25), (1, 0)):
-        page.get_by_label("concurrency").fill(str(concurrency))
-        page.get_by_label("interval").fill(str(interval))
+        page.get_by_role("slider", name="concurrency").fill(str(concurrency))
+        page.get_by_role("slider", name="interval").fill(str(interval))
         options = {"concurrency": concurrency, "interval": interval, "fail_fast": False}
         summary = simulate(pact, DeleteUsers(15, quota=5, latency=(0.2, 0.4)), **options).summary
         page.get_by_role("img", name=summary).wait_for()

@@ -63,7 +63,7 @@ def test_on_a_phone_a_lesson_can_be_read_and_run(lite):
     assert lite.page.locator(".jp-RenderedMarkdown:visible").first.bounding_box()["width"] > 300
     lite.select(1)
     lite.page.locator("[data-command='notebook:run-cell-and-select-next']:visible").click()
-    lite.page.get_by_text("[1]:").wait_for()
+    lite.page.locator(".jp-InputPrompt", has_text="[1]:").wait_for()
 
 
 def test_the_site_has_its_licences(folder):
@@ -127,7 +127,7 @@ def test_of_two_tabs_the_one_that_asks_gives_its_file(lite):
     other.locator(".jp-FileEditor .cm-content").fill("raise KeyError('the other tab')")
     other.evaluate("() => { jupyterapp.shell.currentWidget.context.save = async () => {} }")
     lite.page.bring_to_front()
-    assert "'saved'" in str(lite.run(1))
+    assert "'saved'" in str(lite.run(lite.find("check_job")))
 
 
 def test_tasks_that_never_start_are_not_drawn_as_open_calls(lite):

@@ -104,6 +104,12 @@ def makes_a_call(job: Job) -> Finding | None:
     if job.api.log:
         text = say("No call was for a path that the API has.", id="job-wrong-path")
         return found("no call", text, last_problem(job.api.log))
+    if job.endings[-1].how == "too slow":
+        text = say(
+            "The script was still running, but it had made no call. So the check stopped it.",
+            id="job-idle",
+        )
+        return found("no call", text)
     text = say("No call from the script arrived at the server.", id="job-no-call")
     start = say("A script does nothing until it starts its code, with `asyncio.run(main())`.")
     is_silent = job.endings[-1].how == "finished" and not job.endings[-1].printed
