@@ -60,7 +60,7 @@ PRESETS = {
         {},
         say("How long do three awaits in a row take?"),
         (say("1 second"), say("3 seconds"), say("Almost no time")),
-        say("Each await waits for a reply, and gather waits for several together."),
+        say("On the right, gather makes the same three calls."),
     ),
     "All at once": Preset(
         say("All at once"),

@@ -33,7 +33,7 @@ LIVE = {
     "service_waiting": say("Waiting: {count}"),
     "service_done": say("Done: {count}"),
     "service_refused": say("Refused: {count}"),
-    "service_lost": say("Not done: {count}"),
+    "service_lost": say("Given up: {count}"),
     "service_open": say("Open calls: {count}"),
     "service_used": say("{count} of {places} used"),
     "service_full": say("Full: {count} of {places} used"),

@@ -14,9 +14,8 @@ import { fill, inARow, number } from "./words.js";
  * @param {Pen} pen @param {Theme} theme @param {Panel} panel @param {View} view
  * @param {{width: number, height: number, moment: number | null, call: number | null}} own */
 export function paintPanel(pen, theme, panel, view, own) {
-  // The service's own picture takes the place of the chart of its load.
-  const below = view.showsService ? panel.below.slice(0, -1) : panel.below;
-  const charts = [...panel.above[view.by], ...below];
+  // The service's own picture takes the place of the charts below the calls.
+  const charts = [...panel.above[view.by], ...(view.showsService ? [] : panel.below)];
   pen.font = `${theme.size}px ${theme.font}`;
   const names = charts[0].row_names.slice(0, 100); // more rows than these have no room for names
   const named = Math.max(0, ...names.map((name) => pen.measureText(name).width + theme.size));

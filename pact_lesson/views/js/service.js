@@ -27,7 +27,7 @@ export function paintService(pen, theme, panel, service, now, whole) {
   const size = Math.min(theme.size, whole.width / 28); // a narrow panel has the same three parts
   const small = { ...theme, size };
   Object.assign(pen, { font: `${size}px ${theme.font}`, textBaseline: "middle" });
-  paintPiles(pen, small, piles, service.tasks, part(0, 0.32));
+  paintPiles(pen, small, panel, piles, service.tasks, part(0, 0.32));
   paintJourneys(pen, small, panel, service, open, now, isStill, part(0.33, 0.3));
   paintPlaces(pen, small, service, now - service.journey, isStill, part(0.64, 0.36));
 }
@@ -50,16 +50,23 @@ function whereTasksAre({ calls, statuses }, { tasks }, now) {
   return { piles, open };
 }
 
-/** @param {Pen} pen @param {Theme} theme @param {{waiting: number, done: number, lost: string[]}} piles
+/** Whether the last pile counts the refusals: no task tries again, and nothing else goes wrong.
+ * @param {Panel} panel */
+function losesOnlyRefusals({ calls, statuses }) {
+  const isPlain = (/** @type {number} */ at) => ["succeeded", "refused"].includes(statuses[at]);
+  return new Set(calls.task).size === calls.task.length && calls.status.every(isPlain);
+}
+
+/** @param {Pen} pen @param {Theme} theme @param {Panel} panel
+ * @param {{waiting: number, done: number, lost: string[]}} piles
  * @param {number} tasks @param {Box} box */
-function paintPiles(pen, theme, { waiting, done, lost }, tasks, box) {
+function paintPiles(pen, theme, panel, { waiting, done, lost }, tasks, box) {
   const { words, size } = theme;
-  const allRefused = lost.every((status) => status === "refused");
   /** @type {[string, string[]][]} */
   const rows = [
     [words.service_waiting, Array(waiting).fill("open")],
     [words.service_done, Array(done).fill("succeeded")],
-    [allRefused ? words.service_refused : words.service_lost, lost],
+    [losesOnlyRefusals(panel) ? words.service_refused : words.service_lost, lost],
   ];
   rows.forEach(([label, dots], row) => {
     const top = box.top + (row * box.height) / 3;
