@@ -16,15 +16,15 @@ from pact_lesson import *
 from pact_lesson.views import live
 api = DeleteUsers(15, quota=5, latency=(0.2, 0.4))
 live({
-    "five at a time": simulate(pact, api, concurrency=5, fail_fast=False),
-    "five in a second": simulate(pact, api, concurrency=5, interval=1),
+    "Five at a time, with no pause": simulate(pact, api, concurrency=5, fail_fast=False),
+    "Five, and then a pause of a second": simulate(pact, api, concurrency=5, interval=1),
 }, show_service=True)"""
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home, jupyterlab(Path(home)) as lab:
         lab.new("film.ipynb", SOURCE)
         lab.run_all()
-        lab.showing("five at a time")
+        lab.showing("Five at a time, with no pause")
         frames = []
         for position in (1000, *range(0, 1000, 12)):
             lab.page.get_by_label("Replay").fill(str(position))

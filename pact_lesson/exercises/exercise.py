@@ -19,7 +19,7 @@ def exercise(
     scenarios: Iterable[Scenario | Case],
     *,
     must: Sequence[Requirement] | None = None,
-    rules: Sequence[Rule] = AS_WELL_AS_THE_SOLUTION,
+    rules: Sequence[Rule] | None = None,
     cleanup_rules: Sequence[Rule] = (),
     first_argument: Callable[[Any], object] | None = None,
     row_names: Names = TASKS,
@@ -38,8 +38,9 @@ def exercise(
         each if isinstance(each, Case) else _case(solution, each, options, must or ())
         for each in given
     ]
-    if must is not None:
-        rules = (*SAME_OUTCOME, *map(_as_a_rule, must))
+    if rules is None:
+        rules = AS_WELL_AS_THE_SOLUTION if must is None else SAME_OUTCOME
+    rules = (*rules, *map(_as_a_rule, must or ()))
     cases.sort(key=lambda case: (case.twists, case.scenario.size))
     if first_argument is None:
         drives = parameters(solution)[0].name == cases[0].scenario.handle

@@ -45,7 +45,8 @@ def solution(name: str | Exercise) -> Solution:
 def ours(name: str | Exercise) -> Strategy:
     """Our answer to the exercise, as a function."""
     answer = find(name).solution
-    return _with_our_signature(answer, answer, name_of(answer).lstrip("_"))
+    shown = name if isinstance(name, str) else name_of(answer).lstrip("_")
+    return _with_our_signature(answer, answer, shown)
 
 
 def yours(name: str | Exercise) -> Strategy:

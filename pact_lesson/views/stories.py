@@ -211,7 +211,7 @@ STORIES = {
         {**START, "left": SERIES, "right": ALL, "concurrency": 3, "quota": 10, "latency": 1.0},
     ),
 }
-USERS, ROWS, FILE, THREE = STORIES
+USERS, ROWS, _, THREE = STORIES
 
 
 def story_of(scenario: Scenario) -> Story:

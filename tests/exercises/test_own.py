@@ -11,6 +11,7 @@ from helpers import ROOT
 
 from pact_lesson import Rate, Scenario, ServiceError, pool, simulate
 from pact_lesson.exercises import check, exercise
+from pact_lesson.exercises.rules import AS_WELL_AS_THE_SOLUTION
 from pact_lesson.views import console
 
 
@@ -171,6 +172,14 @@ def test_a_requirement_of_ones_own_keeps_its_words_and_is_tried_on_the_solution(
         exercise(backing_off(0.1, 100), scenarios, must=[few_calls])
     with pytest.raises(TypeError, match="returns a sentence"):
         exercise(backing_off(0.1), scenarios, must=[lambda run: run.complete])
+
+
+def test_rules_are_judged_beside_requirements(payments):
+    solution, scenarios = backing_off(0.1), [payments["Payments"]()]
+    both = exercise(solution, scenarios, must=[lambda run: None], rules=AS_WELL_AS_THE_SOLUTION)
+    hasty = backing_off(0.1, calls=8)
+    assert check(exercise(solution, scenarios, must=[lambda run: None]), hasty).passed
+    assert not check(both, hasty).passed
 
 
 @pytest.mark.parametrize("window", ["sliding", "fixed", "token-bucket"])

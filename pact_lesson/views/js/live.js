@@ -120,7 +120,7 @@ class PanelView {
     const arrived = panel.calls.arrived[call ?? -1];
     const cursor = viewer.now === Infinity ? viewer.pointer : viewer.now < 0 ? null : viewer.now;
     const moment = arrived <= viewer.now ? arrived : free ? resting : cursor;
-    if (viewer.showsService) this.paintTheService(panel, theme, cursor ?? viewer.now);
+    if (viewer.showsService) this.paintTheService(panel, theme, cursor ?? viewer.now, moment);
     const pen = penOf(this.canvas, width, height);
     const frame = (this.frame = paintPanel(pen, theme, panel, viewer, {
       width,
@@ -141,13 +141,12 @@ class PanelView {
     return band !== null && moment !== null;
   }
 
-  /** @param {Panel} panel @param {Theme} theme @param {number} cursor */
-  paintTheService(panel, theme, cursor) {
+  /** @param {Panel} panel @param {Theme} theme @param {number} now @param {number | null} moment */
+  paintTheService(panel, theme, now, moment) {
     const { clientWidth: width, clientHeight: height } = this.service;
     const pen = penOf(this.service, width, height);
-    const now = cursor === Infinity ? panel.end : cursor;
     const whole = { left: theme.size / 2, top: 0, width: width - 1.5 * theme.size, height };
-    if (panel.service) paintService(pen, theme, panel, panel.service, now, whole);
+    if (panel.service) paintService(pen, theme, panel, panel.service, now, moment, whole);
   }
 }
 

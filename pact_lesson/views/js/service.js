@@ -14,9 +14,10 @@ const SIGNS = /** @type {Record<string, string>} */ ({
   cancelled: "–",
 });
 
-/** @param {Pen} pen @param {Theme} theme @param {Panel} panel @param {Service} service
- * @param {number} now @param {Box} whole */
-export function paintService(pen, theme, panel, service, now, whole) {
+/** `moment` is where the timeline has the quota's window, and the service's places agree with it.
+ * @param {Pen} pen @param {Theme} theme @param {Panel} panel @param {Service} service
+ * @param {number} now @param {number | null} moment @param {Box} whole */
+export function paintService(pen, theme, panel, service, now, moment, whole) {
   const part = (/** @type {number} */ from, /** @type {number} */ share) => ({
     ...whole,
     left: whole.left + from * whole.width,
@@ -29,7 +30,9 @@ export function paintService(pen, theme, panel, service, now, whole) {
   Object.assign(pen, { font: `${size}px ${theme.font}`, textBaseline: "middle" });
   paintPiles(pen, small, panel, piles, service.tasks, part(0, 0.32));
   paintJourneys(pen, small, panel, service, open, now, isStill, part(0.33, 0.3));
-  paintPlaces(pen, small, service, now - service.journey, isStill, part(0.64, 0.36));
+  // At the cursor, a place fills only when its call is seen to arrive.
+  const filled = moment === null || moment === now ? now - service.journey : moment;
+  paintPlaces(pen, small, service, filled, isStill, part(0.64, 0.36));
 }
 
 /** A task is with its open call, or else on the pile for its latest reply.
