@@ -42,6 +42,7 @@ class Stepper(anywidget.AnyWidget):
     _esm = javascript.module(JS / "steps.js")
     _css = javascript.source(JS / "steps.css")
     recording = traitlets.Dict().tag(sync=True)  # every step, so stepping needs no kernel
+    _ipython_display_ = None  # ipywidgets 7 has one, which would hide `_repr_mimebundle_`
 
     def __init__(self, steps: Steps) -> None:
         self.steps = steps

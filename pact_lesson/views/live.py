@@ -48,6 +48,7 @@ class Live(anywidget.AnyWidget):
 
     runs: Sequence[Run] = ()
     summary = ""
+    _ipython_display_ = None  # ipywidgets 7 has one, which would hide `_repr_mimebundle_`
 
     def __init__(self, by: str = "task") -> None:
         super().__init__(by=by, theme_payload=theme_payload())
@@ -67,22 +68,16 @@ class Live(anywidget.AnyWidget):
         self.runs, self.summary = (), text
         self.scene = {"summary": text}
 
-    def still(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        """What stands in for the widget, for whoever reads the notebook without running it."""
-        if not (self.runs and can_draw(self.runs)):
-            return {"text/plain": self.summary}, {}
-        data, metadata = draw(self.runs, by=self.by)._repr_mimebundle_()
-        return {"text/plain": self.summary, "image/png": data["image/png"]}, metadata
-
     def __repr__(self) -> str:
         return self.summary
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        (widget, _), (data, metadata) = (
-            super()._repr_mimebundle_(**options) or ({}, {}),
-            self.still(),
-        )
-        return widget | data, metadata
+        """The widget, and a picture for whoever reads the notebook without running it."""
+        data, metadata = super()._repr_mimebundle_(**options) or ({}, {})
+        if self.runs and can_draw(self.runs):
+            picture, about_it = draw(self.runs, by=self.by)._repr_mimebundle_()
+            return data | {"image/png": picture["image/png"]}, metadata | about_it
+        return data, metadata
 
 
 def theme_payload() -> Any:

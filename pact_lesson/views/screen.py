@@ -13,6 +13,8 @@ from .kernel import send_idle_after_messages
 from .live import Live
 from .model.picture import check_rows, time_axis
 
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
 
 class Screen(widgets.VBox):  # type: ignore[misc]
     """`.runs` and `.summary` are what the screen now shows.
@@ -20,6 +22,8 @@ class Screen(widgets.VBox):  # type: ignore[misc]
     The simulation runs inside the slider's callback. The browser holds back further values until
     the callback returns, and then sends only the latest, so no stale value is simulated.
     """
+
+    _ipython_display_ = None  # ipywidgets 7 has one, which would hide `_repr_mimebundle_`
 
     def __init__(self, rows: Sequence[Any], by: str, footer: Sequence[Any] = ()) -> None:
         self.view = Live(by=check_rows(by))
@@ -54,8 +58,8 @@ class Screen(widgets.VBox):  # type: ignore[misc]
         return self.summary
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        data, metadata = self.view.still()
-        return super()._repr_mimebundle_(**options) | data, metadata
+        data, metadata = self.view._repr_mimebundle_(**options)
+        return data | {WIDGET: data[WIDGET] | {"model_id": self.model_id}}, metadata
 
 
 def _controls(parts: Iterable[Any]) -> Iterable[Any]:

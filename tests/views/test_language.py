@@ -71,7 +71,7 @@ def controls(widget):
     if isinstance(widget, ipywidgets.Box):
         return [text for child in widget.children for text in controls(child)]
     labels = [label for label, _ in getattr(widget, "options", ())]
-    return [getattr(widget, "description", ""), widget.tooltip or "", *labels]
+    return [getattr(widget, "description", ""), getattr(widget, "tooltip", "") or "", *labels]
 
 
 async def leaves(tasks):

@@ -134,4 +134,4 @@ def test_long_labels_fit_and_japanese_ones_are_left_to_the_browser():
     (label,) = figure.axes[0].get_yticklabels()
     assert (label.get_text(), label.get_window_extent().x0 >= 0) == (name, True)
     with warnings.catch_warnings(action="error", category=UserWarning):
-        assert "image/png" not in live(recorded("注文")).still()[0]
+        assert "image/png" not in live(recorded("注文"))._repr_mimebundle_()[0]
