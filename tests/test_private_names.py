@@ -19,7 +19,7 @@ from pact_lesson.views import explore, kernel
 def dispatch_shell(self, concurrent, control, value):
     """As ipykernel hands a slider's new value to its widget."""
     data = {"method": "update", "state": {"value": value}}
-    control.comm.handle_msg({"content": {"data": data}, "buffers": []})
+    control.comm._msg_callback({"content": {"data": data}, "buffers": []})
 
 
 @pytest.mark.parametrize("gone", [None, "_main_asyncio_lock", "iopub_socket", "session"])

@@ -25,6 +25,8 @@ ENDLESS = {
     "calls": "while True:\n        await tasks[0]()",
     "catches everything": "while True:\n        try: await tasks[0]()\n        except: pass",
     "starts tasks": "while True:\n        asyncio.create_task(tasks[0]())",
+    "has a call open": "while asyncio.create_task(tasks[0]()):\n        await asyncio.sleep(0)\n"
+    "        while True: pass",
 }
 
 
@@ -34,6 +36,7 @@ def test_an_endless_loop_gets_a_short_verdict_and_nothing_else(body, capfd, capl
     gc.collect()
     assert verdict.cause == "no end"
     assert lines_shown(verdict) == {2} or verdict.finding.texts[1].id == "same-call"
+    assert verdict.idea is not ideas.CALL_ONLY_MAKES_A_COROUTINE
     assert len(str(verdict).splitlines()) < 20
     assert verdict.run is None
     assert (*capfd.readouterr(), caplog.text, list(recwarn)) == ("", "", "", [])

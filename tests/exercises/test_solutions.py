@@ -38,7 +38,9 @@ def test_no_notebook_has_a_cell_with_a_solution_in_it():
 
 def test_yours_is_ours_until_theirs_has_passed_and_says_which(capsys):
     assert not changed("with_pauses", "number > 0", "number > 1")
-    assert simulate(yours("with_pauses"), concurrency=10, interval=1).name.startswith("throttled(")
+    assert simulate(yours("with_pauses"), concurrency=10, interval=1).name.startswith(
+        "with_pauses("
+    )
     assert "our solution" in capsys.readouterr().out
     assert check("with_pauses", function_in(RIGHT["with_pauses"]))
     assert not changed("with_pauses", "number > 0", "number > 1")

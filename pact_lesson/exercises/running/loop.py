@@ -44,7 +44,8 @@ def stop(finding: Finding | None = None) -> NoReturn:
 
 def note_forgotten(coroutine: Any) -> None:
     """Hears of each coroutine that is thrown away without having run."""
-    if isinstance(loop := running_loop(), CheckingLoop):
+    # When the guard interrupts a line, that may drop a coroutine through no fault of the answer's.
+    if isinstance(loop := running_loop(), CheckingLoop) and loop.fatal is None:
         loop.forgotten += frames.origin(coroutine)
         if len(loop.forgotten) > MOST_FORGOTTEN:
             loop.abort(Endless())

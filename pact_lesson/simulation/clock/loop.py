@@ -211,7 +211,7 @@ class VirtualLoop(LoopBase):
         return self.create_future()
 
     sock_connect = getaddrinfo = getnameinfo = refuse_real_wait  # type: ignore[assignment]
-    create_server = create_unix_server = refuse_real_wait  # type: ignore[assignment]
+    create_server = create_unix_server = sock_accept = refuse_real_wait  # type: ignore[assignment]
 
 
 def _hand_over(work: concurrent.futures.Future[Any], answer: asyncio.Future[Any]) -> None:
