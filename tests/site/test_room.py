@@ -29,7 +29,7 @@ def test_two_attendees_and_an_instructor(browser, tmp_path):
         site = Lite(browser, room.address.replace("127.0.0.1", ROOM) + "/")
         board = browser.new_page(viewport={"width": 1280, "height": 720})
         board.goto(room.board)
-        board.get_by_text(room.code).wait_for()
+        board.get_by_role("heading", name=room.code).wait_for()
         assert "#" not in board.url
 
         for attendee, arguments in ((site, [NAME]), (desktop, ["Desk", room.address])):

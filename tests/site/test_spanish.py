@@ -29,6 +29,6 @@ def test_the_lessons_the_verdicts_and_the_menus_are_spanish(lite):
     assert "serie: todavía no pasa" in lite.run(first, wrong)[0]["text"]
     lite.run(first, "from pact_lesson import series\nexplore(series, latency=0.2)")
     lite.showing("100 de 100 eliminados")
-    lite.page.get_by_text("latencia (latency)").wait_for()
+    lite.page.get_by_text("latencia (latency)", exact=True).wait_for()
     lite.page.goto(f"{lite.url}read/02_series.html")
     lite.page.get_by_role("img", name="100 de 100 eliminados").wait_for()
