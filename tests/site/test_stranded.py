@@ -127,7 +127,7 @@ def test_of_two_tabs_the_one_that_asks_gives_its_file(lite):
     other.locator(".jp-FileEditor .cm-content").fill("raise KeyError('the other tab')")
     other.evaluate("() => { jupyterapp.shell.currentWidget.context.save = async () => {} }")
     lite.page.bring_to_front()
-    assert "'saved'" in str(lite.run(lite.find("check_job")))
+    assert "KeyError: 'saved'" in lite.run(lite.find("check_job"))[0]["text"]
 
 
 def test_tasks_that_never_start_are_not_drawn_as_open_calls(lite):
