@@ -50,6 +50,12 @@ def test_an_endless_loop_is_stopped_where_there_are_no_signals(monkeypatch):
     assert answer("total_amount", RIGHT["total_amount"]).passed
 
 
+def test_a_generator_that_a_stopped_edit_leaves_open_causes_no_warning_later(recwarn):
+    assert not changed("process_file", "partial(file.process, line)", "line")
+    gc.collect()
+    assert [str(each.message) for each in recwarn] == []
+
+
 @pytest.mark.parametrize("start_ticks", [ticks.start_ticks, ticks.by_tracing, as_on_windows])
 @pytest.mark.parametrize("then", ["pass", "await asyncio.sleep(1)", "return []"])
 def test_a_slip_is_seen_behind_an_except_that_hides_it(then, start_ticks, monkeypatch):

@@ -15,14 +15,15 @@ MOST_TRIES = 10_000
 
 def force_to_end(coroutine: Any) -> None:
     def interrupt(_: object) -> None:
-        if coroutine.cr_running:
+        if getattr(coroutine, "cr_running", True):
             raise Interrupted
 
     with ExitStack() as undo:
         set_running_loop_aside(None, undo)  # or it would go on with its work on the notebook's loop
         undo.callback(by_tracing(interrupt))
         for _ in range(MOST_TRIES):
-            if getattr(coroutine, "cr_frame", None) is None:
-                break
             with suppress(Exception, Interrupted):
                 coroutine.close()
+            # A task that closes a generator has no frame, and Python warns unless it is closed too.
+            if getattr(coroutine, "cr_frame", None) is None:
+                break
