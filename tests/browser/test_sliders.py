@@ -19,6 +19,15 @@ async def slow(tasks, concurrency):
 explore(slow)"""
 
 
+def drag_to_the_end(lab):
+    """The mouse's button stays down."""
+    handle = lab.page.locator(".noUi-handle").first
+    handle.hover()
+    box = handle.bounding_box()
+    lab.page.mouse.down()
+    lab.page.mouse.move(box["x"] + 300, box["y"], steps=10)
+
+
 def test_a_slider_shows_the_right_summary_and_a_new_picture(lab):
     lab.new("slider.ipynb", IMPORTS, "explore(pact)")
     lab.run_all()
@@ -56,8 +65,9 @@ def test_in_notebook_7_a_slider_and_stop_work(lab):
     lab.page.locator(".jp-OutputArea", has_text="waiting").wait_for()
     lab.page.locator("[data-command='notebook:interrupt-kernel']").click()
     lab.page.locator(".jp-OutputArea", has_text="CancelledError").wait_for()
-    lab.page.locator(".noUi-handle").first.press("ArrowRight")
-    lab.showing("concurrency=11")
+    drag_to_the_end(lab)  # in Notebook 7.4, the arrow keys don't move a slider
+    lab.page.mouse.up()
+    lab.showing("concurrency=50")
 
 
 def test_twenty_quick_moves_drop_stale_values_and_end_on_the_last(lab):
@@ -78,11 +88,7 @@ def test_twenty_quick_moves_drop_stale_values_and_end_on_the_last(lab):
 def test_it_redraws_during_a_drag(lab):
     lab.new("drag.ipynb", IMPORTS, "explore(pact)")
     lab.run_all()
-    handle = lab.page.locator(".noUi-handle").first
-    handle.hover()
-    box = handle.bounding_box()
-    lab.page.mouse.down()
-    lab.page.mouse.move(box["x"] + 300, box["y"], steps=10)
+    drag_to_the_end(lab)
     lab.showing("concurrency=50, interval=1.0, fail_fast=False): 20 of 100")
     lab.page.mouse.up()
 
