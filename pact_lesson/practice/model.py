@@ -3,7 +3,7 @@
 import asyncio
 import math
 import time
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections import Counter
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field
@@ -18,7 +18,7 @@ import httpx2
 from ..control.arguments import Task, not_negative, positive, whole
 from ..simulation.errors import QuotaExceeded, ServiceError
 from ..simulation.runs.recorder import Call, Recorder
-from ..simulation.runs.run import QUOTA, TOLERANCE, Load, QuotaWindow
+from ..simulation.runs.run import QUOTA, TOLERANCE, Load
 from ..simulation.scenarios.quota import SlidingWindow
 from ..simulation.scenarios.scenario import Latency, Scenario, ServiceReport, sampler
 from . import points
@@ -45,7 +45,6 @@ class Entry(NamedTuple):
 @dataclass
 class _State:
     quota: SlidingWindow
-    arrivals: list[float] = field(default_factory=list)
     attempts: Counter[Target] = field(default_factory=Counter)
     unseen: Recorder = field(default_factory=Recorder)  # for calls that have no row in a timeline
     outage_ends: float | None = None
@@ -192,11 +191,7 @@ class PracticeAPI(Scenario):
             raise Problem(401, text, {"WWW-Authenticate": "Bearer"})
 
     def _count(self, target: Target, now: float, call: Call) -> None:
-        arrivals = self._state.arrivals
-        arrivals.append(now)
-        wait, since = self._state.quota.admit(now)
-        if wait:
-            call.over_quota = len(arrivals) - bisect_left(arrivals, since - TOLERANCE), since
+        if wait := self._state.quota.admit(now, call):
             text = f"Too many requests. The limit is {self.quota} in any second."
             raise Problem(429, text, {"Retry-After": self.retry_after(target, wait)})
 
@@ -241,7 +236,7 @@ class PracticeAPI(Scenario):
         return ServiceReport(
             self.size,
             len(done),
-            Load.of_calls(state.arrivals, self.quota, limit_label=QUOTA),
+            Load.of_calls(state.quota.arrivals, self.quota, limit_label=QUOTA),
             {
                 "bad": sorted(self.shop.bad),
                 "lost": sorted(set(range(self.size)) - done - self.shop.bad),
@@ -251,6 +246,6 @@ class PracticeAPI(Scenario):
                 "notes": list(self.shop.notes),
                 "statuses": Counter(entry.reply.status for entry in self.log),
             },
-            window=QuotaWindow("sliding", int(self.quota), 1, tuple(state.quota.counted)),
+            window=state.quota.window(),
             outage=(ends - self.outage, ends) if self.outage and ends else None,
         )

@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-from bisect import bisect_left
 from collections.abc import Awaitable, Collection
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property, partial
@@ -11,7 +10,7 @@ from random import Random
 from ...control.arguments import Task, not_negative, positive, whole
 from ..errors import QuotaExceeded, ServiceError, UserNotFound
 from ..runs.recorder import Call
-from ..runs.run import QUOTA, TOLERANCE, Load, QuotaWindow
+from ..runs.run import QUOTA, Load
 from ..runs.wording import DELETED
 from .quota import WINDOWS
 from .scenario import (
@@ -104,7 +103,7 @@ class DeleteUsers(Scenario):
             change=self.change,
         )
         facts = {"remaining": self.remaining, "rival_refused": server.rival_refused}
-        window = QuotaWindow(self.window, int(self.quota), self.per, tuple(server.quota.counted))
+        window = server.quota.window()._replace(calls=int(self.quota))  # as before any change
         return ServiceReport(self.users, self.users - len(server.users), load, facts, window=window)
 
     @cached_property
@@ -152,9 +151,7 @@ class _Server:
         delay = self._latency.next(user)
         error: ServiceError | None = None
         call.arrived = now
-        wait, since = self._admit(now)
-        if wait:
-            call.over_quota = self._arrivals_since(since), since
+        if wait := self._admit(now, call):
             # Whole seconds, as in HTTP's Retry-After.
             error = QuotaExceeded(retry_after=math.ceil(wait) if settings.retry_after else None)
         elif user in self._failing:
@@ -168,20 +165,16 @@ class _Server:
             delay = STALL
         return delay, error
 
-    def _admit(self, time: float) -> tuple[float, float]:
+    def _admit(self, time: float, call: Call | None = None) -> float:
         if (change := self._settings.change) and time >= self._began + change[0]:
             self.quota.calls = int(change[1])
-        return self.quota.admit(time)
-
-    def _arrivals_since(self, time: float) -> int:
-        both = (self.arrivals, self.rival_calls)
-        return sum(len(times) - bisect_left(times, time - TOLERANCE) for times in both)
+        return self.quota.admit(time, call)
 
     def _serve_rival(self, now: float) -> None:
         """Catch up on the rival's calls, so that no background task is needed."""
         while self._rival_next <= now:
             self.rival_calls.append(self._rival_next)
-            if self._admit(self._rival_next)[0]:
+            if self._admit(self._rival_next):
                 self.rival_refused += 1
             self._rival_next += self._rival_gap()
 

@@ -2,21 +2,39 @@
 
 import math
 from abc import ABC, abstractmethod
+from bisect import bisect_left
+from typing import ClassVar
 
-from ..runs.run import TOLERANCE
+from ..runs.recorder import Call
+from ..runs.run import TOLERANCE, QuotaWindow
 
 
 class Quota(ABC):
+    kind: ClassVar[str]
+
     def __init__(self, calls: int, per: float) -> None:
         self.calls, self.per = calls, per
-        self.counted: list[tuple[float, float, float]] = []  # see Window.counted
+        self.counted: list[tuple[float, float, float]] = []  # see QuotaWindow.counted
+        self.arrivals: list[float] = []  # of the refused calls too
+
+    def admit(self, now: float, call: Call | None = None) -> float:
+        """Count a call and return 0 if there is room. Otherwise return the seconds until there is.
+
+        `call` is told why it was refused. Another client's call has no record.
+        """
+        self.arrivals.append(now)
+        wait, since = self._count(now)
+        if call and wait:
+            earlier = bisect_left(self.arrivals, since - TOLERANCE)
+            call.over_quota = len(self.arrivals) - earlier, since
+        return wait
+
+    def window(self) -> QuotaWindow:
+        return QuotaWindow(self.kind, self.calls, self.per, tuple(self.counted))
 
     @abstractmethod
-    def admit(self, now: float) -> tuple[float, float]:
-        """Count a call if there is room.
-
-        Returns the seconds until there is room (0 if admitted), and when the window began.
-        """
+    def _count(self, now: float) -> tuple[float, float]:
+        """Returns the seconds until there is room (0 if counted), and when the window began."""
 
     def _full(self, now: float) -> bool:
         return len(self.counted) >= self.calls and self.counted[-self.calls][1] > now + TOLERANCE
@@ -25,7 +43,9 @@ class Quota(ABC):
 class SlidingWindow(Quota):
     """At most `calls` in any one period."""
 
-    def admit(self, now: float) -> tuple[float, float]:
+    kind = "sliding"
+
+    def _count(self, now: float) -> tuple[float, float]:
         if self._full(now):
             oldest, forgotten, _ = self.counted[-self.calls]
             return forgotten - now, oldest
@@ -36,7 +56,9 @@ class SlidingWindow(Quota):
 class FixedWindow(Quota):
     """At most `calls` from one multiple of the period to the next."""
 
-    def admit(self, now: float) -> tuple[float, float]:
+    kind = "fixed"
+
+    def _count(self, now: float) -> tuple[float, float]:
         start = math.floor((now + TOLERANCE) / self.per) * self.per
         if self._full(now):
             return start + self.per - now, start
@@ -47,7 +69,9 @@ class FixedWindow(Quota):
 class TokenBucket(Quota):
     """A bucket of `calls` tokens that refills evenly, at `calls` in a period."""
 
-    def admit(self, now: float) -> tuple[float, float]:
+    kind = "token-bucket"
+
+    def _count(self, now: float) -> tuple[float, float]:
         _, full_at, last_full = self.counted[-1] if self.counted else (now, now, now)
         if full_at <= now:
             full_at = last_full = now
@@ -59,7 +83,5 @@ class TokenBucket(Quota):
 
 
 WINDOWS: dict[str, type[Quota]] = {
-    "sliding": SlidingWindow,
-    "fixed": FixedWindow,
-    "token-bucket": TokenBucket,
+    each.kind: each for each in (SlidingWindow, FixedWindow, TokenBucket)
 }

@@ -2,7 +2,6 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from bisect import bisect_left
 from collections.abc import Awaitable, Callable, Collection
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
@@ -12,7 +11,7 @@ from typing import Any, ClassVar, NamedTuple, NoReturn
 from ...control.arguments import Task, not_negative, positive, whole
 from ..clock.loop import server_side_timer
 from ..runs.recorder import Call, Recorder
-from ..runs.run import QUOTA, TOLERANCE, Buffer, Load, QuotaWindow
+from ..runs.run import QUOTA, Buffer, Load, QuotaWindow
 from ..runs.wording import DONE, Label, Verb
 from .quota import WINDOWS, Quota
 
@@ -64,17 +63,8 @@ class Scenario(ABC):
 
         Otherwise return the seconds until there is room.
         """
-        now = call.arrived = self.recorder.now()
-        self._counted_arrivals.append(now)
-        wait, since = self._counted_quota.admit(now)
-        if wait:
-            earlier = bisect_left(self._counted_arrivals, since - TOLERANCE)
-            call.over_quota = len(self._counted_arrivals) - earlier, since
-        return wait
-
-    @cached_property
-    def _counted_arrivals(self) -> list[float]:
-        return []
+        call.arrived = self.recorder.now()
+        return self._counted_quota.admit(call.arrived, call)
 
     @cached_property
     def _counted_quota(self) -> Quota:
@@ -113,10 +103,7 @@ class Scenario(ABC):
             load = Load.of_calls(sent, quota, per, limit_label=QUOTA)
         else:
             load = replace(Load.of_spans(spans), limit=getattr(self, "max_open", None))
-        window = None
-        if used := vars(self).get("_counted_quota"):
-            kind = getattr(self, "window", "sliding")
-            window = QuotaWindow(kind, used.calls, used.per, tuple(used.counted))
+        window = self._counted_quota.window() if "_counted_quota" in vars(self) else None
         return ServiceReport(self.size, len(self.recorder.succeeded), load, {}, window=window)
 
     async def around(self, job: Callable[[], Awaitable[Any]]) -> Any:

@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import KW_ONLY, dataclass, field
@@ -13,7 +12,7 @@ from ...control.arguments import Task, positive, whole
 from ...i18n import say_counted
 from ..errors import QuotaExceeded, ServiceError
 from ..runs.recorder import Call
-from ..runs.run import QUOTA, TOLERANCE, Load, QuotaWindow
+from ..runs.run import QUOTA, Load
 from ..runs.wording import SENT
 from .quota import SlidingWindow
 from .scenario import MOST_TASKS, Scenario, ServiceReport, over_the_network
@@ -34,7 +33,6 @@ class BadAddress(ServiceError):
 class _State:
     quota: SlidingWindow
     bad: set[int]
-    arrivals: list[float] = field(default_factory=list)
     attempts: Counter[int] = field(default_factory=Counter)
     sent: Counter[int] = field(default_factory=Counter)
     keys: set[Hashable] = field(default_factory=set)
@@ -93,10 +91,10 @@ class SendInvoices(Scenario):
         return ServiceReport(
             self.count,
             len(state.sent),
-            Load.of_calls(state.arrivals, self.quota, self.per, limit_label=QUOTA),
+            Load.of_calls(state.quota.arrivals, self.quota, self.per, limit_label=QUOTA),
             {"bad": sorted(state.bad), "lost": lost, "twice": twice},
             remarks,
-            QuotaWindow("sliding", state.quota.calls, self.per, tuple(state.quota.counted)),
+            state.quota.window(),
         )
 
     def _arrive(
@@ -104,11 +102,7 @@ class SendInvoices(Scenario):
     ) -> tuple[float, Exception | None]:
         state, delay = self._state, dice.uniform(*REPLY)
         now = call.arrived = asyncio.get_running_loop().time()
-        state.arrivals.append(now)
-        wait, since = state.quota.admit(now)
-        if wait:
-            before = bisect_left(state.arrivals, since - TOLERANCE)
-            call.over_quota = len(state.arrivals) - before, since
+        if wait := state.quota.admit(now, call):
             return delay, QuotaExceeded("TOO_MANY_REQUESTS : Slow down.", math.ceil(wait))
         if dice.random() < UNAVAILABLE:
             return delay, Unavailable("UNAVAILABLE : Please try again.")
