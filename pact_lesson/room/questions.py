@@ -28,7 +28,7 @@ def _scenes() -> list[Question]:
     questions = []
     for scene in PRESETS.values():
         story = STORIES[scene.story].for_the_projector()
-        text = f"{story.facts({**story.start, **scene.changes})}\n{scene.question}"
+        text = f"{story.facts({**story.start, **scene.changes}, scene.note)}\n{scene.question}"
         title = say("The talk: {scene}", scene=scene.label)
         questions.append(Question(str(title), text, list(map(str, scene.choices))))
     return questions

@@ -24,8 +24,9 @@ class Votes:
         self._asked, self._id = question, secrets.token_hex(4)
 
     def close(self) -> None:
-        if self._asked is not None and self._choices:
-            self._results[self._asked].append(Counter(self._choices.values()))
+        if self._asked is not None and self._id:
+            earlier = filter(None, self._results[self._asked])  # without those that nobody voted in
+            self._results[self._asked] = [*earlier, Counter(self._choices.values())]
         self._id, self._choices = "", {}
 
     def cast(self, vote: str, voter: str, choice: int) -> bool:

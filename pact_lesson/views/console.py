@@ -193,10 +193,9 @@ class Console(Screen):
         scene = TALK.get(self._scene or "")
         if isinstance(scene, Slide):
             return {"question": str(scene.title), "slide": list(map(str, scene.lines))}
-        note = scene.note if scene and scene.note else ""
         return {
             "question": str(scene.question) if scene else "",
-            "facts": f"{story.facts(values)} {note}".strip(),
+            "facts": story.facts(values, scene.note if scene else None),
             "code": [story.lines(side, values) for side in SIDES],
         }
 

@@ -93,7 +93,7 @@ class Story(NamedTuple):
         call = call if is_about_errors else call.removesuffix(", fail_fast=False")
         return textwrap.fill(f"await {function}({call})", 50, subsequent_indent="    ")
 
-    def facts(self, values: dict[str, Any]) -> str:
+    def facts(self, values: dict[str, Any], note: Message | None = None) -> str:
         """All that the audience needs, to predict what happens."""
         facts = [say("There are {count} tasks.", count=self.scenario.size)]
         if self.sliders.get("quota") == "max_open":
@@ -104,7 +104,7 @@ class Story(NamedTuple):
             facts += [say("A reply takes about {seconds:.2g} s.", seconds=values["latency"])]
         if values["failures"]:
             facts += [say("Tasks that fail: {count}.", count=values["failures"])]
-        return paragraph(facts)
+        return paragraph([*facts, note] if note else facts)
 
     def _filled(self, code: str, side: str, values: dict[str, Any], scenario: str) -> str:
         per = getattr(self.scenario, "per", 1)

@@ -62,3 +62,19 @@ def test_counts_show_only_after_the_close_and_a_vote_can_be_taken_again():
         votes.cast(votes.for_a_voter()["id"], str(voter), 1)
     votes.close()
     assert votes.for_the_board()["counts"] == [[1, 1], [0, MOST_VOTERS]]
+
+
+def test_a_vote_that_nobody_answered_is_not_shown_with_the_counts_of_an_earlier_one():
+    votes, shown = Votes([Question("title", "text", ["a", "b"])]), []
+    for choices in ([0], [], [1]):
+        votes.open(0)
+        for choice in choices:
+            votes.cast(votes.for_a_voter()["id"], "x", choice)
+        votes.close()
+        shown.append(votes.for_the_board()["counts"])
+    assert shown == [[[1, 0]], [[1, 0], [0, 0]], [[1, 0], [0, 1]]]
+
+
+def test_a_voter_gets_every_fact_that_the_projector_shows():
+    (scene,) = (each for each in questions_of(Course()) if "Past batches" in each.title)
+    assert "10 calls a second" in scene.text and "arrives within 0.05 s" in scene.text
