@@ -153,7 +153,7 @@ def _deadlock(trial: CaseResult) -> Finding:
 def _endless(trial: CaseResult, waits: list[TaskPosition]) -> Finding:
     run = trial.run
     text = say("Your function did not end, so the check stopped it.", id="endless")
-    if run.cancelled == len(run.spans) <= 1:  # an interrupted `create_task` may start one call
+    if run.cancelled == len(run.spans) <= 1:  # no call, or one that the loop kept from ending
         # The outermost loop, because chance decides which inner line was running.
         places = (place for wait in waits for place in wait.places)
         loops = (at._replace(line=n.lineno) for at in places for n in at.statements() if _loops(n))

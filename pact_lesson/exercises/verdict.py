@@ -36,9 +36,8 @@ class Verdict:
     printed: str = ""  # the first lines that the function printed, in one case
     run: Run | None = None
     expected: Run | None = None
-    shown_in: set[object] = field(
-        default_factory=set, init=False
-    )  # execution counts, so that it shows once in each cell
+    # The execution counts of the cells that have shown it, so that each shows it only once.
+    shown_in: set[object] = field(default_factory=set, init=False)
 
     @property
     def passed(self) -> bool:

@@ -9,6 +9,7 @@ from typing import Any, NoReturn
 
 from ...i18n import paragraph, say
 from ...simulation.clock.loop import VirtualLoop
+from ...simulation.clock.session import Interrupted
 from ...simulation.clock.time_module import SECOND
 from ...simulation.errors import Endless
 from ...simulation.inspection import frames
@@ -108,6 +109,9 @@ class CheckingLoop(VirtualLoop):
             raise TypeError(f"a coroutine was expected, got {type(coro).__name__}")
         if len(self.tasks) == MOST_TASKS:
             self.abort(Endless())
+        if self.fatal and self.step:  # a loop that only makes tasks would never come back to us
+            coro.close()
+            raise Interrupted
         self._tasks_overlapped |= len(self.tasks) > 1 and not self.tasks[-1].done()
         self.tasks.append(task := super().create_task(coro, **settings))
         return task
