@@ -163,7 +163,7 @@ def test_a_hidden_ending_is_not_given_away_by_the_scales(lab, console):
     lab.wait_until_idle()
     calm = lab.pixels()
     lab.page.get_by_role("slider", name="interval").press("End")
-    lab.page.get_by_text("interval=3").first.wait_for()
+    lab.page.locator(".pact-strategy", has_text="interval=3").first.wait_for(state="attached")
     lab.wait_until_idle()
     assert lab.pixels() == calm
 
