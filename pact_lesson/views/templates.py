@@ -31,7 +31,7 @@ LIVE = {
     "service": say("Service"),
     "service_name": say("Show the calls on their way to the service"),
     "service_waiting": say("Waiting: {count}"),
-    "service_done": say("Done: {count}"),
+    "service_done": say("Confirmed: {count}"),
     "service_refused": say("Refused: {count}"),
     "service_lost": say("Given up: {count}"),
     "service_open": say("Open calls: {count}"),

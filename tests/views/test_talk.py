@@ -13,6 +13,7 @@ from pact_lesson import (
     Rate,
     Retry,
     Summarise,
+    is_refusal,
     pact,
     pool,
     simulate,
@@ -100,3 +101,20 @@ def test_a_limit_on_open_calls_has_a_place_for_each_until_its_reply():
 def test_other_limits_have_no_places_and_a_large_job_has_no_such_picture():
     assert service_in(simulate(pool, Summarise(9), concurrency=3)).places == 0
     assert service_in(simulate(pact, DeleteUsers(51))) is None
+
+
+def test_the_service_counts_a_task_when_its_call_is_seen_to_arrive_and_never_after_the_reply():
+    at_arrival = service_in(simulate(pact, DeleteUsers(3, latency=1.0), concurrency=3))
+    assert list(at_arrival.done.at([0, at_arrival.journey])) == [0, 3]
+    run = simulate(pool, InsertRows(6), concurrency=2)
+    assert list(service_in(run).done.time) == sorted(span.end for span in run.spans)
+
+
+def test_the_last_pile_is_named_refused_only_if_it_has_every_refusal_and_nothing_else():
+    def loses_only_refusals(api, **options):
+        run = simulate(pool, api, concurrency=20, fail_fast=False, **options)
+        return service_in(run).loses_only_refusals
+
+    assert loses_only_refusals(DeleteUsers(20))
+    assert not loses_only_refusals(DeleteUsers(20, failing=[0]))
+    assert not loses_only_refusals(DeleteUsers(20), retry=Retry(is_refusal))

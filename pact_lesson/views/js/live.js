@@ -84,7 +84,10 @@ class PanelView {
   head(panel, theme) {
     const { now } = this.viewer;
     const time = `${Math.max(now, 0).toFixed(this.viewer.end < 10 ? 2 : 1)} s`;
-    const score = fill(theme.words.score, { time, score: wordsAt(panel.score, now) });
+    // Where the service is drawn, the count must not run ahead of the dots.
+    const service = this.viewer.showsService ? panel.service : null;
+    const done = wordsAt({ ...panel.score, n: service?.done ?? panel.score.n }, now);
+    const score = fill(theme.words.score, { time, score: done });
     this.plot.dataset.veil = theme.words.veil;
     say(this.name, panel.name);
     say(this.headline, now < panel.end ? score : panel.headline);
@@ -96,7 +99,7 @@ class PanelView {
     const said = [
       ...panel.tallies.map((words) => ({ text: wordsAt(words, now), style: words.style })),
       ...(now < panel.end ? [] : panel.remarks).map((text) => ({ text, style: "" })),
-    ].filter(({ text }) => text);
+    ].filter(({ text, style }) => text && !(service && style === "open")); // the dots show those
     while (this.tallies.children.length < said.length) this.tallies.append(element("span"));
     [.../** @type {HTMLCollectionOf<HTMLElement>} */ (this.tallies.children)].forEach(
       (span, at) => {

@@ -68,7 +68,9 @@ export function paintPanel(pen, theme, panel, view, own) {
     }
     pen.restore();
   });
-  paintTopLine(pen, theme, frames[0], captionOf(theme, charts[0], now), panel.band, own.moment);
+  // A drawn service has its own count, which waits for the dots to arrive.
+  const counted = view.showsService && panel.service?.places ? null : panel.band;
+  paintTopLine(pen, theme, frames[0], captionOf(theme, charts[0], now), counted, own.moment);
   return frames[0];
 }
 

@@ -19,7 +19,8 @@ import { fill, inARow } from "./words.js";
 /** @typedef {Record<"task" | "start" | "end" | "status" | "attempt" | "worker" | "ready" |
  *    "arrived" | "done" | "nth" | "since" | "note", Float64Array> & {notes: string[]}} Calls */
 /** @typedef {{tasks: number, rule: string, places: number, place: Float64Array,
- *    taken: Float64Array, freed: Float64Array, drains: boolean, journey: number}} Service */
+ *    taken: Float64Array, freed: Float64Array, drains: boolean, journey: number,
+ *    done: Series, loses_only_refusals: boolean}} Service */
 /** @typedef {"task" | "worker"} By */
 /** @typedef {{name: string, headline: string, score: Words, tallies: Words[], end: number,
  *    remarks: string[], stopped: number | null, above: Record<By, Chart[]>, below: Chart[],

@@ -28,7 +28,7 @@ export function paintService(pen, theme, panel, service, now, moment, whole) {
   const size = Math.min(theme.size, whole.width / 28); // a narrow panel has the same three parts
   const small = { ...theme, size };
   Object.assign(pen, { font: `${size}px ${theme.font}`, textBaseline: "middle" });
-  paintPiles(pen, small, panel, piles, service.tasks, part(0, 0.32));
+  paintPiles(pen, small, service, piles, part(0, 0.32));
   paintJourneys(pen, small, panel, service, open, now, isStill, part(0.33, 0.3));
   // At the cursor, a place fills only when its call is seen to arrive.
   const filled = moment === null || moment === now ? now - service.journey : moment;
@@ -53,29 +53,21 @@ function whereTasksAre({ calls, statuses }, { tasks }, now) {
   return { piles, open };
 }
 
-/** Whether the last pile counts the refusals: no task tries again, and nothing else goes wrong.
- * @param {Panel} panel */
-function losesOnlyRefusals({ calls, statuses }) {
-  const isPlain = (/** @type {number} */ at) => ["succeeded", "refused"].includes(statuses[at]);
-  return new Set(calls.task).size === calls.task.length && calls.status.every(isPlain);
-}
-
-/** @param {Pen} pen @param {Theme} theme @param {Panel} panel
- * @param {{waiting: number, done: number, lost: string[]}} piles
- * @param {number} tasks @param {Box} box */
-function paintPiles(pen, theme, panel, { waiting, done, lost }, tasks, box) {
+/** @param {Pen} pen @param {Theme} theme @param {Service} service
+ * @param {{waiting: number, done: number, lost: string[]}} piles @param {Box} box */
+function paintPiles(pen, theme, service, { waiting, done, lost }, box) {
   const { words, size } = theme;
   /** @type {[string, string[]][]} */
   const rows = [
     [words.service_waiting, Array(waiting).fill("open")],
     [words.service_done, Array(done).fill("succeeded")],
-    [losesOnlyRefusals(panel) ? words.service_refused : words.service_lost, lost],
+    [service.loses_only_refusals ? words.service_refused : words.service_lost, lost],
   ];
   rows.forEach(([label, dots], row) => {
     const top = box.top + (row * box.height) / 3;
     caption(pen, theme.ink, fill(label, { count: dots.length }), box, top + 0.6 * size, "left");
     const room = { ...box, top: top + 1.2 * size, height: box.height / 3 - 1.3 * size };
-    const { pitch, corner } = grid(tasks, room, 1.3 * size);
+    const { pitch, corner } = grid(service.tasks, room, 1.3 * size);
     dots.forEach((style, at) => {
       const [x, y] = corner(at);
       dot(pen, theme, style, x + pitch / 2, y + pitch / 2, 0.44 * pitch);

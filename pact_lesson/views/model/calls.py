@@ -11,7 +11,7 @@ import numpy as np
 from ...i18n import Message, filled, say
 from ...simulation.runs.run import QuotaWindow, Run, Status
 from ...simulation.runs.wording import Label, by_period
-from .parts import Floats, floats
+from .parts import Floats, Series, floats
 
 STATUSES: tuple[str, ...] = get_args(Status)
 
@@ -36,6 +36,12 @@ class Calls:
 
     def having(self, status: str) -> np.ndarray:
         return np.flatnonzero(self.status == STATUSES.index(status))
+
+    def tasks_done(self, done: Floats) -> Series:
+        """How many tasks are done at each moment, if each call's work is done at these times."""
+        first = np.full(int(self.task.max(initial=0)) + 1, np.inf)
+        np.fmin.at(first, self.task.astype(int), done)
+        return Series.counting(first[np.isfinite(first)])
 
     def first_refusal(self) -> int | None:
         """The index of the first refused call. Cancelled calls don't count: they got no reply."""

@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from ...control.arguments import positive
 from ...i18n import Message, filled, say
 from ...simulation.runs.run import FINISHED, NAMED, TOLERANCE, Load, Run, seconds
@@ -84,14 +82,12 @@ def picture(
         ]
 
     def panel(run: Run, calls: Calls, below: list[Chart]) -> Panel:
-        done = np.full(max(run.total, int(calls.task.max(initial=0)) + 1), np.inf)
-        np.fmin.at(done, calls.task.astype(int), calls.done)
         refusal, changes = charts.refusal(calls, run.labels), bool(run.load.change)
         return Panel(
             name=run.name,
             labels=run.labels,
             headline=_heading(run),
-            score=CountLabel(run.score, Series.counting(done[np.isfinite(done)]), always=True),
+            score=CountLabel(run.score, calls.tasks_done(calls.done), always=True),
             tallies=tallies(run, calls),
             remarks=run.remarks,
             end=_last_moment(run),

@@ -8,7 +8,7 @@ from ...i18n import Message, filled, say
 from ...simulation.runs.run import Run
 from ...simulation.runs.wording import by_period
 from .calls import Calls, lanes
-from .parts import Floats, floats
+from .parts import Floats, Series, floats
 
 MOST_TASKS, MOST_CALLS, MOST_PLACES = 50, 1000, 100
 
@@ -25,6 +25,8 @@ class Service:
     freed: Floats
     drains: bool  # whether a place empties with time, and not at a reply
     journey: float  # seconds that are added to each arrival, so that a call is seen to travel
+    done: Series  # how many tasks it has done, counting each when its call is seen to arrive
+    loses_only_refusals: bool  # no task tries again, and nothing else goes wrong
 
 
 def service_of(run: Run, calls: Calls) -> Service | None:
@@ -47,7 +49,11 @@ def service_of(run: Run, calls: Calls) -> Service | None:
         places, rule = 0, say("The service")
     is_instant = not (calls.arrived > calls.start).any()
     journey = 0.4 * float((calls.end - calls.start).min()) if is_instant and len(taken) else 0
-    return Service(run.total, rule, places, place, taken, freed, bool(window), journey)
+    done = calls.tasks_done(np.minimum(calls.done + journey, np.maximum(calls.done, calls.end)))
+    is_plain = not (run.retries or run.failed or run.cancelled)
+    return Service(
+        run.total, rule, places, place, taken, freed, bool(window), journey, done, is_plain
+    )
 
 
 def _quota(per: float) -> Message:
