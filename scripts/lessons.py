@@ -14,6 +14,7 @@ import nbformat
 from nbclient import NotebookClient
 
 from pact_lesson.course.outline import CHECK
+from pact_lesson.views.screen import WIDGET
 
 FOLDER = Path(__file__).parents[1] / "notebooks"
 REPLACED = FOLDER.parent / ".replaced_cache"  # git ignores it
@@ -114,7 +115,7 @@ def run(notebook):
             output["text"] = re.sub(re.escape(gettempdir()) + r"/\w+", "<folder>", text)
         data = output.get("data", {})
         # Without a kernel a widget is an error message, so leave its picture to stand in.
-        data.pop("application/vnd.jupyter.widget-view+json", None)
+        data.pop(WIDGET, None)
         if "image/png" in data:
             data.pop("text/html", None)  # the same picture again
 

@@ -59,7 +59,7 @@ def open_lab(folder: Path, passed: Sequence[str]) -> None:
 
 
 def _prepare_terminals(server: Any) -> None:
-    """The last lesson has attendees type `pact-lesson check job.py` in JupyterLab's terminal."""
+    """The project has attendees type `pact-lesson check job.py` in JupyterLab's terminal."""
     os.chdir(server.root_dir)
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     # Without a terminal of its own, Jupyter asks for a login shell, which would reset PATH.

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..i18n import Message, say
+
 START = "start.ipynb"
 CHECK = re.compile(r"""(?m)^check\(["']?(\w+)["']?, (\w+)\)""")
 PROJECT = re.compile(r"""(?m)^await check_job\((?:.*project=["'](points))?""")
@@ -21,6 +23,17 @@ class Lesson(NamedTuple):
     @property
     def is_core(self) -> bool:
         return self.file[0].isdigit()
+
+
+def parts_of(course: list[Lesson]) -> tuple[tuple[Message, list[Lesson]], ...]:
+    """The core, the electives and the other pages, each with its heading."""
+    others = [lesson for lesson in course if not lesson.is_core]
+    electives = [lesson for lesson in others if lesson.exercises or lesson.minutes]
+    return (
+        (say("The core, in this order"), [lesson for lesson in course if lesson.is_core]),
+        (say("Electives, in any order"), electives),
+        (say("To look things up"), [page for page in others if page not in electives]),
+    )
 
 
 def outline(notebooks: Iterable[Path]) -> list[Lesson]:

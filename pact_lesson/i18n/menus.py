@@ -24,9 +24,7 @@ def fill_gaps(pack: dict[str, Any], language: str) -> None:
     """A pack may be half finished. The Spanish one lacks even the names of three menus."""
     ours = LOCALE / language / "jupyterlab.po"
     for entry in polib.pofile(ours) if ours.exists() else ():
-        if (
-            entry.msgctxt == "everywhere"
-        ):  # a word of the pack's, for which the lessons have another
+        if entry.msgctxt == "everywhere":  # the lessons have another word than the pack has
             for domain in pack.values():
                 for words in filter(lambda each: isinstance(each, list), domain.values()):
                     words[:] = [each.replace(entry.msgid, entry.msgstr) for each in words]

@@ -28,17 +28,18 @@ class ApiHandler(RequestHandler):
     post = put = patch = delete = get
 
 
-class Page(RequestHandler):
-    def initialize(self, html: str) -> None:
-        self._html = html
+class FixedTextHandler(RequestHandler):
+    def initialize(self, text: str, content_type: str = "text/html; charset=utf-8") -> None:
+        self._text, self._type = text, content_type
 
     def get(self) -> None:
-        self.write(self._html)
+        self.set_header("Content-Type", self._type)
+        self.write(self._text)
 
 
 @contextmanager
 def serving(answer: Answer, port: int = 0, documentation: str | None = None) -> Iterator[str]:
     """Serve the API on loopback while the block lasts. Gives its address."""
-    page = [("/", Page, {"html": documentation})] if documentation else []
+    page = [("/", FixedTextHandler, {"text": documentation})] if documentation else []
     with listening([*page, ("(/.*)", ApiHandler, {"answer": answer})], port) as bound:
         yield f"http://{LOOPBACK}:{bound}"

@@ -14,7 +14,7 @@ from tornado.web import Finish, RequestHandler, StaticFileHandler
 from ..course.outbox import BATCH
 from ..i18n import Message, language_code, say
 from ..practice.shop import Reply, Request
-from ..practice.web import ApiHandler
+from ..practice.web import ApiHandler, FixedTextHandler
 from ..views import javascript
 from ..views.live import theme_payload
 from . import board
@@ -52,15 +52,6 @@ class FileHandler(StaticFileHandler):
         """Tornado's own is remembered for as long as the process lives."""
         status = Path(self.absolute_path or "").stat()
         return f'"{status.st_mtime_ns}-{status.st_size}"'
-
-
-class FixedTextHandler(RequestHandler):
-    def initialize(self, text: str, suffix: str) -> None:
-        self._text, self._type = text, TYPES[suffix]
-
-    def get(self) -> None:
-        self.set_header("Content-Type", self._type)
-        self.write(self._text)
 
 
 class RateLimitedHandler(RequestHandler):
@@ -265,7 +256,7 @@ def _qr_code(address: str) -> str:
 
 def routes(host: RoomState, site: Path | None) -> list[Any]:
     def fixed(path: str, text: str, suffix: str) -> tuple[str, type, dict[str, str]]:
-        return path, FixedTextHandler, {"text": text, "suffix": suffix}
+        return path, FixedTextHandler, {"text": text, "content_type": TYPES[suffix]}
 
     page, ours = partial(Path.read_text, encoding="utf-8"), {"host": host}
     words = {name: str(text) for name, text in board.WORDS.items()}

@@ -18,12 +18,10 @@ from ..course.handout import hand_out
 from ..exercises.solutions import USES_OURS
 from ..i18n import say
 from ..views.page import embedded
+from ..views.screen import WIDGET
 from .reading import for_the_site
 
-WIDGET, STATE = (
-    "application/vnd.jupyter.widget-view+json",
-    "application/vnd.jupyter.widget-state+json",
-)
+STATE = "application/vnd.jupyter.widget-state+json"
 CELL_SECONDS = 120
 # For each of our widgets: the values that it reads. We know it by the first.
 KINDS = {

@@ -13,7 +13,7 @@ from pygments.formatters import HtmlFormatter
 
 from ..control.batches import pact
 from ..course.files import PACKAGE, Course, is_notebook
-from ..course.outline import START, Lesson
+from ..course.outline import START, Lesson, parts_of
 from ..i18n import language_code, say
 from ..simulation.scenarios.delete_users import DeleteUsers
 from ..simulation.simulate import simulate
@@ -102,14 +102,9 @@ def _contents(root: str, outline: list[Lesson]) -> str:
         minutes = say("{count} min", count=lesson.minutes) if lesson.minutes else ""
         return f"<li>{_link(root, lesson)} <small>{minutes}</small></li>"
 
-    parts = (
-        (say("The core, in this order"), [each for each in outline if each.is_core]),
-        (say("Electives, in any order"), [e for e in outline if e.minutes and not e.is_core]),
-        (say("To look things up"), [e for e in outline if not (e.minutes or e.is_core)]),
-    )
     return "".join(
         f'<h2>{heading}</h2><ul class="contents">{"".join(map(item, lessons))}</ul>'
-        for heading, lessons in parts
+        for heading, lessons in parts_of(outline)
         if lessons
     )
 

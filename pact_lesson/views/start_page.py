@@ -5,7 +5,7 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
-from ..course.outline import START, Lesson, outline
+from ..course.outline import START, Lesson, outline, parts_of
 from ..course.progress import passed_exercises
 from ..course.store import attendee_store
 from ..i18n import say
@@ -40,15 +40,10 @@ class StartPage:
         return self._headline(self.next.title if self.next else "")
 
     def _repr_html_(self) -> str:
-        core = [lesson for lesson in self.course if lesson.is_core]
-        others = [lesson for lesson in self.course if not lesson.is_core]
-        electives = [lesson for lesson in others if lesson.exercises or lesson.minutes]
-        pages = "".join(f"<li>{_link(page)}</li>" for page in others if page not in electives)
-        parts = (
-            (say("The core, in this order"), self._table(core)),
-            (say("Electives, in any order"), self._table(electives)),
-            (say("To look things up"), pages and f"<ul>{pages}</ul>"),
-        )
+        *to_do, (last_heading, pages) = parts_of(self.course)
+        items = "".join(f"<li>{_link(page)}</li>" for page in pages)
+        parts = [(heading, self._table(lessons)) for heading, lessons in to_do]
+        parts.append((last_heading, items and f"<ul>{items}</ul>"))
         headline = self._headline(_link(self.next) if self.next else "")
         body = "".join(f"<h2>{heading}</h2>{content}" for heading, content in parts if content)
         return f'<div class="mathjax_ignore"><p><strong>{headline}</strong></p>{body}</div>'

@@ -43,9 +43,8 @@ async def record(
 
     async def recorded(index: int, task: Task[Any]) -> Any:
         with recorder.call(index):
-            return await track_child_tasks(
-                None, partial(call, task)
-            )  # an HTTP client's tasks aren't leftovers
+            # The asyncio tasks that an HTTP client starts are not the strategy's leftovers.
+            return await track_child_tasks(None, partial(call, task))
 
     async def numbered(source: AsyncIterable[Task[Any]]) -> AsyncGenerator[Task[Any], None]:
         nonlocal total
