@@ -2,8 +2,10 @@
 
 import pytest
 from exercises.answers import run_cell, without_hints
+from exercises.printed import SOLUTIONS
 
 from pact_lesson.exercises import check
+from pact_lesson.exercises.repair.copies import NotPlain, plain_copy
 
 WRONG = """
 async def f(tasks):
@@ -129,3 +131,14 @@ async def f(tasks):
     names = run_cell(source, {"__name__": "__main__"})
     assert not check("one_by_one", names["f"])
     assert names["results"] == ["mine"]
+
+
+def test_the_helpers_that_a_lesson_gives_do_not_rule_out_a_hint():
+    def can_be_copied(cell):
+        try:
+            return bool(plain_copy(cell.function()))
+        except NotPlain:
+            return False
+
+    without = [name for name, cell in SOLUTIONS.items() if not can_be_copied(cell)]
+    assert without == ["with_statuses"]  # it makes a real client

@@ -11,6 +11,7 @@ import dataclasses
 from collections import Counter, OrderedDict, defaultdict, deque
 from datetime import date, datetime, timedelta
 from functools import partial
+from inspect import Signature
 from itertools import pairwise
 from random import Random
 from types import BuiltinFunctionType, CellType, FunctionType, MethodType, ModuleType, NoneType
@@ -22,7 +23,7 @@ from ...simulation.inspection import files, functions
 MODULES = {
     "__future__", "_asyncio", "_bisect", "_collections", "_functools", "_heapq", "_operator",
     "asyncio", "bisect", "builtins", "collections", "contextlib", "contextvars", "copy",
-    "dataclasses", "datetime", "functools", "heapq", "itertools", "math", "operator",
+    "dataclasses", "datetime", "email", "functools", "heapq", "itertools", "math", "operator",
     "pact_control", "pact_lesson", "random", "statistics", "time", "typing", "uuid",
 }  # fmt: skip
 # The names in those modules that reach files, servers or the keyboard.
@@ -30,7 +31,10 @@ WAYS_OUT = {
     "__import__", "breakpoint", "eval", "exec", "exit", "globals", "input", "open", "quit",
     "accounts_server", "check_job", "databases", "firebase", "resumable", "s3_client", "s3_server",
 }  # fmt: skip
-UNCHANGING = (NoneType, bool, int, float, str, bytes, range, date, datetime, timedelta, object)
+UNCHANGING = (
+    NoneType, bool, int, float, str, bytes, range, date, datetime, timedelta, object,
+    Signature,  # every function that `yours` and `ours` give has one
+)  # fmt: skip
 
 
 class NotPlain(Exception):
