@@ -78,8 +78,9 @@ def _hides_the_error(trial: CaseResult) -> Finding | None:
         "swallowed error",
         say(
             "A call raised `OtherError`, but your function returned `{got}` as if nothing had "
-            "happened. In a real job, that hides a bug or loses work. Catch only the errors "
-            "that you know how to handle, and await every asyncio task that you create.",
+            "happened. In a real job, that hides a bug or loses work. Catch or retry only the "
+            "errors that you know how to handle. An asyncio task that nobody awaits hides its "
+            "error too.",
             id="surprise-hidden",
             got=short_repr(run.results),
         ),

@@ -377,3 +377,28 @@ def test_dicts_in_place_of_numbers_are_no_matter_of_brackets():
 def test_a_small_steps_mistake_gets_its_own_cause(name, change, cause, never_said):
     verdict = changed(name, *change)
     assert (verdict.cause, never_said in verdict.message) == (cause, False), verdict.message
+
+
+def test_a_key_made_from_chance_is_not_called_a_function_that_is_needed_later():
+    verdict = changed("with_a_key", '{customer}"}', '{customer}-{time.time()}"}')
+    assert verdict.cause == "done twice"
+
+
+def test_a_mistake_in_a_finally_block_is_not_blamed_on_the_line_in_its_try():
+    verdict = changed(
+        "email_and_note",
+        "await job.email(customer)\n",
+        "try:\n            await job.email(customer)\n        finally:\n    ",
+    )
+    assert verdict.cause == "wrong file"
+    assert "await job.email(customer)" not in quoted(verdict)
+
+
+def test_a_bad_status_is_not_given_the_class_of_an_error_that_nothing_raised():
+    verdict = changed("retry_loop", "range(8)", "range(2)")
+    assert "503" in verdict.message and "ServiceError" not in verdict.message
+
+
+def test_a_refusal_that_was_never_tried_again_is_named_as_such():
+    verdict = changed("with_the_library", ", retry=Retry(QuotaExceeded, attempts=10)", "")
+    assert "never tried a refused call again" in verdict.message

@@ -182,7 +182,7 @@ def _keeps_an_answer(trial: CaseResult) -> Finding | None:
 def _has_the_header(trial: CaseResult) -> Finding | None:
     if trial.run.facts["keys"] or not trial.run.done:
         return None
-    text = say("The request had no header `Idempotency-Key`. Give it with `headers=`.")
+    text = say("The request had no header `Idempotency-Key`. Give `headers=` exactly that name.")
     return found("wrong argument", text, in_picture=False)
 
 
@@ -206,7 +206,8 @@ def _a_slot_for_each_attempt(trial: CaseResult) -> Finding | None:
         if wait < 1 - timing.SLACK:
             text = say(
                 "Attempt {number} started {wait:.2f} s after the reply before it. The only slot "
-                "takes 1 s to come back, so this attempt had no slot of its own.",
+                "must stay taken for 1 s. So either this attempt took no slot, or the slot was "
+                "given back too soon.",
                 number=number,
                 wait=wait,
             )

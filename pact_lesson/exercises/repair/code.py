@@ -217,6 +217,13 @@ def _something(value: Any) -> Any:
     return stop() if value is None else value
 
 
+class _Later(partial[Any]):
+    """An edit that puts off a call must not pass because it has made the function into text."""
+
+    def __repr__(self) -> str:
+        raise TypeError("This function is only for calling")
+
+
 # What edited code may use, under names that no attendee has.
 HELPERS = {
     "_turn_": _turn,
@@ -225,6 +232,6 @@ HELPERS = {
     "_something_": _something,
     "_asyncio_": asyncio,
     "_datetime_": datetime.datetime,
-    "_partial_": partial,
+    "_partial_": _Later,
     "_time_": time,
 }

@@ -131,8 +131,14 @@ def _moves(line: Any, above: Any, below: list[Any]) -> Iterator[Edit]:
 
 def _moves_out(line: ast.stmt, code: Code) -> Iterator[Edit]:
     for block in code.around(line)[:-1]:
-        if isinstance(block, ast.stmt):
+        if isinstance(block, ast.stmt) and _can_leave(line, code):
             yield Edit(MOVE, (line.lineno,), {line: ast.Pass(), block: [changed(line), block]})
+
+
+def _can_leave(line: ast.stmt, code: Code) -> bool:
+    """Emptying a `try` only makes up for a mistake in its `except` or its `finally`."""
+    parent = code.parents[line]
+    return not (isinstance(parent, ast.Try) and parent.body == [line])
 
 
 def conditions_missing(code: Code) -> Iterator[Edit]:
@@ -153,5 +159,5 @@ def lines_moved_far(code: Code) -> Iterator[Edit]:
     for line, other in permutations(lines, 2):
         if not isinstance(line, source.Function) and other not in ast.walk(line):
             moved: Replacements = {line: ast.Pass(), other: [changed(line), other]}
-            if line not in ast.walk(other):
+            if line not in ast.walk(other) and _can_leave(line, code):
                 yield Edit(MOVE, (line.lineno,), moved)

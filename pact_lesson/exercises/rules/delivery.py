@@ -4,6 +4,7 @@ from collections import Counter
 
 from ...i18n import say, say_counted
 from ..parts import CaseResult, Finding, found
+from .outcome import as_the_service_said
 
 
 def none_twice(trial: CaseResult) -> Finding | None:
@@ -36,7 +37,7 @@ def none_lost(trial: CaseResult) -> Finding | None:
             "There were {count} attempts for {row}, and the last ended with `{error}`.",
             count=len(made),
             row=row,
-            error=run.details.error[made[-1]] or "CancelledError",
+            error=as_the_service_said(run.details.error[made[-1]], run) or "CancelledError",
         )
     return found("lost task", text, why)
 
@@ -50,7 +51,7 @@ def no_retry_after_fatal_error(trial: CaseResult, errors: tuple[str, ...]) -> Fi
             "The call for {row} was tried again after `{error}`. That error will never go away.",
             id="retried-bad",
             row=trial.name(row),
-            error=error.replace("`", "'").rstrip("."),
+            error=as_the_service_said(error, trial.run).replace("`", "'").rstrip("."),
         )
         return found("retried needlessly", text)
     return None

@@ -5,6 +5,7 @@ from collections import defaultdict
 from ...i18n import Message, filled, listed, say, say_counted
 from ...simulation.runs.run import Run
 from ..parts import CaseResult, Finding, found
+from .outcome import as_the_service_said
 from .timing import SLACK, waits_before_retries, width
 
 MANY_CANCELLED = say("Of its {calls} calls, {cancelled} were cancelled before their reply came.")
@@ -21,7 +22,7 @@ def never_refused(trial: CaseResult) -> Finding | None:
         count=run.refused,
     )
     call = next(number for number, span in enumerate(run.spans) if span.status == "refused")
-    why = say("It said: `{error}`", error=run.details.error[call])
+    why = say("It said: `{error}`", error=as_the_service_said(run.details.error[call], run))
     if (over := run.details.over_quota[call]) and run.window:
         why = say(
             "In one period of {per:g} s, {arrived} calls arrived, and the limit is {calls}.",

@@ -1,13 +1,14 @@
 """What the function returned or raised."""
 
 import inspect
+import re
 import traceback
 from functools import partial
 from typing import Any
 
 from ...control.errors import described
 from ...i18n import Message, say, say_counted
-from ...simulation.errors import ServiceError, from_service
+from ...simulation.errors import Refused, ServiceError, from_service
 from ...simulation.inspection.frames import in_frames
 from ...simulation.runs.run import Run
 from ..parts import CaseResult, Finding, found
@@ -33,6 +34,8 @@ def escaped(trial: CaseResult) -> Finding | None:
     is_from_a_call = from_service(error) or isinstance(error, OtherError)
     raised_at = in_frames(frames[-1:] if is_from_a_call else frames)
     why = None if isinstance(error, ServiceError | OtherError) else last_error(trial.run)
+    if isinstance(error, Refused) and trial.expected.retries and not trial.run.retries:
+        why = say("It never tried a refused call again.")
     if raised_at and trial.run.total == 1 == trial.run.done:
         why = say("By then a call had succeeded, but its result was not returned.", id="unreturned")
     return found("error escaped", text, why).at(*raised_at)
@@ -40,8 +43,14 @@ def escaped(trial: CaseResult) -> Finding | None:
 
 def last_error(run: Run) -> Message | None:
     if error := next(filter(None, reversed(run.details.error)), None):
+        error = as_the_service_said(error, run)
         return say("The last error from the service was `{error}`", id="service-said", error=error)
     return None
+
+
+def as_the_service_said(error: str, run: Run) -> str:
+    """Over HTTP, the attendee's code gets only a status, so our class for it would mislead."""
+    return re.sub(r"^\w+: (?=\d{3} : )", "", error) if "statuses" in run.facts else error
 
 
 def swallowed(trial: CaseResult) -> Finding | None:
