@@ -93,11 +93,11 @@ def test_each_fault_alone_is_seen(name, right, wrong, cause):
 
 
 def test_the_review_can_be_answered_with_the_library():
-    def may_pass(error):
+    def should_retry(error):
         return isinstance(error, httpx2.TransportError) or http_status(429, 503, 504)(error)
 
     async def answer(client, key):
-        limits = {"rate": Rate(10, spread=True), "retry": Retry(may_pass, attempts=10)}
+        limits = {"rate": Rate(10, spread=True), "retry": Retry(should_retry, attempts=10)}
 
         async def call(method, path):
             headers = {"Authorization": f"Bearer {key}", "Idempotency-Key": path}
