@@ -74,7 +74,7 @@ def behind_a_finding(finding: Finding, trial: CaseResult) -> Idea | None:
         case "too few at once" | "one after the other" | "late start" | "too slow" if (
             width(right) > 1 and not seen.tasks_overlapped
         ):
-            is_one_worker = finding.id == "one-worker" and seen.made_tasks == 1
+            is_one_worker = seen.made_tasks == 1 == len(set(run.details.caller))
             return None if is_one_worker else ideas.AWAITS_DO_NOT_OVERLAP
         case "order of drinks" if not seen.made_tasks and run.spans[0].start <= SLACK:
             return ideas.CALL_ONLY_MAKES_A_COROUTINE if run.spans[0].task else None

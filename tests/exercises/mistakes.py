@@ -479,7 +479,7 @@ CHANGES = [
         "hint-line",
     ),
     ("first_answer", ("*others", "*tasks"), "crash", "crash", "hint-look"),
-    ("delete_these", ("[partial", "[lambda: partial"), "not called", "crash", "hint-call"),
+    ("delete_these", ("[partial", "[lambda: partial"), "not called", "crash", "hint-lambda"),
     (
         "grouped",
         (
@@ -857,7 +857,7 @@ CHANGES = [
         "hint-await",
     ),
     ("email_everyone", ("finally:", "else:"), "deadlock", "deadlock", None),
-    ("whole_lines", ("if rest:\n        ", ""), "wrong result", "returned", "hint-move"),
+    ("whole_lines", ("if rest:\n        ", ""), "wrong result", "returned", "hint-condition"),
     (
         "who_failed",
         ("isinstance(result, Exception)", "type(result) == Exception"),

@@ -402,3 +402,20 @@ def test_a_bad_status_is_not_given_the_class_of_an_error_that_nothing_raised():
 def test_a_refusal_that_was_never_tried_again_is_named_as_such():
     verdict = changed("with_the_library", ", retry=Retry(QuotaExceeded, attempts=10)", "")
     assert "never tried a refused call again" in verdict.message
+
+
+def test_two_edits_that_pass_by_chance_do_not_claim_that_an_await_is_missing():
+    verdict = changed(
+        "read_together",
+        *(
+            "        async with lock:\n            if token",
+            "        if True:\n            if token",
+        ),
+        *("        return await mail", "        async with lock:\n            return await mail"),
+    )
+    assert (verdict.cause, verdict.idea) == ("needless log-in", None)
+
+
+def test_one_worker_is_not_told_to_make_asyncio_tasks():
+    verdict = changed("email_everyone", "for _ in range(10)", "for _ in range(1)")
+    assert verdict.cause == "too slow" and verdict.idea is None

@@ -76,7 +76,8 @@ class Mail(Scripted):
             text = say(
                 "Your function logged in at {moment:.2f} s, although the token from the log-in at "
                 "{before:.2f} s was still good. A worker may log in only if nobody else is "
-                "logging in, and nobody has got a new token since this worker last looked.",
+                "logging in, and nobody has got a new token since this worker last looked. The "
+                "new token must then be kept for all the workers.",
                 id="needless-log-in",
                 moment=now,
                 before=self.log_ins[-1],

@@ -28,6 +28,9 @@ NOT_CALLED = found(
         id="hint-call",
     ),
 )
+NEEDLESS_LAMBDA = found(
+    "not called", say("Ask yourself whether you need the `lambda` in `{code}`.", id="hint-lambda")
+)
 CALLED_EARLY = found(
     "called too early",
     say(
@@ -151,7 +154,7 @@ def _in_expression(node: ast.expr, code: Code) -> Iterator[Edit]:
                 yield edit(NOT_CALLED, node, expression("it()", it=node))
                 yield edit(MISSING_AWAIT, node, ast.Await(node))
         case ast.Lambda(arguments, body):
-            yield edit(NOT_CALLED, node, body)
+            yield edit(NEEDLESS_LAMBDA, node, body)
             names = sorted(
                 {n.id for n in ast.walk(body) if isinstance(n, ast.Name)} & {*code.variables(node)}
             )

@@ -19,6 +19,7 @@ MOVE = found(
     ),
 )
 NEEDLESS = found("", say("Ask yourself whether you need this line.", id="hint-needless"))
+CONDITION = found("", say("Ask yourself whether this line should always run.", id="hint-condition"))
 THIS_LINE = found("", say("Look at this line.", id="hint-line"))
 NOT_RETURNED = found(
     "", say("A `return` is missing on this line, or just after it.", id="hint-return")
@@ -147,7 +148,7 @@ def conditions_missing(code: Code) -> Iterator[Edit]:
             continue  # it has a condition already
         if isinstance(line, ast.Expr | ast.AugAssign | ast.Raise | ast.Break):
             for name in code.variables(line):
-                yield edit(MOVE, line, ast.If(expression(name), [line], []))
+                yield edit(CONDITION, line, ast.If(expression(name), [line], []))
 
 
 def _last_line(block: Any) -> ast.AST:

@@ -73,19 +73,22 @@ def prove(
             hint = _told(code, edit, *more)
             return ProvedHint(hint, code.function(code.compiled(replacements)))
         # Merely ending a crash is no progress, since deleting its line does that too.
-        if (
-            not more
-            and progress > unedited
-            and (progress.cases or edit.hint.cause or unedited.ends)
-        ):
+        helps = progress > unedited and (progress.cases or edit.hint.cause or unedited.ends)
+        if helps and not more and _may_be_half_a_repair(edit, suspects):
             helpful.append((progress, edit))
-    # Any edit may pass one case by accident. So this takes only a known slip on a line that the run
-    # points to as well, or a lost update, whose repair can't do any harm.
     for progress, edit in helpful:
-        is_sure = edit.hint is known_slips.LOST_UPDATE or suspects.is_pointed_to(edit)
-        if progress.cases and edit.hint.idea and is_sure:
+        if progress.cases and edit.hint.idea:
             return ProvedHint(edit.told(code.filename).and_says(THIS_CASE), None)
     return None
+
+
+def _may_be_half_a_repair(edit: Edit, suspects: Suspects) -> bool:
+    """Any edit may help a little by accident, so its hint may name an idea only on more evidence.
+
+    That is a line that the run points to as well, or a lost update, whose repair can do no harm.
+    """
+    is_sure = edit.hint is known_slips.LOST_UPDATE or suspects.is_pointed_to(edit)
+    return is_sure or not edit.hint.idea
 
 
 def _told(code: Code, first: Edit, second: Edit | None = None) -> Finding:

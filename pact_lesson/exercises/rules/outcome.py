@@ -83,7 +83,7 @@ def wrong_error(trial: CaseResult) -> Finding | None:
         got=short_repr(error),
         error=_named(wanted),
     )
-    group = say("A group keeps the errors themselves in its list `.exceptions`.")
+    group = say("A group keeps the errors themselves in `.exceptions`.")
     is_group = isinstance(error, BaseExceptionGroup)
     return found("wrong error", text, group if is_group else None, in_picture=False)
 
