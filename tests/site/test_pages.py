@@ -86,5 +86,6 @@ def test_a_saved_run_is_one_file_that_replays(browser, tmp_path):
     page.get_by_role("img", name=run.summary).wait_for()
     page.locator(".pact-play").click()
     page.locator(".pact-headline", has_text="At ").wait_for()
-    assert (len(asked), page.title()) == (1, "</script><b>")
+    assert set(asked) <= {page.url}  # Firefox doesn't report the file itself
+    assert page.title() == "</script><b>"
     page.close()

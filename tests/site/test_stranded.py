@@ -104,7 +104,9 @@ def test_a_lesson_that_cannot_be_fetched_says_so(lite):
     lite.open("start.ipynb")
     server.Quiet.broken = "04_throttling"
     try:
-        lite.page.locator(".jp-DirListing-item", has_text="04_throttling").dblclick()
+        lesson = lite.page.locator(".jp-DirListing-item", has_text="04_throttling")
+        lesson.click()
+        lesson.dispatch_event("dblclick")  # Playwright's own double click opens nothing in Firefox
         lite.page.get_by_text("04_throttling.ipynb has not arrived").wait_for()
     finally:
         server.Quiet.broken = None
