@@ -266,7 +266,12 @@ def test_the_stop_button_ends_a_search_that_cannot_end(kernel):
     for source in [lesson()[0], *lesson("definition"), *setup]:
         assert execute(client, source)["status"] == "ok"
     (search,) = (source for source in lesson() if "run_virtual(halve" in source)
-    source = "print('searching', flush=True)\n" + search.replace("1.2", "0")
+    # It prints from inside the simulation. Earlier, Python drops an interrupt that happens to land
+    # in ipykernel's callback for the garbage collector.
+    announced = (
+        "async def announced(search):\n    print('searching', flush=True)\n    await search\n"
+    )
+    source = announced + search.replace("(halve(", "(announced(halve(").replace("1.2", "0)")
     assert execute(client, source, manager.interrupt_kernel)["ename"] == "KeyboardInterrupt"
 
 
