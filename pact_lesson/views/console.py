@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Iterable
+from contextlib import ExitStack
 from functools import partial
 from itertools import count
 from typing import Any
@@ -150,9 +151,13 @@ class Console(Screen):
             self.story.value = story or self.story.value
             if self.runs and self.runs[0].total != self._stories[self.story.value].scenario.size:
                 self.lock.value = False  # another story's axis would not fit
-            self._fit_controls(self._stories[self.story.value])
-            for name, value in values.items():
-                self.controls[name].value = value
+            # A slider that gets a new range without its new value sends the old value back.
+            with ExitStack() as together:
+                for name in DIALS:
+                    together.enter_context(self.controls[name].hold_sync())
+                self._fit_controls(self._stories[self.story.value])
+                for name, value in values.items():
+                    self.controls[name].value = value
         finally:
             self._loading = False
         self._show()

@@ -118,3 +118,11 @@ def test_the_last_pile_is_named_refused_only_if_it_has_every_refusal_and_nothing
     assert loses_only_refusals(DeleteUsers(20))
     assert not loses_only_refusals(DeleteUsers(20, failing=[0]))
     assert not loses_only_refusals(DeleteUsers(20), retry=Retry(is_refusal))
+
+
+def test_a_slider_gets_its_new_range_and_its_new_value_in_one_message(monkeypatch):
+    widget, sent = console(), []
+    latency = widget.controls["latency"]
+    monkeypatch.setattr(latency.comm, "send", lambda data, **_: sent.append(data["state"]))
+    widget.presets["Await"].click()
+    assert [state for state in sent if state.keys() & {"max", "value"}] == [{"max": 2, "value": 1}]
