@@ -84,7 +84,7 @@ def test_a_saved_run_is_one_file_that_replays(browser, tmp_path):
     page.on("request", lambda request: asked.append(request.url))
     page.goto((tmp_path / "run.html").as_uri())
     page.get_by_role("img", name=run.summary).wait_for()
-    page.locator(".pact-play").click()
+    page.locator(".pact-play").press("Enter")  # in Firefox, a click this early may miss it
     page.locator(".pact-headline", has_text="At ").wait_for()
     assert set(asked) <= {page.url}  # Firefox doesn't report the file itself
     assert page.title() == "</script><b>"
